@@ -10,15 +10,19 @@ import json
 import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import orjson
 
 Loader = Callable[[list[str]], Mapping[str, bytes]]
+# For each subject of a band: the rounds in which its row changed, and those rows.
+Tile = list[tuple[list[int], list[bytes]]]
 
 BAND = 128
 CHANGES_PER_SUBJECT = 6
 LEAST_CHANGES = 8192
+SPANS_KEPT_OPEN = 3
 
 
 def pack(value: object) -> bytes:
@@ -80,13 +84,16 @@ class HistoryWriter:
 
 
 class History:
-    """Reads what a `HistoryWriter` wrote, with one call of `load` for each question."""
+    """Reads what a `HistoryWriter` wrote, with at most one call of `load` for each question."""
 
     def __init__(self, index: Mapping[str, Any], load: Loader) -> None:
         self.subjects: list[Any] = index["subjects"]
         self._name: str = index["name"]
         self._spans: list[list[int]] = index["spans"]
         self._load = load
+        # A slider asks for one round after another, mostly from the same span.
+        self._open_tiles: Callable[[int], dict[int, Tile]]
+        self._open_tiles = lru_cache(SPANS_KEPT_OPEN)(lambda span: {})
 
     def at(self, round: int, numbers: Sequence[int] | None = None) -> list[Any]:
         """The rows of all subjects, or of those numbered, at the end of `round`.
@@ -96,8 +103,9 @@ class History:
         numbers = range(len(self.subjects)) if numbers is None else numbers
         span = bisect_right(self._spans, round, key=lambda span: span[0]) - 1
         stored = self._spans[span][1]
-        bands = sorted({number // BAND for number in numbers if number < stored})
-        tiles = dict(zip(bands, self._tiles([(span, band) for band in bands]), strict=True))
+        tiles = self._open_tiles(span)
+        if closed := {number // BAND for number in numbers if number < stored}.difference(tiles):
+            tiles |= zip(closed, self._tiles([(span, band) for band in closed]), strict=True)
         lines = []
         for number in numbers:
             rounds, rows = tiles[number // BAND][number % BAND] if number < stored else ([], [])
@@ -115,9 +123,7 @@ class History:
             lines.update(zip(*tile[place], strict=True))
         return list(zip(lines, _parse(list(lines.values())), strict=True))
 
-    def _tiles(
-        self, places: list[tuple[int, int]]
-    ) -> Iterator[list[tuple[list[int], list[bytes]]]]:
+    def _tiles(self, places: list[tuple[int, int]]) -> Iterator[Tile]:
         names = [_tile_name(self._name, span, band) for span, band in places]
         chunks = self._load(names)
         for name in names:

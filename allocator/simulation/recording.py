@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -48,6 +48,7 @@ class Recording:
         self._cluster_starts: list[int] = index["cluster"]
         self._roles = History(index["roles"], load)
         self._frameworks = History(index["frameworks"], load)
+        self._cluster_chunk = lru_cache(1)(lambda number: self._chunk(f"cluster/{number}"))
 
     @classmethod
     def of(cls, chunks: Mapping[str, bytes]) -> "Recording":
@@ -143,7 +144,7 @@ class Recording:
 
     def cluster_at(self, round: int) -> ClusterState:
         number = bisect_right(self._cluster_starts, self._checked(round)) - 1
-        columns = self._chunk(f"cluster/{number}")
+        columns = self._cluster_chunk(number)
         place = bisect_right(columns[0], round) - 1
         state = ClusterState(*(_entry(column, place) for column in columns))
         if state.round == round:

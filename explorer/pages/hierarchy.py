@@ -1,6 +1,6 @@
 """Role paths as a tree. The root is the empty path."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from allocator.simulation.lineage import parent_of
 
@@ -15,3 +15,11 @@ def children_by_parent(paths: Collection[str]) -> Children:
     for path in paths:
         children[parent_of(path)].append(path)
     return children
+
+
+def subtrees(children: Children, tops: Iterable[str]) -> list[str]:
+    """These roles and all below them, level by level."""
+    paths = list(tops)
+    for path in paths:
+        paths += children[path]
+    return paths

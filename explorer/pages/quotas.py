@@ -4,6 +4,7 @@ from typing import Any
 
 from allocator.simulation import RoleState
 from allocator.simulation.lineage import lineage, top_of
+from explorer.pages.hierarchy import subtrees
 from explorer.pages.results import Results
 
 WORST_FIRST = ["over_limit", "short", "unused", "at_limit", "forbidden", "met", "within_limit"]
@@ -14,10 +15,11 @@ class Quotas:
 
     def __init__(self, results: Results, round: int, chosen: str = "") -> None:
         recording = results.recording
-        tops = {top_of(path) for path in (*recording.roles_with_quota, chosen)}
-        self.states = recording.some_roles_at(round, lambda path: top_of(path) in tops)
-        self.reached = results.guarantee_reached
         self.children = results.children
+        tops = {top_of(path) for path in (*recording.roles_with_quota, chosen) if path}
+        wanted = set(subtrees(self.children, tops & self.children.keys()))
+        self.states = recording.some_roles_at(round, wanted.__contains__)
+        self.reached = results.guarantee_reached
         self._unmet: dict[tuple[str, str], int] = {}
 
     def worst_first(self) -> list[tuple[str, str, str]]:
