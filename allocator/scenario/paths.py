@@ -61,7 +61,8 @@ def value_at(scenario: Scenario, path: str) -> Any:
 def read(node: Any, steps: list[Step]) -> Any:
     step, *rest = steps
     if isinstance(node, list) and step == EVERY:
-        return [read(node, [index, *rest]) for index in range(len(node))]
+        # Each in a list of its own, because `opened` would copy the whole list for each.
+        return [read([entry], [0, *rest]) for entry in node]
     entries = opened(node)
     key = key_for(node, entries, step)
     child = entries[key] if isinstance(entries, list) else entries.get(key)

@@ -57,5 +57,6 @@ class Revision(models.Model):
 
 @lru_cache(maxsize=4)
 def load_revision(pk: int, digest: str) -> allocator.scenario.Scenario:
+    """Its parts are not checked against each other again: that is slow, and was done on saving."""
     document = Revision.objects.values_list("document", flat=True).get(pk=pk, digest=digest)
-    return allocator.scenario.from_document(document)
+    return allocator.scenario.Scenario.model_validate(document)
