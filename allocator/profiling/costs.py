@@ -64,7 +64,7 @@ def mismatch(before: Stacks, after: Stacks) -> str | None:
     if before.unit != after.unit:
         return f"One profile counts {before.unit} and the other {after.unit}"
     from_perf = before.format.startswith("perf") and after.format.startswith("perf")
-    if from_perf and before.unit in ("samples", "percent") and before.event != after.event:
+    if from_perf and before.event != after.event:
         return f"One profile measures {before.event or 'an unnamed event'} and the other does not"
     return None
 

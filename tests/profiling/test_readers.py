@@ -108,6 +108,16 @@ REPORTED = {
     "my app;main;leaf": 20,
     "my app;main;dear;mid": 20,
 }
+HIERARCHY = """\
+# Samples: 55  of event 'cpu-clock'
+#       Overhead       Samples  Command / Shared Object / Symbol
+   100.00%            55        my app
+       80.00%            44        app
+          70.00%            38        [.] leaf
+          10.00%             6        [.] mid
+       20.00%            11        [kernel.kallsyms]
+           5.00%             3        [k] schedule
+"""
 
 
 def speedscope(**profile):
@@ -123,7 +133,7 @@ SAMPLED = speedscope(type="sampled", unit="milliseconds", samples=[[0, 1], []], 
 EVENTED = speedscope(
     type="evented", events=events(("O", 0, 0), ("O", 1, 2), ("C", 1, 7), ("C", 0, 8))
 )
-EVERY_FORMAT = [FOLDED, SCRIPT, CALLEES_FIRST, WITH_CHILDREN, TERMINAL, SAMPLED, EVENTED]
+EVERY_FORMAT = [FOLDED, SCRIPT, CALLEES_FIRST, WITH_CHILDREN, TERMINAL, HIERARCHY, SAMPLED, EVENTED]
 
 
 def weights(stacks):
@@ -226,6 +236,53 @@ def test_a_report_with_other_columns(titles, row):
     assert (weights(stacks), stacks.modules) == ({"app;f": 80}, {"f": "libapp"})
 
 
+@pytest.mark.parametrize(
+    ("titles", "shares"),
+    [
+        ("Self  Children", "10.00%  70.00%"),
+        ("Children  Latency  Self  Latency", "70.00%  60.00%  10.00%  5.00%"),
+        ("sys  usr  Overhead", "3.00%  7.00%  10.00%"),
+    ],
+)
+def test_a_rows_own_share_is_found_by_its_title(titles, shares):
+    assert read(f"# {titles}  Symbol\n  {shares}  [.] f\n") == {"f": 10}
+
+
+@pytest.mark.parametrize("name", ["Children::visit", "Self"])
+def test_a_frame_is_not_taken_for_a_line_of_titles(name):
+    assert read(CALLEES_FIRST.replace("main", name)) == {
+        stack.replace("main", name): share for stack, share in REPORTED.items()
+    }
+
+
+def test_the_levels_of_a_hierarchy_are_stacks():
+    (stacks,) = read_profiles(HIERARCHY.encode())
+
+    assert weights(stacks) == {
+        "my app;app;leaf": 70,
+        "my app;app;mid": 10,
+        "my app;[kernel.kallsyms];schedule": 5,
+        "my app;[kernel.kallsyms];[rows not shown]": 15,
+    }
+    assert stacks.modules == {"leaf": "app", "mid": "app", "schedule": "kernel"}
+
+
+@pytest.mark.parametrize(
+    ("levels", "lines", "stack"),
+    [
+        ("Shared Object / Command", ["libc", "app"], "libc;app"),
+        ("Symbol / Command", ["[.] f", "app"], "app;f"),
+        ("Command+Shared Object / Symbol", ["app   libc", "[.] f"], "app;libc;f"),
+        ("Command / Symbol", ["app", "[.] f\n80.00% main;f"], "app;main;f"),
+        ("Command / Symbol", ["app", "[.] f\n     ---main\n        f"], "app;main;f"),
+    ],
+)
+def test_a_hierarchy_with_other_levels_or_call_trees(levels, lines, stack):
+    report = f"# Overhead  {levels}\n    80.00%     {lines[0]}\n       80.00%     {lines[1]}\n"
+
+    assert read(report) == {stack: 80}
+
+
 def test_a_report_sorted_by_library_keeps_its_trees():
     tree = "          ---main\n             leaf\n"
 
@@ -291,6 +348,9 @@ def test_a_file_reads_the_same_however_it_was_saved(text):
     [
         (marshal.dumps({("a.py", 1, "f"): (1, 1, 0.1, 0.1, {})}), "unsafe to load"),
         (b"PERFILE2\0\0\0", "perf script > profile.txt"),
+        (b"# Baseline  Delta Abs  Symbol\n  74.58%  -7.33%  [.] f", "output of `perf diff`"),
+        (re.sub("(?m)^ +", "", HIERARCHY).encode(), "line 4: This `perf report --hierarchy` has"),
+        (re.sub(" +", " ", HIERARCHY).encode(), "has lost its indentation"),
         (b"", "empty"),
         (b"<svg></svg>", "picture"),
         (b"Dear all,\nit took 5\nbye", "No stacks"),

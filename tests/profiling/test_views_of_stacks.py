@@ -65,6 +65,18 @@ def test_costs_and_matches_equal_a_recount(pairs):
 
 
 @given(weighted_paths)
+def test_the_calls_of_a_graph_equal_a_recount(pairs):
+    calls = {call for path, _ in pairs for call in pairwise(path)}
+
+    edges = graph_of(stacks_of(pairs)).edges
+
+    assert edges.keys() == calls
+    for call, edge in edges.items():
+        assert edge.own == sum(weight for path, weight in pairs if path[-2:] == call)
+        assert edge.total == sum(weight for path, weight in pairs if call in pairwise(path))
+
+
+@given(weighted_paths)
 def test_every_view_equals_its_stacks_rearranged(pairs):
     sides = [Side(stacks_of(pairs), 1)]
     through = [(path, path.index("a"), weight) for path, weight in pairs if "a" in path]
@@ -131,13 +143,12 @@ def test_a_longer_recording_of_the_same_work_is_no_change_once_normalised():
     assert {change.own_change for change in changes} == {0}
 
 
-def test_amounts_of_different_events_are_not_compared():
-    cycles, instructions = read_profiles(
-        b"p 1 1.000: cycles:\n\t12f main (/p)\n\np 1 2.000: instructions:\n\t12f main (/p)\n"
-    )
+@pytest.mark.parametrize("events", [("cycles", "instructions"), ("9 cycles:u", "9 cycles:k")])
+def test_amounts_of_different_events_are_not_compared(events):
+    script = "".join(f"p 1 1.000: {event}:\n\t12f main (/p)\n\n" for event in events)
 
     with pytest.raises(InputError, match="only their shares"):
-        largest_changes(cycles, instructions)
+        largest_changes(*read_profiles(script.encode()))
 
 
 def test_recursion_counts_once_on_nodes_and_edges():

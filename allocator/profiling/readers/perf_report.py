@@ -7,7 +7,9 @@ out from the figures. Each row's own share is then spread over its callers. Weig
 import re
 from collections.abc import Iterator
 
+from allocator.errors import InputError
 from allocator.profiling.readers.events import check_profile_count, perf_unit
+from allocator.profiling.readers.report_levels import rows_of_levels
 from allocator.profiling.readers.report_rows import Row, Section, read_sections
 from allocator.profiling.stacks import Stacks
 
@@ -26,19 +28,27 @@ def recognises(head: str) -> bool:
 def read(text: str) -> list[Stacks]:
     sections = read_sections(text)
     check_profile_count(sum(len(section.events) for section in sections))
-    return [
-        _collect(section, column) for section in sections for column in range(len(section.events))
-    ]
+    profiles = []
+    for section in sections:
+        if "Baseline" in section.costs:
+            raise InputError(
+                "This is the output of `perf diff`, which is not a profile. Open `perf script` or "
+                "`perf report --stdio` of each recording, and compare the two here."
+            )
+        if section.levels:
+            section.rows = rows_of_levels(section)
+        profiles += [_collect(section, event) for event in range(len(section.events))]
+    return profiles
 
 
-def _collect(section: Section, column: int) -> Stacks:
-    stacks = Stacks(section.events[column], "percent", format="perf report")
+def _collect(section: Section, event: int) -> Stacks:
+    stacks = Stacks(section.events[event], "percent", format="perf report")
     # A group's header adds its events up, which says nothing about any one of them.
     if len(section.events) == 1:
         _describe(stacks, section)
-    report = Report(section, column)
+    report = Report(section, event)
     for row, frames, weight in report.stacks():
-        stacks.add([row.command, *frames] if row.command else frames, weight)
+        stacks.add([*row.outer, *frames], weight)
         if row.module:
             stacks.modules[row.symbol] = row.module
     covered = sum(stacks.weights)
@@ -66,21 +76,24 @@ def _describe(stacks: Stacks, section: Section) -> None:
 class Report:
     """One event's rows, with what their trees turn out to mean."""
 
-    def __init__(self, section: Section, column: int) -> None:
+    def __init__(self, section: Section, event: int) -> None:
         self.rows = section.rows
-        self.has_children = section.has_children
-        self._column = column
-        self._own_column = column + (len(section.events) if self.has_children else 0)
-        # The trees of a group belong to its first event.
-        self.drawn = [row for row in self.rows if column == 0 and _has_tree(row)]
+        self.has_levels = bool(section.levels)
+        own, total = section.cost_columns
+        self.has_children = own != total
+        # In a group, each column has a share for every event, and the trees belong to the first.
+        self._own_place = own * len(section.events) + event
+        self._total_place = total * len(section.events) + event
+        self._owns_trees = event == 0
+        self.drawn = [row for row in self.rows if self._owns_trees and _has_tree(row)]
         self.scale = self._find_scale()
         self.callers_first = self._runs_from_callers()
 
     def own(self, row: Row) -> float:
-        return row.shares[self._own_column] if self._own_column < len(row.shares) else 0.0
+        return row.shares[self._own_place] if self._own_place < len(row.shares) else 0.0
 
     def total(self, row: Row) -> float:
-        return row.shares[self._column] if self._column < len(row.shares) else 0.0
+        return row.shares[self._total_place] if self._total_place < len(row.shares) else 0.0
 
     def _find_scale(self) -> float | None:
         if counted := [row for row in self.drawn if row.tree.counted and row.tree.root.taken]:
@@ -89,7 +102,7 @@ class Report:
         return None if any(row.tree.overflows(self.total(row)) for row in self.drawn) else 1.0
 
     def _chains(self, row: Row, whole: float) -> list[Chain]:
-        return list(row.tree.chains(whole, self.scale)) if self._column == 0 else [([], whole)]
+        return list(row.tree.chains(whole, self.scale)) if self._owns_trees else [([], whole)]
 
     def _runs_from_callers(self) -> bool:
         leading = ending = 0.0
@@ -145,23 +158,27 @@ class Report:
 
     def _from_callees(self) -> Iterator[tuple[Row, list[str], float]]:
         """The trees of the outermost rows, which hold all the rows below them."""
-        seen: set[tuple[str, str]] = set()
+        seen: set[tuple[tuple[str, ...], str]] = set()
         room = 100.5
         for row in sorted(self.drawn, key=self.total, reverse=True):
             chains = [
                 (frames if frames and _is(frames[0], row) else [row.symbol], weight)
                 for frames, weight in self._chains(row, self.total(row))
             ]
-            inside = {(row.command, frame) for frames, _ in chains for frame in frames}
-            if (row.command, row.symbol) not in seen and self.total(row) <= room:
+            inside = {(row.outer, frame) for frames, _ in chains for frame in frames}
+            if (row.outer, row.symbol) not in seen and self.total(row) <= room:
                 room -= self.total(row)
                 yield from ((row, frames, weight) for frames, weight in chains)
             seen |= inside
 
     def notes(self) -> list[str]:
+        if self.has_levels and not self.drawn:
+            return ["The frames are the report's levels. It does not say what called a function."]
         if not self.drawn:
             return ["This is a flat report: it names functions, but not their callers."]
         notes = ["A report leaves small branches out. `perf script` keeps every stack whole."]
+        if self.has_levels:
+            notes.append("The outermost frames are the report's levels, and not callers.")
         if not self.callers_first:
             notes.append("Its trees run from callee to caller, as the bottom-up view does.")
         if self.is_cut_off:
