@@ -1,5 +1,6 @@
 """Who or what is behind each cause, by name and amount."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Literal
 from allocator.analysis.causes import Cause
 from allocator.analysis.waiting import Wait, total
 from allocator.engine.frameworks import CAPABILITY_FOR_TRAIT
-from allocator.resources import Quantities
+from allocator.resources import Bundle, Quantities
 from allocator.resources.quantities import plus, room_under
 from allocator.scenario import phrases
 
@@ -69,9 +70,9 @@ def _reserved(wait: Wait, agents: list[str]) -> Iterator[Blame]:
     by_role: dict[str, Quantities] = defaultdict(dict)
     by_capability: dict[str, Quantities] = defaultdict(dict)
     for hidden in wait.hidden.values():
-        for role in {kind.role for kind, _ in hidden.items() if not kind.usable_by(wait.role)}:
-            theirs = hidden.filter(lambda kind: kind.role == role)  # noqa: B023 (called at once)
-            by_role[role or ""] = plus(by_role[role or ""], theirs.sizes())
+        for kind, amount in hidden.items():
+            if kind.role and not kind.usable_by(wait.role):
+                by_role[kind.role] = plus(by_role[kind.role], Bundle({kind: amount}).sizes())
         for trait, capability in CAPABILITY_FOR_TRAIT.items():
             if stripped := hidden.usable_by(wait.role).only(trait & wait.seat.framework.stripped):
                 by_capability[capability] = plus(by_capability[capability], stripped.sizes())
@@ -105,12 +106,11 @@ def _held_in_offers(wait: Wait, agents: list[str]) -> Iterator[Blame]:
 
 
 def _quota_limit(wait: Wait, agents: list[str]) -> Iterator[Blame]:
-    short = wait.short_of(Cause.QUOTA_LIMIT)
-    rooms = [room_under(cap.limits, plus(cap.charged, cap.promised)) for cap in wait.quota.caps]
-    for cap, room in zip(wait.quota.caps, rooms, strict=True):
-        tightest = {
-            n for n in short & room.keys() if room[n] == min(r.get(n, room[n]) for r in rooms)
-        }
+    short, caps = wait.short_of(Cause.QUOTA_LIMIT), wait.quota.caps
+    rooms = [room_under(cap.limits, plus(cap.charged, cap.promised)) for cap in caps]
+    least = {name: min(room.get(name, math.inf) for room in rooms) for name in short}
+    for cap, room in zip(caps, rooms, strict=True):
+        tightest = {name for name in short if room.get(name) == least[name]}
         if not tightest:
             continue
         limit, charged = _of(cap.limits, tightest), _of(cap.charged, tightest)
@@ -150,36 +150,50 @@ def _below_minimum(wait: Wait, agents: list[str]) -> Iterator[Blame]:
         yield "master", "", f"The master's {text}"
 
 
+def _avoided(wait: Wait, agents: list[str]) -> Iterator[Blame]:
+    among = set(agents)
+    if avoided := [agent for agent in wait.avoided if agent in among]:
+        name, where = wait.framework.id, phrases.names(avoided)
+        yield (
+            "framework",
+            name,
+            f"{name} accepts inverse offers, so maintenance keeps it off {where}",
+        )
+
+
 def _filtered(wait: Wait, agents: list[str]) -> Iterator[Blame]:
-    framework, soonest = wait.framework, phrases.duration(min(wait.refusal_ends.values()))
-    text = f"{framework.id} declined {phrases.names(agents)}, and its refusal holds"
-    text += f" for another {soonest}" + " or more" * (len(set(wait.refusal_ends.values())) > 1)
-    yield "framework", framework.id, text
+    yield from _avoided(wait, agents)
+    name, ends = wait.framework.id, set(wait.refusal_ends.values())
+    period = phrases.duration(min(ends)) + (" or more" if len(ends) > 1 else "")
+    text = f"{name} declined {phrases.names(agents)}, and its refusal holds for another {period}"
+    yield "framework", name, text
 
 
 def _outranked(wait: Wait, agents: list[str]) -> Iterator[Blame]:
+    own = wait.framework.id
     winners = dict.fromkeys(name for agent in agents for name in wait.rivals[agent][:10])
     ahead = {*winners, *(seat.path for seat in wait.ahead)}
     idle = [name for name in wait.simulation.schedulers if name in ahead and name in wait.idle]
-    busy = [name for name in winners if name not in wait.idle and name != wait.framework.id]
-    blames: list[Blame] = []
-    if idle:
-        refusal = min(wait.simulation.schedulers[name].spec.behavior.refuse for name in idle)
-        who = f"These {len(idle):,} idle frameworks are ahead of it, and refuse"
-        if len(idle) == 1:
-            who = f"{idle[0]} has nothing to run, yet is ahead of it, and refuses"
-        names = f": {phrases.names(idle)}" * (len(idle) > 1)
-        period = f"for only {phrases.duration(refusal)}" if refusal else "nothing"
-        blames.append(("framework", idle[0], f"{who} {period}{names}"))
+    busy = [name for name in winners if name not in wait.idle and name != own]
+    blames = [_idle_rivals(wait, idle)] if idle else []
     if busy:
         text = f"{phrases.names(busy)}, with tasks waiting too, came first in the offer order"
-        blames.insert(
-            len(blames) if winners.keys() & wait.idle else 0, ("framework", busy[0], text)
-        )
-    if wait.framework.id in winners:
-        name = wait.framework.id
-        blames.append(("framework", name, f"{name} was offered it in another of its roles"))
-    yield from blames
+        blames.append(("framework", busy[0], text))
+    # The idle lead only if one of them got what it wanted.
+    yield from blames if winners.keys() & wait.idle else reversed(blames)
+    if own in winners:
+        yield "framework", own, f"{own} was offered it in another of its roles"
+
+
+def _idle_rivals(wait: Wait, idle: list[str]) -> Blame:
+    refusal = min(wait.simulation.schedulers[name].spec.behavior.refuse for name in idle)
+    period = f"for only {phrases.duration(refusal)}" if refusal else "nothing"
+    if len(idle) == 1:
+        text = f"{idle[0]} has nothing to run, yet is ahead of it, and refuses {period}"
+    else:
+        text = f"These {len(idle):,} idle frameworks are ahead of it, and refuse {period}"
+        text += f": {phrases.names(idle)}"
+    return "framework", idle[0], text
 
 
 def _of(quantities: Quantities, names: set[str]) -> str:
@@ -218,5 +232,5 @@ _BLAMERS: dict[Cause, Callable[[Wait, list[str]], Iterator[Blame]]] = {
     Cause.BELOW_MINIMUM: _below_minimum,
     Cause.FILTERED: _filtered,
     Cause.OUTRANKED: _outranked,
-    Cause.OFFERED: lambda wait, agents: iter(()),
+    Cause.OFFERED: _avoided,
 }

@@ -138,24 +138,29 @@ def _with_cause(explanation: Explanation, wait: Wait, launched: int) -> Explanat
 
 
 def _headline(explanation: Explanation, wait: Wait, launched: int) -> str:
-    name, tasks = explanation.framework, phrases.plural(explanation.pending, "task")
     if wait.cause == Cause.OFFERED:
-        agents = phrases.plural(len(wait.agents[Cause.OFFERED]), "agent")
-        started = max(explanation.pending - explanation.left_waiting, 0)
-        outcome = f"It launches {started:,} of its {tasks}."
-        if not started and wait.framework.behavior.hold_offers:
-            outcome = f"It has {tasks} waiting, but has not answered yet."
-        return f"This round offers {name} enough on {agents}. {outcome}"
+        return _offered_headline(explanation, wait)
+    pending = explanation.pending
+    state = f"has {phrases.plural(pending, 'task')} waiting"
+    if launched:
+        state = f"has launched {phrases.plural(launched, 'task')} and has {pending:,} waiting"
+    if wait.time > wait.since:
+        waited = phrases.duration(wait.time - wait.since)
+        state += f" for {waited}" if pending == 1 else f", the oldest for {waited},"
     reason = _BECAUSE[wait.cause].format(task=phrases.resources(wait.demand.resources))
     if not wait.agents:
         reason = "the cluster has no agents"
-    waited = wait.time - wait.since
-    oldest = f", the oldest for {phrases.duration(waited)}," if waited > 0 else ""
-    if explanation.pending == 1:
-        oldest = oldest.removeprefix(", the oldest").removesuffix(",")
-    if launched:
-        tasks = f"launched {phrases.plural(launched, 'task')} and has {explanation.pending:,}"
-    return f"{name} has {tasks} waiting{oldest} because {reason}."
+    return f"{explanation.framework} {state} because {reason}."
+
+
+def _offered_headline(explanation: Explanation, wait: Wait) -> str:
+    agents = phrases.plural(len(wait.agents[Cause.OFFERED]), "agent")
+    tasks = phrases.plural(explanation.pending, "task")
+    started = max(explanation.pending - explanation.left_waiting, 0)
+    outcome = f"It launches {started:,} of its {tasks}."
+    if not started and wait.framework.behavior.hold_offers:
+        outcome = f"It has {tasks} waiting, but has not answered yet."
+    return f"This round offers {explanation.framework} enough on {agents}. {outcome}"
 
 
 def _nothing_pending(simulation: Simulation, framework: str) -> str:

@@ -69,8 +69,10 @@ def export_requests(before: Scenario, after: Scenario) -> tuple[Request, ...]:
         requests.append(_update_quota(quotas, _overcommits(after, new_end)))
     if after.source.has_old_quota or not after.source.release:
         for role, quota in quotas.items():
-            olds = [old.quotas.get(role, NO_QUOTA) for old in (old_start, old_end)]
-            requests += _replace_quota(role, quota, max(olds, key=any))
+            old = old_start.quotas.get(role, NO_QUOTA)
+            if old == NO_QUOTA:
+                old = old_end.quotas.get(role, NO_QUOTA)
+            requests += _replace_quota(role, quota, old)
     if weights:
         body = [{"role": role, "weight": weight} for role, weight in weights.items()]
         requests.append(Request("any", "PUT", "/weights", body, ""))

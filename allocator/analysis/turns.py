@@ -76,9 +76,11 @@ class _Witness(Grants):
         self._stage, self._earlier = stage, set(agents[: agents.index(self._agent)])
         self._order, self._offers = None, {}
         run_stage()
-        for seat, *shares in self._take_order():
-            names = STAGE_NAMES[stage], len(self.turns) + 1, seat.path, seat.role.path
-            self.turns.append(Turn(*names, shares[0], shares[1], self._offers.get(seat)))
+        for seat, role_share, share in self._take_order():
+            place, offer = len(self.turns) + 1, self._offers.get(seat)
+            self.turns.append(
+                Turn(STAGE_NAMES[stage], place, seat.path, seat.role.path, role_share, share, offer)
+            )
 
     def add(self, seat: Seat, agent: Agent, resources: Bundle) -> None:
         if agent not in self._earlier:

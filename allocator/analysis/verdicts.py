@@ -34,11 +34,15 @@ class Verdict:
 
 def find_verdicts(wait: Wait) -> tuple[Verdict, ...]:
     """One for each agent, closest misses first."""
-    return tuple(
-        Verdict(agent, cause, _DETAILS[cause].format_map(_Blanks(wait, agent)))
-        for cause, agents in wait.agents.items()
-        for agent in agents
-    )
+    avoided = set(wait.avoided)
+    verdicts = []
+    for cause, agents in wait.agents.items():
+        for agent in agents:
+            detail = _DETAILS[cause].format_map(_Blanks(wait, agent))
+            if agent in avoided:
+                detail += " The framework stays off it, since it is due for maintenance."
+            verdicts.append(Verdict(agent, cause, detail))
+    return tuple(verdicts)
 
 
 @dataclass

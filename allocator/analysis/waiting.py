@@ -41,6 +41,7 @@ class Wait:
     ahead: list[Seat]  # In the offer order.
     idle: set[str]  # Frameworks with nothing pending.
     obstacles: dict[str, Obstacle]  # By agent.
+    avoided: list[str] = field(default_factory=list)  # Agents that it stays off for maintenance.
     hidden: dict[str, Bundle] = field(default_factory=dict)  # What `reserved` takes away.
     holders: dict[Cause, dict[str, Quantities]] = field(default_factory=dict)
     refusal_ends: dict[str, float] = field(default_factory=dict)  # In seconds from now.
@@ -70,12 +71,12 @@ class Wait:
 
     def needs(self, tasks: int) -> Quantities:
         """What the oldest so many pending tasks ask for, together."""
-        total: Quantities = {}
+        needs: Quantities = {}
         for each, count in self.backlog:
-            total = plus(total, {name: n * min(count, tasks) for name, n in each.items()})
+            needs = plus(needs, times(each, min(count, tasks)))
             if (tasks := tasks - count) <= 0:
                 break
-        return total
+        return needs
 
     def lacking(self, agent: str) -> Bundle:
         return lacking(self.demand, self.obstacles[agent].left)
@@ -115,6 +116,7 @@ def examine(scenario: Scenario, simulation: Simulation, framework: str) -> Wait 
     )
     _note_who_has_what(wait, judge)
     _settle_contested(wait, simulation.allocate().offers)
+    wait.avoided = _avoided(wait)
     simulation.answer()
     return wait
 
@@ -129,6 +131,15 @@ def _ahead_of(judge: Judge, seat: Seat) -> list[Seat]:
     if judge.budget.terms(seat.role)[0]:
         return [other for other in seats if other in earlier and judge.budget.terms(other.role)[0]]
     return [other for other in seats if other in earlier or judge.budget.terms(other.role)[0]]
+
+
+def _avoided(wait: Wait) -> list[str]:
+    """An inverse offer comes with the first offer of an agent, so nothing is launched before it."""
+    if wait.framework.behavior.inverse_offers != "accept":
+        return []
+    due = {agent.id for agent in wait.simulation.allocator.cluster.maintenance.unanswered}
+    large_enough = (agents for cause, agents in wait.agents.items() if cause != Cause.NEVER_FITS)
+    return [agent for agents in large_enough for agent in agents if agent in due]
 
 
 def _note_who_has_what(wait: Wait, judge: Judge) -> None:
@@ -185,3 +196,7 @@ def _recipients(offers: Iterable[Offer]) -> list[str]:
 
 def total(parts: Iterable[Quantities]) -> Quantities:
     return reduce(plus, parts, {})
+
+
+def times(each: Quantities, count: int) -> Quantities:
+    return {name: amount * count for name, amount in each.items()}

@@ -1,3 +1,5 @@
+import pytest
+
 from allocator.analysis import explain
 from tests.analysis.stories import TASK, app, nodes, story
 
@@ -113,3 +115,55 @@ def test_a_cluster_without_agents_needs_some():
 
     assert found.sentence.endswith("because the cluster has no agents.")
     assert found.remedies[0].change == "Add 2 agents with 1 cpu and 512 MB mem"
+
+
+@pytest.mark.parametrize(("refuse", "cause"), [(5, "filtered"), (0, "offered")])
+def test_a_framework_that_stays_off_agents_for_maintenance_has_three_ways_out(refuse, cause):
+    leaving = app(4, behavior={"inverse_offers": "accept", "refuse": refuse})
+
+    found = explain(story(leaving, agents=[nodes(maintenance=100)]), "app")
+
+    assert found.cause == cause
+    assert found.sentence.endswith("so maintenance keeps it off node-1 and node-2.")
+    assert [(remedy.change, remedy.launched) for remedy in found.remedies] == [
+        ("Put off the maintenance of node-1", 4),
+        ("Have app decline inverse offers", 4),
+        ("Add 1 agent with 4 cpus and 4 GB mem", 4),
+    ]
+
+
+def test_maintenance_that_an_event_announced_is_put_off_then():
+    events = [{"at": 3, "set_maintenance": {"agent": "node", "start": 100}}]
+    scenario = story(app(4, behavior={"inverse_offers": "accept"}), events=events)
+
+    fixed = remedies(scenario)["Put off the maintenance of node-1"].apply(scenario)
+
+    assert (fixed.events[1].at, fixed.events[1].set_maintenance.start) == (3, None)
+
+
+def test_a_partial_fix_that_needs_no_hardware_comes_before_more_agents():
+    scenario = story(app(8), agents=[nodes(1), nodes(1, "cpus:2;mem:4096", "off", active=False)])
+
+    assert [(change, remedy.launched) for change, remedy in remedies(scenario).items()] == [
+        ("Reactivate off", 6),
+        ("Add 1 agent with 4 cpus and 4 GB mem", 8),
+    ]
+
+
+def test_two_changes_that_need_no_hardware_are_found_though_more_agents_would_do():
+    scenario = story(app(), agents=[nodes(1, "cpus:4;mem:4096;gpus:1", active=False)])
+
+    assert list(remedies(scenario)) == [
+        "Reactivate node; and give app the GPU_RESOURCES capability",
+        "Add 1 agent with 4 cpus and 4 GB mem",
+    ]
+
+
+def test_a_combined_remedy_names_every_agent_that_it_changes():
+    scenario = story(app(1), agents=[nodes(2, "cpus(db):4;mem:4096", active=False)])
+
+    remedy = explain(scenario, "app").remedies[0]
+
+    activated = [event.activate_agent for event in remedy.apply(scenario).events]
+    assert activated == ["node-1", "node-2", None]
+    assert remedy.change == "Reactivate node-1 and node-2; and unreserve 1 cpu of db on node-1"

@@ -1,6 +1,7 @@
 """What a framework's author could change, and the master's flags that stand in for it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from allocator.analysis.remedies.levers import Edit, Lever, counts_up_to, dial, switch
@@ -34,7 +35,7 @@ def _behave(wait: Wait, groups: list[int], text: str, **behavior: Any) -> Edit:
 
 
 def _behave_itself(wait: Wait, text: str, **behavior: Any) -> Lever:
-    return switch(*_behave(wait, [wait.framework.group], text, **behavior))
+    return switch(_behave(wait, [wait.framework.group], text, **behavior))
 
 
 def _groups(frameworks: Iterable[Framework], having: Callable[[Behavior], object]) -> list[int]:
@@ -53,16 +54,14 @@ def _shorter_than(wait: Wait, present: float) -> list[float]:
 
 def add_capability(wait: Wait, capability: str) -> Lever:
     fields = {_own(wait, "capabilities"): [*wait.framework.capabilities, capability]}
-    return switch(f"Give {_name(wait)} the {capability} capability", fields)
+    return switch(Edit(f"Give {_name(wait)} the {capability} capability", fields))
 
 
 def see_gpu_agents(wait: Wait) -> Iterator[Lever]:
     yield add_capability(wait, "GPU_RESOURCES")
-    yield switch(
-        "Start the master with --no-filter_gpu_resources",
-        {"allocator.filter_gpu_resources": False},
-        "Any framework may then fill the agents that GPU tasks need.",
-    )
+    text = "Start the master with --no-filter_gpu_resources"
+    price = "Any framework may then fill the agents that GPU tasks need."
+    yield switch(Edit(text, {"allocator.filter_gpu_resources": False}, price))
 
 
 def see_remote_agents(wait: Wait) -> Iterator[Lever]:
@@ -80,8 +79,8 @@ def see_stripped(wait: Wait) -> Iterator[Lever]:
 
 def drop_constraints(wait: Wait) -> Iterator[Lever]:
     constraints = wait.scenario.frameworks[wait.framework.group].constraints
-    path = _own(wait, "constraints", *[wait.role] * (wait.role in constraints))
-    yield switch(f"Drop the constraints of {_name(wait)}", {path: None})
+    steps = ["constraints", wait.role] if wait.role in constraints else ["constraints"]
+    yield switch(Edit(f"Drop the constraints of {_name(wait)}", {_own(wait, *steps): None}))
 
 
 def activate(wait: Wait) -> Iterator[Lever]:
@@ -93,7 +92,14 @@ def activate(wait: Wait) -> Iterator[Lever]:
         for position, event in reversed(list(enumerate(wait.scenario.events)))
         if event.deactivate_framework in names
     }
-    yield switch(f"Keep {_name(wait)} connected and active", fields | {_own(wait, "active"): True})
+    fields[_own(wait, "active")] = True
+    yield switch(Edit(f"Keep {_name(wait)} connected and active", fields))
+
+
+def decline_inverse_offers(wait: Wait) -> Iterator[Lever]:
+    text = "Have {} decline inverse offers"
+    edit = _behave(wait, [wait.framework.group], text, inverse_offers="decline")
+    yield switch(edit._replace(price="Its tasks there are lost when the maintenance starts."))
 
 
 def revive(wait: Wait) -> Iterator[Lever]:
@@ -134,10 +140,10 @@ def free_held_offers(wait: Wait) -> Iterator[Lever]:
         return Edit(text, {"allocator.offer_timeout": format_time(period)})
 
     yield dial(_shorter_than(wait, wait.scenario.allocator.offer_timeout), timeout, timed=True)
-    yield switch(*_behave(wait, holders, "Have {} answer offers at once", hold_offers=0))
+    yield switch(_behave(wait, holders, "Have {} answer offers at once", hold_offers=0))
     idle = [one for one in frameworks if one.id in wait.idle and one.group in holders]
     if awake := _groups(idle, lambda behavior: not behavior.suppress_when_idle):
-        yield switch(*_suppress_when_idle(wait, awake))
+        yield switch(_suppress_when_idle(wait, awake))
 
 
 def _suppress_when_idle(wait: Wait, groups: list[int]) -> Edit:
@@ -146,18 +152,24 @@ def _suppress_when_idle(wait: Wait, groups: list[int]) -> Edit:
     return _behave(wait, groups, text, suppress_when_idle=True, revive_on_demand=True)
 
 
-def quiet_rivals(wait: Wait) -> Iterator[Lever]:
-    schedulers = wait.simulation.schedulers
-    names = ({seat.path for seat in wait.ahead} - {wait.framework.id}).union(*wait.rivals.values())
-    rivals = [schedulers[name].spec for name in names]
-    # Those who are behind it in this round may be ahead in the next.
-    idle = [schedulers[name].spec for name in wait.idle]
-    circles = [
-        _groups(circle, lambda behavior: not behavior.suppress_when_idle)
-        for circle in ([one for one in rivals if one.id in wait.idle], idle)
-    ]
-    circles = [groups for at, groups in enumerate(circles) if groups and groups not in circles[:at]]
-    yield dial(circles, lambda groups: _suppress_when_idle(wait, groups))
+def _rivals(wait: Wait) -> list[Framework]:
+    ahead = {seat.path for seat in wait.ahead} - {wait.framework.id}
+    return [wait.simulation.schedulers[name].spec for name in ahead.union(*wait.rivals.values())]
+
+
+def suppress_idle_rivals(wait: Wait) -> Iterator[Lever]:
+    """Those ahead of it; failing that all, since one that is behind may be ahead next round."""
+    circles = []
+    for frameworks in (_rivals(wait), wait.simulation.plan.frameworks):
+        idle = (one for one in frameworks if one.id in wait.idle)
+        groups = _groups(idle, lambda behavior: not behavior.suppress_when_idle)
+        if groups and groups not in circles:
+            circles.append(groups)
+    yield dial(circles, partial(_suppress_when_idle, wait))
+
+
+def lengthen_rivals_refusals(wait: Wait) -> Iterator[Lever]:
+    rivals = _rivals(wait)
 
     def refuse(period: float) -> Edit:
         groups = _groups(rivals, lambda behavior: behavior.refuse < period)
@@ -172,13 +184,14 @@ def lower_minimum(wait: Wait) -> Iterator[Lever]:
     """Adding an alternative the size of the task lets through the least that is of use to it."""
     size, framework = format_quantities(wait.demand.quantities), wait.framework
     minimums = {
-        role: list(map(format_quantities, m)) for role, m in framework.min_allocatable.items()
+        role: list(map(format_quantities, alternatives))
+        for role, alternatives in framework.min_allocatable.items()
     }
     lowered = [*map(format_quantities, wait.seat.minimum), size]
     words = f"offers as small as {phrases.amounts(wait.demand.quantities, exact=True)}"
     if wait.role not in minimums:
         text = f"Lower the master's min_allocatable to allow {words}"
-        yield switch(text, {"allocator.min_allocatable": lowered})
+        yield switch(Edit(text, {"allocator.min_allocatable": lowered}))
     setting = lowered if len(framework.roles) == 1 else minimums | {wait.role: lowered}
     text = f"Have {_name(wait)} set its own min_allocatable to allow {words}"
-    yield switch(text, {_own(wait, "min_allocatable"): setting})
+    yield switch(Edit(text, {_own(wait, "min_allocatable"): setting}))

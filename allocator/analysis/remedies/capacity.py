@@ -1,14 +1,21 @@
-"""What an operator could change about agents: activate them, unreserve on them, add more."""
+"""What an operator could change about agents: put them to work, unreserve on them, add more."""
 
 import math
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice
 from typing import Any
 
 from allocator.analysis.causes import Cause
 from allocator.analysis.judge import lacking
-from allocator.analysis.remedies.levers import Edit, Lever, counts_up_to, dial, with_events
-from allocator.analysis.waiting import Wait, total
+from allocator.analysis.remedies.levers import (
+    NEW_AGENTS,
+    Edit,
+    Lever,
+    counts_up_to,
+    dial,
+    with_events,
+)
+from allocator.analysis.waiting import Wait, times, total
 from allocator.engine import rules
 from allocator.engine.agents import Agent
 from allocator.resources import EMPTY, Bundle
@@ -21,19 +28,41 @@ from allocator.scenario.demand import Demand
 SPARE_FACTOR = 2
 
 
-def activate_agents(wait: Wait) -> Iterator[Lever]:
-    agents, plan = wait.agents[Cause.AGENT_UNAVAILABLE], wait.simulation.plan
-    since = {agent.id: agent.joins for agent in plan.agents}
+def _last_called(wait: Wait, call: str) -> dict[str, str]:
+    """By agent, the time of its latest such event so far, or else of its joining."""
+    plan = wait.simulation.plan
+    times = {agent.id: agent.joins for agent in plan.agents}
     for event in plan.events:
-        if event.call == "deactivate_agent" and event.at <= wait.time:
-            since[event.subject] = event.at
+        if event.call == call and event.at <= wait.time:
+            times[event.subject] = event.at
+    return {agent: format_time(time) for agent, time in times.items()}
+
+
+def activate_agents(wait: Wait) -> Iterator[Lever]:
+    agents, since = wait.agents[Cause.AGENT_UNAVAILABLE], _last_called(wait, "deactivate_agent")
 
     def activate(how_many: int) -> Edit:
         chosen = agents[:how_many]
-        events = [{"at": format_time(since[agent]), "activate_agent": agent} for agent in chosen]
+        events = [{"at": since[agent], "activate_agent": agent} for agent in chosen]
         return Edit(f"Reactivate {phrases.names(chosen)}", with_events(wait, events))
 
     yield dial(counts_up_to(len(agents)), activate)
+
+
+def put_off_maintenance(wait: Wait) -> Iterator[Lever]:
+    since = _last_called(wait, "set_maintenance")
+
+    def put_off(how_many: int) -> Edit:
+        chosen = wait.avoided[:how_many]
+        events = [
+            {"at": since[agent], "set_maintenance": {"agent": agent, "start": None}}
+            for agent in chosen
+        ]
+        return Edit(
+            f"Put off the maintenance of {phrases.names(chosen)}", with_events(wait, events)
+        )
+
+    yield dial(counts_up_to(len(wait.avoided)), put_off)
 
 
 def unreserve(wait: Wait) -> Iterator[Lever]:
@@ -89,9 +118,7 @@ def add_agents(wait: Wait) -> Iterator[Lever]:
         resources = resources.filter(lambda kind: kind.name != "gpus")
     enlargement = lacking(wait.demand, resources)
     resources += enlargement
-    taken = {group.name for group in wait.scenario.agents}
-    name = next(name for n in count() if (name := "added" + "+" * n) not in taken)
-    group: dict[str, Any] = {"name": name, "resources": write_resources(resources)}
+    group: dict[str, Any] = {"name": _new_group_name(wait), "resources": write_resources(resources)}
     if model and wait.seat.constraints:
         spec = next(agent for agent in wait.simulation.plan.agents if agent.id == model.id)
         group |= {"attributes": spec.attributes, "region": spec.region, "zone": spec.zone}
@@ -102,9 +129,16 @@ def add_agents(wait: Wait) -> Iterator[Lever]:
     def add(how_many: int) -> Edit:
         text = f"Add {phrases.plural(how_many, 'agent')} with {size}"
         text += f", before the scenario's scale of {scale:g}" if scale != 1 else ""
-        return Edit(text, {"agents[+]": group | {"count": how_many}})
+        return Edit(text, {NEW_AGENTS: group | {"count": how_many}})
 
     yield dial(counts_up_to(math.ceil(_agents_for_everyone(wait, resources) / scale)), add)
+
+
+def _new_group_name(wait: Wait) -> str:
+    name = "added"
+    while any(group.name == name for group in wait.scenario.agents):
+        name += "+"
+    return name
 
 
 def _model_agent(wait: Wait) -> Agent | None:
@@ -118,10 +152,8 @@ def _model_agent(wait: Wait) -> Agent | None:
 def _agents_for_everyone(wait: Wait, size: Bundle) -> int:
     """New agents go to whoever is first, so there may have to be enough for all who wait."""
     waiting = [batch for each in wait.simulation.schedulers.values() for batch in each.waiting()]
-    asked = total(
-        {n: x * batch.count for n, x in batch.demand.quantities.items()} for batch in waiting
-    )
-    asked = total([asked, wait.quota.required])
+    demands = (times(batch.demand.quantities, batch.count) for batch in waiting)
+    asked = total([*demands, wait.quota.required])
     for_all = [asked[name] / amount for name, amount in size.quantities.items() if name in asked]
     for_itself = wait.count / wait.demand.take_many(size, wait.count)[0]
     return math.ceil(SPARE_FACTOR * max([for_itself, *for_all]))

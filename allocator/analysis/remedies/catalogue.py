@@ -1,6 +1,7 @@
 """Which levers could act on which cause."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from allocator.analysis.causes import Cause, closest_first
 from allocator.analysis.remedies import behavior, capacity, quota
@@ -31,20 +32,37 @@ PROPOSERS: dict[Cause, tuple[Proposer, ...]] = {
     Cause.BELOW_MINIMUM: (behavior.lower_minimum,),
     Cause.FILTERED: (behavior.use_offers_fully, behavior.revive, behavior.refuse_for_less),
     Cause.OUTRANKED: (
-        behavior.quiet_rivals,
+        behavior.suppress_idle_rivals,
+        behavior.lengthen_rivals_refusals,
         quota.raise_weight,
         quota.guarantee_own_role,
         capacity.add_agents,
     ),
     Cause.OFFERED: (behavior.use_offers_fully, behavior.free_held_offers),
 }
+# Whatever its cause, an agent that the framework stays off is of no use until one of these is made.
+FOR_MAINTENANCE: tuple[Proposer, ...] = (
+    capacity.put_off_maintenance,
+    behavior.decline_inverse_offers,
+    capacity.add_agents,
+)
 
 
-def levers_for(wait: Wait) -> list[tuple[Cause, Lever]]:
+class Option(NamedTuple):
+    cause: Cause
+    lever: Lever
+
+
+def options_for(wait: Wait) -> list[Option]:
     """The levers for every cause that some agent has, those for the closest miss first."""
-    proposers: dict[Proposer, Cause] = {}
+    proposers = dict.fromkeys(FOR_MAINTENANCE if wait.avoided else (), wait.cause)
     for cause in [wait.cause, *closest_first([*wait.agents, *wait.behind])]:
         for proposer in PROPOSERS[cause]:
             proposers.setdefault(proposer, cause)
-    ordered = sorted(proposers, key=lambda proposer: proposer is capacity.add_agents)
-    return [(proposers[each], lever) for each in ordered for lever in each(wait) if lever.steps]
+    hardware_last = sorted(proposers, key=lambda proposer: proposer is capacity.add_agents)
+    return [
+        Option(proposers[proposer], lever)
+        for proposer in hardware_last
+        for lever in proposer(wait)
+        if lever.steps
+    ]

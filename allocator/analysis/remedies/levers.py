@@ -1,6 +1,6 @@
 """A lever is one kind of change to a scenario, in steps from the gentlest to the strongest."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,6 +9,7 @@ from allocator.scenario import value_at
 
 EVERY_COUNT_UP_TO = 32
 GROWTH = 1.15
+NEW_AGENTS = "agents[+]"
 
 Amount = TypeVar("Amount")
 
@@ -19,6 +20,10 @@ class Edit(NamedTuple):
     text: str
     fields: dict[str, Any]
     price: str = ""
+
+    @property
+    def adds_agents(self) -> bool:
+        return NEW_AGENTS in self.fields
 
 
 class Lever(NamedTuple):
@@ -31,9 +36,9 @@ class Lever(NamedTuple):
         return self.at(self.steps - 1)
 
 
-def switch(text: str, fields: dict[str, Any], price: str = "") -> Lever:
+def switch(edit: Edit) -> Lever:
     """A lever with no amount."""
-    return Lever(1, lambda _: Edit(text, fields, price))
+    return Lever(1, lambda _: edit)
 
 
 def dial(amounts: Sequence[Amount], edit: Callable[[Amount], Edit], timed: bool = False) -> Lever:
@@ -49,11 +54,11 @@ def counts_up_to(most: int) -> list[int]:
     return counts
 
 
-def together(edits: Iterable[Edit]) -> Edit:
-    first, *rest = every = list(edits)
-    text = "; and ".join([first.text, *(edit.text[0].lower() + edit.text[1:] for edit in rest)])
-    fields = {path: value for edit in every for path, value in edit.fields.items()}
-    return Edit(text, fields, " ".join(edit.price for edit in every if edit.price))
+def together(edits: Sequence[Edit]) -> Edit:
+    first, *rest = (edit.text for edit in edits)
+    text = "; and ".join([first, *(each[0].lower() + each[1:] for each in rest)])
+    fields = {path: value for edit in edits for path, value in edit.fields.items()}
+    return Edit(text, fields, " ".join(edit.price for edit in edits if edit.price))
 
 
 def with_events(wait: Wait, added: list[dict[str, Any]]) -> dict[str, Any]:

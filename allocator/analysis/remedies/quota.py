@@ -57,27 +57,36 @@ def _task_counts(wait: Wait) -> list[int | None]:
 
 def raise_limit(wait: Wait) -> Iterator[Lever]:
     def room_for(tasks: int | None) -> Edit:
-        raised: dict[str, Limits] = {}
-        needs = wait.needs(tasks or wait.count)
-        for cap in wait.quota.caps:
-            wanted = plus(plus(cap.charged, cap.promised), needs)
-            over = {n: wanted[n] for n in needs if wanted[n] > cap.limits.get(n, wanted[n])}
-            if not tasks:
-                raised[cap.role] = {n: x for n, x in cap.limits.items() if n not in needs}
-            elif over:
-                raised[cap.role] = cap.limits | over
-        texts = [
-            f"{phrases.possessive(role)} limit to {phrases.amounts(limits, exact=True)}"
-            if tasks
-            else f"{phrases.possessive(role)} limit"
-            for role, limits in raised.items()
-        ]
-        text = f"Raise {phrases.series(texts)}"
-        if not tasks:
-            text = f"Lift {phrases.series(texts)} on {phrases.series(sorted(needs))}"
-        return _set_quota(wait, text, "limits", raised)
+        return _raised_limits(wait, tasks) if tasks else _lifted_limits(wait)
 
     yield dial(_task_counts(wait) if wait.quota.caps else [], room_for)
+
+
+def _raised_limits(wait: Wait, tasks: int) -> Edit:
+    needs = wait.needs(tasks)
+    raised: dict[str, Limits] = {}
+    for cap in wait.quota.caps:
+        wanted = total([cap.charged, cap.promised, needs])
+        limited = [name for name in needs if name in cap.limits]
+        if over := {name: wanted[name] for name in limited if wanted[name] > cap.limits[name]}:
+            raised[cap.role] = cap.limits | over
+    each = [
+        f"{phrases.possessive(role)} limit to {phrases.amounts(limits, exact=True)}"
+        for role, limits in raised.items()
+    ]
+    return _set_quota(wait, f"Raise {phrases.series(each)}", "limits", raised)
+
+
+def _lifted_limits(wait: Wait) -> Edit:
+    needs = wait.needs(wait.count)
+    caps = [cap for cap in wait.quota.caps if cap.limits.keys() & needs]
+    kept = {
+        cap.role: {name: limit for name, limit in cap.limits.items() if name not in needs}
+        for cap in caps
+    }
+    whose = phrases.series([f"{phrases.possessive(role)} limit" for role in kept])
+    names = phrases.series(sorted({name for cap in caps for name in cap.limits.keys() & needs}))
+    return _set_quota(wait, f"Lift {whose} on {names}", "limits", kept)
 
 
 def lower_guarantees(wait: Wait) -> Iterator[Lever]:

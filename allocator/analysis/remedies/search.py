@@ -3,19 +3,17 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from allocator.analysis.causes import Cause
 from allocator.analysis.doubts import find_doubts
-from allocator.analysis.remedies.catalogue import levers_for
+from allocator.analysis.remedies.catalogue import Option, options_for
 from allocator.analysis.remedies.levers import Edit, Lever, together
 from allocator.analysis.remedies.trials import Trials, who_loses
 from allocator.analysis.waiting import Wait
 from allocator.scenario import Scenario, edit_scenario
 
 MOST_CHANGES_AT_ONCE = 4
-
-Chain = list[tuple[Cause, Lever]]
 
 
 @dataclass(frozen=True)
@@ -43,36 +41,45 @@ class Remedy:
         return edit_scenario(scenario, self.edits)
 
 
+class Find(NamedTuple):
+    """An edit that helps, and the causes that it acts on."""
+
+    causes: list[Cause]
+    edit: Edit
+
+
 def find_remedies(
     wait: Wait, progress: Callable[[int, int], None] | None
 ) -> tuple[int, tuple[Remedy, ...], tuple[str, ...]]:
     """The launches without any change; what helps, best first; and what was tried in vain."""
-    levers, done = levers_for(wait), 0
+    options, done = options_for(wait), 0
     # Doubts and levers read this round's state, which finishing the run moves on from.
-    confirm = {doubt.cause: doubt.confirm for doubt in find_doubts(wait, Cause)}
-    trials = Trials(wait, lambda *_: progress(done, len(levers) + 1) if progress else None)
-    helpful: list[tuple[list[Cause], Edit]] = []
+    checks = {doubt.cause: doubt.confirm for doubt in find_doubts(wait, Cause)}
+    trials = Trials(wait, lambda *_: progress(done, len(options) + 1) if progress else None)
+    finds: list[Find] = []
     tried = []
-    for cause, lever in levers:
+    for cause, lever in options:
         edits = _settings_that_help(trials, lever, lever.steps - 1)
-        helpful += [([cause], edit) for edit in edits]
-        tried += [] if edits else [lever.strongest.text]
+        finds += [Find([cause], edit) for edit in edits]
+        if not edits:
+            tried.append(lever.strongest.text)
         done += 1
-    helpful = helpful or _second_thoughts(trials, wait.cause, levers)
-    helpful.sort(key=lambda found: trials.run(found[1]).standing)
-    remedies = tuple(
-        _remedy(trials, causes[0], edit, next(filter(None, map(confirm.get, causes)), None))
-        for causes, edit in helpful
-    )
+    if all(find.edit.adds_agents for find in finds):
+        finds += _second_thoughts(trials, wait.cause, options, may_add_agents=not finds)
+    # More agents help nearly always, so they come after all that needs no hardware.
+    finds.sort(key=lambda find: (find.edit.adds_agents, trials.run(find.edit).standing))
+    remedies = tuple(_remedy(trials, find, checks) for find in finds)
     return trials.baseline.own.launched, remedies, tuple(tried)
 
 
-def _remedy(trials: Trials, cause: Cause, edit: Edit, confirm: str | None) -> Remedy:
+def _remedy(trials: Trials, find: Find, checks: dict[Cause, str]) -> Remedy:
+    causes, edit = find
+    confirm = next((checks[cause] for cause in causes if cause in checks), None)
     trial = trials.run(edit)
     losses = trials.losses(trial)
     return Remedy(
         change=edit.text,
-        cause=cause,
+        cause=causes[0],
         launched=trial.own.launched,
         left_waiting=trial.left_waiting,
         median_wait=trial.own.median_wait,
@@ -85,15 +92,21 @@ def _remedy(trials: Trials, cause: Cause, edit: Edit, confirm: str | None) -> Re
     )
 
 
-def _second_thoughts(trials: Trials, cause: Cause, levers: Chain) -> list[tuple[list[Cause], Edit]]:
-    """When no lever helps at full strength, a gentler setting may, or several levers at once."""
-    for its_cause, lever in levers:
-        for step in (lever.steps // 2, 0):
-            if edits := _settings_that_help(trials, lever, step):
-                return [([its_cause], edit) for edit in edits]
-    if chain := _chain_that_helps(trials, cause, levers, []):
-        return [([its_cause for its_cause, _ in chain], _gentlest_together(trials, chain))]
+def _second_thoughts(
+    trials: Trials, cause: Cause, options: list[Option], may_add_agents: bool
+) -> list[Find]:
+    """Where a lever does not help at full strength, a gentler setting may, or several at once."""
+    for option in _affordable(options, may_add_agents):
+        for step in (option.lever.steps // 2, 0):
+            if edits := _settings_that_help(trials, option.lever, step):
+                return [Find([option.cause], edit) for edit in edits]
+    if chain := _chain_that_helps(trials, cause, options, [], may_add_agents):
+        return [Find([link.cause for link in chain], _gentlest_together(trials, chain))]
     return []
+
+
+def _affordable(options: list[Option], may_add_agents: bool) -> list[Option]:
+    return [each for each in options if may_add_agents or not each.lever.strongest.adds_agents]
 
 
 def _settings_that_help(trials: Trials, lever: Lever, top: int) -> list[Edit]:
@@ -117,33 +130,48 @@ def _first_step(low: int, high: int, works: Callable[[int], bool]) -> int:
     return bisect_left(range(high), True, lo=low + 1, key=works)
 
 
-def _chain_that_helps(trials: Trials, cause: Cause, levers: Chain, chain: Chain) -> Chain | None:
+def _chain_that_helps(
+    trials: Trials, cause: Cause, options: list[Option], chain: list[Option], may_add_agents: bool
+) -> list[Option] | None:
     """One cause can hide another: pull a lever that gets past this one, and look again."""
-    for link in levers if chain else ():
-        if trials.helps(_at_full_strength([*chain, link])):
-            return [*chain, link]
-    for link in levers if len(chain) + 1 < MOST_CHANGES_AT_ONCE else ():
-        wait = trials.wait_after(_at_full_strength([*chain, link]))
+    longer_chains = [[*chain, link] for link in _affordable(options, may_add_agents)]
+    for longer in longer_chains:
+        if trials.helps(_at_full_strength(longer)):
+            return longer
+    if len(chain) + 1 == MOST_CHANGES_AT_ONCE:
+        return None
+    for longer in longer_chains:
+        edit = _at_full_strength(longer)
+        wait = trials.wait_after(edit)
         if wait and wait.cause != cause:
-            found = _chain_that_helps(trials, wait.cause, levers_for(wait), [*chain, link])
+            # A second group of new agents would take the place of the first.
+            may_add_more = may_add_agents and not edit.adds_agents
+            found = _chain_that_helps(trials, wait.cause, options_for(wait), longer, may_add_more)
+            # Only the first link has its alternatives tried, which keeps the search short.
             if found or chain:
                 return found
     return None
 
 
-def _at_full_strength(chain: Chain) -> Edit:
-    return together(lever.strongest for _, lever in chain)
+def _at_full_strength(chain: list[Option]) -> Edit:
+    return together([link.lever.strongest for link in chain])
 
 
-def _gentlest_together(trials: Trials, chain: Chain) -> Edit:
+def _gentlest_together(trials: Trials, chain: list[Option]) -> Edit:
     """Ease each lever in turn, as far as that loses nothing."""
-    best = trials.run(_at_full_strength(chain))
-    edits = [lever.strongest for _, lever in chain]
-    for place, (_, lever) in enumerate(chain):
-
-        def enough(step: int, place: int = place, lever: Lever = lever) -> bool:
-            eased = [*edits[:place], lever.at(step), *edits[place + 1 :]]
-            return trials.does_as_well(together(eased), best, lever.timed)
-
-        edits[place] = lever.at(_first_step(0, lever.steps - 1, enough))
+    edits = [link.lever.strongest for link in chain]
+    for place, link in enumerate(chain):
+        edits[place] = _eased(trials, link.lever, edits[:place], edits[place + 1 :])
     return together(edits)
+
+
+def _eased(trials: Trials, lever: Lever, earlier: list[Edit], later: list[Edit]) -> Edit:
+    # A later edit of the same field holds this one at full strength, whatever is chosen here.
+    if any(edit.fields.keys() & lever.strongest.fields for edit in later):
+        return lever.strongest
+    best = trials.run(together([*earlier, lever.strongest, *later]))
+
+    def enough(step: int) -> bool:
+        return trials.does_as_well(together([*earlier, lever.at(step), *later]), best, lever.timed)
+
+    return lever.at(_first_step(0, lever.steps - 1, enough))

@@ -17,10 +17,10 @@ class FinishedPoints(UserDict[str, Figures]):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self._path = path
-        header, *lines = (path.exists() and path.read_bytes().splitlines()) or [b""]
-        if not header and not lines:
+        if not path.exists() or not path.stat().st_size:
             path.write_bytes(HEADER)
-        elif header != HEADER:
+        header, *lines = path.read_bytes().splitlines()
+        if header != HEADER:
             raise InputError(Problem("This is not a file that --resume wrote.", file=str(path)))
         for line in lines:
             try:
