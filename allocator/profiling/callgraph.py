@@ -2,19 +2,19 @@
 
 import cProfile
 import marshal
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import count
 from types import CodeType
 from typing import Self
 
-from allocator.profiling.costs import function_costs
 from allocator.profiling.names import code_name, is_comprehension, split_name
 from allocator.profiling.stacks import ROOT, Stacks
 
 __all__ = ["CallCounter", "CallGraph", "Calls", "graph_of", "to_pstats"]
 
 
-@dataclass
+@dataclass(slots=True)
 class Calls:
     """The calls of a function, or those from one caller. Recursive ones count once in `total`."""
 
@@ -150,22 +150,21 @@ def _is_counter(code: CodeType | str) -> bool:
 
 def graph_of(stacks: Stacks) -> CallGraph:
     """The call graph that stacks imply: it has costs, but no counts."""
-    edges: defaultdict[tuple[str, str], Calls] = defaultdict(Calls)
-    open_edges: Counter[tuple[str, str]] = Counter()
-    path: list[tuple[str, str]] = []
-    for node, left in stacks.walk():
-        for _ in left:
-            open_edges[path.pop()] -= 1
-        edge = (path[-1][1] if path else "", stacks.names[stacks.functions[node]])
-        if stacks.parents[node] != ROOT:
-            calls = edges[edge]
-            calls.own += stacks.weights[node] * stacks.scale
-            if not open_edges[edge]:
-                calls.total += stacks.subtotals[node] * stacks.scale
-        path.append(edge)
-        open_edges[edge] += 1
-    costs = function_costs(stacks)
-    return CallGraph({c.name: Calls(own=c.own, total=c.total) for c in costs}, dict(edges))
+    names, scale = stacks.names, stacks.scale
+    callers = map(stacks.functions.__getitem__, stacks.parents)
+    numbers: defaultdict[tuple[int, int], int] = defaultdict(count().__next__)
+    edge_of_node = [numbers[edge] for edge in zip(callers, stacks.functions, strict=True)]
+    edges = zip(numbers, *stacks.group_weights(edge_of_node, len(numbers)), strict=True)
+    functions = zip(names, *stacks.function_weights, strict=True)
+    next(functions)  # the root is no function
+    return CallGraph(
+        {name: Calls(0, 0, own * scale, total * scale) for name, own, total in functions},
+        {
+            (names[caller], names[callee]): Calls(0, 0, own * scale, total * scale)
+            for (caller, callee), own, total in edges
+            if caller != ROOT
+        },
+    )
 
 
 def to_pstats(graph: CallGraph) -> bytes:

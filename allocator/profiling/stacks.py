@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, count
 from operator import ne
+from typing import NamedTuple
 
 from allocator.errors import InputError
 from allocator.limits import MAX_PROFILE_FRAMES, MAX_STACK_DEPTH
@@ -13,6 +14,13 @@ from allocator.limits import MAX_PROFILE_FRAMES, MAX_STACK_DEPTH
 __all__ = ["ROOT", "Stacks"]
 
 ROOT = 0
+
+
+class Weights(NamedTuple):
+    """For each group of nodes: its own weight, and that with all below it, counted once."""
+
+    own: list[float]
+    total: list[float]
 
 
 @dataclass(eq=False)
@@ -53,8 +61,8 @@ class Stacks:
             nodes.append(self.child(nodes[-1], name))
         self.weights[nodes[-1]] += weight
         self._last_stack = tuple(stack)
-        for view in ("subtotals", "depths", "_links", "outermost"):
-            self.__dict__.pop(view, None)
+        for roll_up in ("subtotals", "depths", "_links", "outermost", "function_weights"):
+            self.__dict__.pop(roll_up, None)
 
     def child(self, parent: int, name: str) -> int:
         """The node for a call of `name` from `parent`, made if it is new."""
@@ -121,42 +129,57 @@ class Stacks:
             yield node
             node = following[node]
 
-    def walk(self) -> Iterator[tuple[int, list[int]]]:
-        """Every node but the root, depth first, with the nodes that were left on the way to it."""
-        first, following = self._links
-        parents = self.parents
-        node = first[ROOT]
-        left: list[int] = []
-        while node != ROOT:
-            yield node, left
-            left = []
-            successor = first[node]
-            while successor == ROOT and node != ROOT:
-                left.append(node)
-                successor, node = following[node], parents[node]
-            node = successor
-
     @cached_property
     def outermost(self) -> bytearray:
         """1 for each node with no call of the same function above it: recursion counts once."""
-        flags = bytearray(len(self.parents))
-        functions, open_calls = self.functions, [0] * len(self.names)
-        for node, left in self.walk():
-            for finished in left:
-                open_calls[functions[finished]] -= 1
-            flags[node] = not open_calls[functions[node]]
-            open_calls[functions[node]] += 1
-        return flags
+        return self._outermost_of(self.functions, len(self.names))
+
+    def _outermost_of(self, groups: Sequence[int], size: int) -> bytearray:
+        """1 for each node with no node of its group above it. One walk, depth first."""
+        first, following = self._links
+        parents = self.parents
+        outermost, is_open = bytearray(len(parents)), bytearray(size)
+        node = first[ROOT]
+        while node != ROOT:
+            if not is_open[group := groups[node]]:
+                is_open[group] = outermost[node] = 1
+            successor = first[node]
+            while successor == ROOT and node != ROOT:
+                if outermost[node]:
+                    is_open[groups[node]] = 0
+                successor, node = following[node], parents[node]
+            node = successor
+        return outermost
+
+    @cached_property
+    def function_weights(self) -> Weights:
+        return self._add_up(self.functions, len(self.names), self.outermost)
+
+    def group_weights(self, groups: Sequence[int], size: int) -> Weights:
+        """The weights of `size` groups, given the group of each node."""
+        return self._add_up(groups, size, self._outermost_of(groups, size))
+
+    def _add_up(self, groups: Sequence[int], size: int, outermost: bytearray) -> Weights:
+        own, total = [0.0] * size, [0.0] * size
+        for group, weight in compress(zip(groups, self.weights, strict=True), self.weights):
+            own[group] += weight
+        for group, weight in compress(zip(groups, self.subtotals, strict=True), outermost):
+            total[group] += weight
+        return Weights(own, total)
 
     def items(self) -> Iterator[tuple[tuple[str, ...], float]]:
         """Every distinct stack that has a weight, or that nothing else extends."""
-        first, _ = self._links
+        first, following = self._links
         path: list[str] = []
-        for node, left in self.walk():
-            del path[len(path) - len(left) :]
-            path.append(self.names[self.functions[node]])
+        pending = [(first[ROOT], 0)]
+        while pending:
+            node, depth = pending.pop()
+            if node == ROOT:
+                continue
+            path[depth:] = [self.names[self.functions[node]]]
             if self.weights[node] or first[node] == ROOT:
                 yield tuple(path), self.weights[node]
+            pending += (following[node], depth), (first[node], depth + 1)
 
 
 def check_depth(depth: int) -> None:
