@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, viewsets
@@ -19,16 +18,11 @@ from explorer.api.parameters import validated
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin
 from explorer.api.uploads import uploaded_files
 from explorer.profiles import replies, serializers, tables
-from explorer.profiles.models import Profile
-from explorer.profiles.opened import Opened, changes, look, opened
+from explorer.profiles.models import LIGHT_PROFILES, Profile
+from explorer.profiles.opened import Opened, changes, look, open_profile, opened
 from explorer.profiles.store import save_uploads
 
-LIGHT_PROFILES = Profile.objects.defer(*Profile.HEAVY)
 BREADTHS = {"both": (1, 1), "before": (1, 0), "after": (0, 1)}
-
-
-def open_profile(pk: int | str) -> Opened:
-    return opened(get_object_or_404(LIGHT_PROFILES, pk=pk))
 
 
 class ProfileFilter(filters.FilterSet):  # type: ignore[misc]

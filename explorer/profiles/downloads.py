@@ -13,8 +13,7 @@ from allocator.profiling import to_folded, to_pstats, to_speedscope, to_svg
 from explorer.api.errors import Conflict
 from explorer.api.parameters import validated
 from explorer.api.tables import attachment
-from explorer.profiles.api import open_profile
-from explorer.profiles.opened import Opened
+from explorer.profiles.opened import Opened, open_profile
 from explorer.profiles.serializers import DiffQuery
 
 CONTENT_TYPES = {

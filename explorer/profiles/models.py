@@ -44,6 +44,9 @@ class Profile(models.Model):
         return f"/profiles/{self.pk}/"
 
 
+LIGHT_PROFILES = Profile.objects.defer(*Profile.HEAVY)
+
+
 class Profiling(Job):
     """Profiles a run that is already done: all of it, or rounds `first` to `last`."""
 

@@ -7,11 +7,13 @@ from hashlib import blake2b
 from threading import Lock
 from uuid import UUID
 
+from django.shortcuts import get_object_or_404
+
 from allocator.profiling import CallGraph, Change, FunctionCost, function_costs, largest_changes
-from allocator.profiling.callgraph import graph_of
+from allocator.profiling.callgraph import Calls, graph_of
 from allocator.profiling.flame import Flame, Side, Sight, View, Window
 from allocator.profiling.names import package_of
-from explorer.profiles.models import Profile
+from explorer.profiles.models import LIGHT_PROFILES, Profile
 from explorer.profiles.store import load_calls, load_stacks
 
 
@@ -41,16 +43,22 @@ class Opened:
     def names(self) -> dict[str, str]:
         return {key_of(name): name for name in self.costs}
 
-    def count(self, name: str) -> int | None:
-        calls = self.graph.functions.get(name) if self.profile.counted else None
-        return calls.count if calls else None
+    def counted(self, name: str) -> Calls | None:
+        """What cProfile saw of a function."""
+        return self.graph.functions.get(name) if self.profile.counted else None
 
     def package(self, name: str) -> str:
         return package_of(name) or self.stacks.modules.get(name, "")
 
 
 def opened(profile: Profile) -> Opened:
-    return _opened(profile, profile.batch)
+    kept = _opened(profile, profile.batch)
+    kept.profile = profile  # its name may have changed
+    return kept
+
+
+def open_profile(pk: int) -> Opened:
+    return opened(get_object_or_404(LIGHT_PROFILES, pk=pk))
 
 
 @lru_cache(maxsize=6)

@@ -40,7 +40,17 @@ class Rounds:
     first: int | None = None
     last: int | None = None
 
+    @property
+    def label(self) -> str:
+        """Such as "round 3" or "rounds 3 to 9", and empty for a whole run."""
+        if self.first is None:
+            return ""
+        if self.first == self.last:
+            return f"round {self.first:,}"
+        return f"rounds {self.first:,} to {self.last:,}"
+
     def measure(self, stage: Stage) -> Measured:
+        # Counting uses up the state that the repeats copy, so it comes last.
         start = cache(partial(self._lead_up, stage))
         stacks = self._sample(start, stage)
         counter = CallCounter()

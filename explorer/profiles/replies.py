@@ -1,6 +1,7 @@
 """What the flamegraph, the call graph and the function panel are sent, each under a megabyte."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -14,6 +15,8 @@ from explorer.profiles.source import source_of
 MAX_BYTES = 900_000
 MAX_FRAMES = 6000
 NAME_LENGTH = 300
+SHORTEST_NAME = 80
+PACKAGE_LENGTH = 40
 NEIGHBOURS = 8
 
 Reply = dict[str, Any]
@@ -30,7 +33,10 @@ def flame_reply(sight: Sight, profiles: Sequence[Opened]) -> Reply:
         reply = _flame_reply(sight, sight.frames[:count], profiles, length)
         if len(orjson.dumps(reply)) <= MAX_BYTES:
             return reply
-        count, length = (count, length // 2) if length > 80 else (count * 2 // 3, length)
+        if length > SHORTEST_NAME:
+            length //= 2
+        else:
+            count = count * 2 // 3
 
 
 def _flame_reply(
@@ -44,7 +50,7 @@ def _flame_reply(
         "rows": max(deepest, sight.rows) if sight.deeper else sight.rows,
         "whole": sight.whole and len(frames) == len(sight.frames),
         "functions": [
-            [key_of(name), clip(name, length), clip(profiles[-1].package(name), 40)]
+            [key_of(name), clip(name, length), clip(profiles[-1].package(name), PACKAGE_LENGTH)]
             for name in names
         ],
         # Row, function, start, width, the width of what is below it, then total and self by side.
@@ -69,20 +75,21 @@ def _short(value: float) -> float:
 def graph_reply(profile: Opened, threshold: float, focus: str | None, keep: str | None) -> Reply:
     graph = profile.graph.pruned(threshold, focus, keep)
     layout = lay_out(graph)
+
+    def node(name: str, calls: Calls) -> Reply:
+        package = clip(profile.package(name), PACKAGE_LENGTH)
+        return _calls(name, calls) | {"package": package, "at": _rounded(layout.places[name])}
+
+    def edge(caller: str, callee: str, calls: Calls) -> Reply:
+        bends = [_rounded(bend) for bend in layout.bends.get((caller, callee), [])]
+        ends = {"caller": key_of(caller), "callee": key_of(callee)}
+        return _figures(calls) | ends | {"bends": bends}
+
     return {
         "total": profile.graph.total,
         "functions": len(profile.graph.functions),
-        "nodes": [
-            _calls(name, calls) | {"package": clip(profile.package(name), 40)} | {"at": place}
-            for name, calls in graph.functions.items()
-            for place in [_rounded(layout.places[name])]
-        ],
-        "edges": [
-            _figures(calls)
-            | {"caller": key_of(edge[0]), "callee": key_of(edge[1])}
-            | {"bends": [_rounded(bend) for bend in layout.bends.get(edge, [])]}
-            for edge, calls in graph.edges.items()
-        ],
+        "nodes": [node(name, calls) for name, calls in graph.functions.items()],
+        "edges": [edge(*ends, calls) for ends, calls in graph.edges.items()],
     }
 
 
@@ -100,9 +107,7 @@ def _calls(name: str, calls: Calls) -> Reply:
 
 
 def function_reply(profile: Opened, name: str) -> Reply:
-    cost, graph = profile.costs[name], profile.graph
-    counted = graph.functions.get(name) if profile.profile.counted else None
-    neighbours = {"callers": graph.callers(name), "callees": graph.callees(name)}
+    cost, counted = profile.costs[name], profile.counted(name)
     return {
         "key": key_of(name),
         "name": clip(name, 10_000),
@@ -111,11 +116,11 @@ def function_reply(profile: Opened, name: str) -> Reply:
         "total": cost.total,
         "counted": counted and _figures(counted),
         "source": source_of(name),
-        **{
-            side: {
-                "count": len(calls),
-                "dearest": [_calls(*each) for each in list(calls.items())[:NEIGHBOURS]],
-            }
-            for side, calls in neighbours.items()
-        },
+        "callers": _neighbours(profile.graph.callers(name)),
+        "callees": _neighbours(profile.graph.callees(name)),
     }
+
+
+def _neighbours(dearest_first: dict[str, Calls]) -> Reply:
+    dearest = [_calls(name, calls) for name, calls in islice(dearest_first.items(), NEIGHBOURS)]
+    return {"count": len(dearest_first), "dearest": dearest}

@@ -10,16 +10,10 @@ from allocator.errors import InputError
 from allocator.profiling import CallGraph, Stacks, read_profiles
 from allocator.profiling.callgraph import Calls
 from explorer.database.packing import storable
-from explorer.profiles.models import Profile
+from explorer.profiles.models import LIGHT_PROFILES, Profile
 from explorer.runs.models import Run
 
-__all__ = [
-    "load_calls",
-    "load_stacks",
-    "run_profile",
-    "save_profile",
-    "save_uploads",
-]
+__all__ = ["load_calls", "load_stacks", "run_profile", "save_profile", "save_uploads"]
 
 MAX_SAMPLES = 2**63 - 1
 
@@ -69,7 +63,7 @@ def save_uploads(files: Iterable[tuple[str, bytes]]) -> list[Profile]:
 
 
 def run_profile(run: Run, first: int | None = None, last: int | None = None) -> Profile | None:
-    return run.profiles.defer(*Profile.HEAVY).filter(first=first, last=last).first()
+    return LIGHT_PROFILES.filter(run=run, first=first, last=last).first()
 
 
 def load_stacks(profile: Profile) -> Stacks:

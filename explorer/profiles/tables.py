@@ -12,7 +12,7 @@ from allocator.profiling import Change, FunctionCost
 from explorer.api.paging import Pages
 from explorer.api.tables import csv_response, wants_csv
 from explorer.profiles.opened import Opened, key_of
-from explorer.profiles.replies import NAME_LENGTH, clip
+from explorer.profiles.replies import NAME_LENGTH, PACKAGE_LENGTH, clip
 
 Columns = Mapping[str, Callable[[Any], Any]]
 NAME_CHARACTERS_A_PAGE = 100_000
@@ -21,10 +21,10 @@ NAME_CHARACTERS_A_PAGE = 100_000
 def cost_columns(profile: Opened) -> Columns:
     return {
         "name": lambda cost: cost.name,
-        "package": lambda cost: clip(profile.package(cost.name), 40),
+        "package": lambda cost: clip(profile.package(cost.name), PACKAGE_LENGTH),
         "self": lambda cost: cost.own,
         "total": lambda cost: cost.total,
-        "calls": lambda cost: profile.count(cost.name),
+        "calls": lambda cost: (calls := profile.counted(cost.name)) and calls.count,
     }
 
 
@@ -54,19 +54,19 @@ def function_table(
         places = (index for index, row in enumerate(found) if row.name == located)
         return Response({"position": next(places, None)})
     if wants_csv(request):
-        return csv_response(
-            ({k: get(row) for k, get in columns.items()} for row in found), "functions"
-        )
+        return csv_response((_cells(row, columns) for row in found), "functions")
     pages = Pages()
     page: list[Any] = pages.paginate_queryset(found, request) or []
     length = min(NAME_LENGTH, NAME_CHARACTERS_A_PAGE // (len(page) or 1))
-    return pages.get_paginated_response(
-        [
-            {key: get(row) for key, get in columns.items()}
-            | {"key": key_of(row.name), "name": clip(row.name, length)}
-            for row in page
-        ]
-    )
+    shown = [
+        _cells(row, columns) | {"key": key_of(row.name), "name": clip(row.name, length)}
+        for row in page
+    ]
+    return pages.get_paginated_response(shown)
+
+
+def _cells(row: FunctionCost | Change, columns: Columns) -> dict[str, Any]:
+    return {title: get(row) for title, get in columns.items()}
 
 
 def _sort(rows: list[Any], columns: Columns, ordering: str) -> None:

@@ -12,8 +12,9 @@ from explorer.runs.tasks import profiles_runs
 
 @profiles_runs
 def profile_with_run(run: Run, progress: Progress) -> Callable[[], None]:
-    measured = Rounds(run.load(), run.seed, run.engine).measure(progress.stage)
-    return lambda: _store(run, measured, None, None)
+    rounds = Rounds(run.load(), run.seed, run.engine)
+    measured = rounds.measure(progress.stage)
+    return lambda: _store(run, rounds, measured)
 
 
 @performs(Profiling)
@@ -24,12 +25,11 @@ def profile_later(job: Profiling, progress: Progress) -> None:
     if mismatch := run.mismatch(job.last or run.rounds or 1, measured.last_offers):
         measured.stacks.notes.append(mismatch)
     with job.finishing():
-        _store(run, measured, job.first, job.last)
+        _store(run, rounds, measured)
 
 
-def _store(run: Run, measured: Measured, first: int | None, last: int | None) -> None:
-    name = f"Run {run.pk}"
-    if first is not None:
-        name += f", round {first:,}" if first == last else f", rounds {first:,} to {last:,}"
-    name += f" ({run.engine} engine): {run.revision.scenario.name}"
-    save_profile(measured.stacks, name, measured.calls, run=run, first=first, last=last)
+def _store(run: Run, rounds: Rounds, measured: Measured) -> None:
+    subject = f"Run {run.pk}, {rounds.label}" if rounds.label else f"Run {run.pk}"
+    name = f"{subject} ({run.engine} engine): {run.revision.scenario.name}"
+    stacks, calls = measured.stacks, measured.calls
+    save_profile(stacks, name, calls, run=run, first=rounds.first, last=rounds.last)

@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from explorer.profiles.api import LIGHT_PROFILES
+from explorer.profiles.models import LIGHT_PROFILES
 
 
 def profile_list(request: HttpRequest) -> HttpResponse:

@@ -200,3 +200,14 @@ def test_listing_takes_the_same_queries_however_many_profiles(api, django_assert
 
     with django_assert_max_num_queries(2):
         assert api.get("/api/v1/profiles/").json()["count"] == 20
+
+
+def test_a_profile_that_was_open_goes_by_its_new_name(api):
+    before = upload(api, b"a;b 1").json()["id"]
+    path = stored(api, b"a;b 2")
+    api.get(f"{path}flame/")
+
+    api.patch(path, {"name": "lazy sort"})
+
+    assert api.get(f"{path}comparison/", {"before": before}).json()["after"]["name"] == "lazy sort"
+    assert "lazy-sort.svg" in api.get(f"{path}profile.svg")["Content-Disposition"]

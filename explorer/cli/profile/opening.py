@@ -35,14 +35,12 @@ class Sampling:
                 run = Simulation(scenario, self.seed, self.engine)
                 if self.rounds == SLOWEST:
                     self.rounds = str(slowest_round(run, progress))
-                first, last = self._ends(run.rounds)
-                rounds = Rounds(scenario, self.seed, self.engine, first, last)
+                rounds = Rounds(scenario, self.seed, self.engine, *self._ends(run.rounds))
                 stacks = rounds.sample(lambda stage: progress)
         except InputError as error:
             raise error.in_file(str(path)) from None
-        if first:
-            which = f"round {first:,}" if first == last else f"rounds {first:,} to {last:,}"
-            stacks.event += f" of {which}"
+        if rounds.label:
+            stacks.event += f" of {rounds.label}"
         return stacks
 
     def _ends(self, most: int) -> tuple[int, int] | tuple[None, None]:
