@@ -1,3 +1,4 @@
+import difflib
 import json
 import textwrap
 
@@ -72,6 +73,58 @@ def compared(text):
 )
 def test_a_log_gives_the_same_figures_however_it_was_pasted(mangle):
     assert figures(mangle(REVIEW)) == FIGURES
+
+
+def as_unified_diff(before, after):
+    return "\n".join(difflib.unified_diff(before, after, "a.txt", "b.txt", lineterm=""))
+
+
+@pytest.mark.parametrize(
+    "as_diff",
+    [
+        as_unified_diff,
+        lambda *sides: textwrap.indent(as_unified_diff(*sides), "> "),
+        lambda *sides: "\n".join(line for line in difflib.ndiff(*sides) if line[0] != "?"),
+        lambda old, new: "\n".join(
+            ["1,8c1,6", *(f"< {line}" for line in old), "---", *(f"> {line}" for line in new)]
+        ),
+    ],
+    ids=["unified", "quoted", "interleaved", "plain"],
+)
+def test_a_diff_is_read_as_before_and_after(as_diff):
+    before, after = REVIEW.partition("Before:\n")[2].split("\nAfter:\n")
+    diff = as_diff(before.splitlines(), after.splitlines())
+
+    assert figures(diff) == FIGURES
+    assert compared(diff)[0].findings == compared(REVIEW)[0].findings
+    assert read_log(diff).unread == []
+
+
+def test_a_line_that_a_diff_leaves_alone_is_on_both_sides():
+    log = read_log("Saves 3ms.\n Adding took 2ms\n-Sorting took 4ms\n+Sorting took 1ms")
+
+    assert [(m.series, m.label, m.line) for m in log.measurements] == [
+        ("Before", "Adding", 2),
+        ("Before", "Sorting", 3),
+        ("After", "Adding", 2),
+        ("After", "Sorting", 4),
+    ]
+    assert [unread.written for unread in log.unread] == ["3ms"]
+
+
+@pytest.mark.parametrize(
+    ("text", "series"),
+    [
+        ("+ make\nOld:\n- Added 5 agents in 4ms\n- Added 6 agents in 1ms", ["Old", "Old"]),
+        (
+            "Old:\n- Added 5 agents in 4ms\n  + Made 5 offers in 2ms\n"
+            "New:\n- Added 5 agents in 3ms\n  + Made 5 offers in 1ms",
+            ["Old", "Old", "New", "New"],
+        ),
+    ],
+)
+def test_a_list_with_bullets_is_not_a_diff(text, series):
+    assert [m.series for m in read_log(text).measurements] == series
 
 
 def test_steps_pair_up_across_the_renaming_of_slaves():
@@ -245,7 +298,10 @@ def test_a_scenario_is_not_taken_for_a_log():
 
 
 @given(
-    st.lists(st.sampled_from([*REVIEW.split(), "\n", ":", "1,234ms", "0ns", "İ", "1ſ"]) | st.text())
+    st.lists(
+        st.sampled_from([*REVIEW.split(), "\n", "\n-", "\n+", ":", "1,234ms", "0ns", "İ", "1ſ"])
+        | st.text()
+    )
 )
 def test_any_text_gives_a_result_or_a_clear_error(words):
     try:

@@ -1,14 +1,8 @@
 """Reads what Mesos's benchmarks print, as people paste it into reviews and tickets."""
 
 from allocator.benchmarks.logs.comparison import Comparison, Row, side_by_side
-from allocator.benchmarks.logs.reader import (
-    Log,
-    Measurement,
-    Unread,
-    looks_like_log,
-    read_log,
-    read_logs,
-)
+from allocator.benchmarks.logs.measurements import Log, Measurement, Unread
+from allocator.benchmarks.logs.reader import looks_like_log, read_log, read_logs
 
 __all__ = [
     "Comparison",

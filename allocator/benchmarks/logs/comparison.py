@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
-from allocator.benchmarks.logs.reader import Measurement
+from allocator.benchmarks.logs.measurements import Measurement
 from allocator.benchmarks.logs.statements import WHOLE_TEST
 
 # A log has one sample of each step, so a smaller difference says nothing.
@@ -44,9 +44,9 @@ def side_by_side(measurements: Iterable[Measurement]) -> list[Comparison]:
 
 
 def _compare(series: dict[str, list[Measurement]]) -> Comparison:
-    names = sorted(series, key=lambda name: not _BASELINE.match(name))
-    if len(names) > 2:
-        names = list(series)
+    names = list(series)
+    if len(names) == 2:
+        names.sort(key=lambda name: not _BASELINE.match(name))
     rows = [_row(cells, len(names)) for cells in _match([series[name] for name in names])]
     findings = [_finding(rows, index, names) for index in range(1, len(names))]
     return Comparison(series[names[0]][0].title, names, rows, findings)
