@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from allocator import limits
 from allocator.benchmarks import micro, workloads
@@ -10,6 +9,7 @@ from allocator.benchmarks.playing import play
 from allocator.benchmarks.stopwatch import Stopwatch
 from allocator.engine import ENGINES
 from allocator.errors import InputError, Problem
+from allocator.scenario.phrases import did_you_mean
 
 Size = dict[str, int]
 
@@ -101,9 +101,8 @@ class Setup:
 
 def find_benchmark(name: str) -> Benchmark:
     if name not in BENCHMARKS:
-        near = get_close_matches(name, BENCHMARKS, 1)
-        hint = f'Did you mean "{near[0]}"?' if near else f"There are {', '.join(BENCHMARKS)}."
-        raise InputError(f'"{name}" is not a benchmark. {hint}')
+        hint = did_you_mean(name, BENCHMARKS) or f" There are {', '.join(BENCHMARKS)}."
+        raise InputError(f'"{name}" is not a benchmark.{hint}')
     return BENCHMARKS[name]
 
 

@@ -107,6 +107,14 @@ class SavedResults(BaseModel):
     results: Annotated[list[Result], Field(min_length=1)]
 
 
+def _check_format(stated: object) -> None:
+    if type(stated) is int and stated > FORMAT:
+        raise InputError(f"These results are in format {stated}. Upgrade Offerscope to read them.")
+    if stated != FORMAT or isinstance(stated, bool):
+        message = f"This must be the number {FORMAT}, not {orjson.dumps(stated).decode()[:40]}."
+        raise InputError(Problem(message, field="format"))
+
+
 def read_results(text: str) -> SavedResults:
     """Reads what `offerscope bench --json` printed."""
     advice = "Save a baseline with `offerscope bench --json > FILE`."
@@ -116,8 +124,7 @@ def read_results(text: str) -> SavedResults:
         raise InputError(Problem(f"This is not JSON. {advice}", line=error.lineno)) from None
     if not isinstance(document, dict) or "format" not in document:
         raise InputError(f"These are not benchmark results. {advice}")
-    if document["format"] != FORMAT:
-        raise InputError(f"These results are not in format {FORMAT}. Upgrade Offerscope. {advice}")
+    _check_format(document["format"])
     try:
         return SavedResults.model_validate(document)
     except ValidationError as error:

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
+from math import ceil
 from typing import Any
 
 from allocator.benchmarks.logs import read_logs, side_by_side
@@ -38,9 +40,8 @@ def outline(comparison: dict[str, Any]) -> dict[str, Any]:
     for row in comparison["rows"]:
         rounds[row["setting"]] += row["is_round"]
     settings = [setting for setting, _ in rounds.most_common(LISTED_SETTINGS)]
-    return {key: comparison[key] for key in ("title", "series", "findings")} | {
-        "settings": settings
-    }
+    described = {key: comparison[key] for key in ("title", "series", "findings")}
+    return described | {"settings": settings}
 
 
 def table_rows(comparison: dict[str, Any], search: str) -> list[Row]:
@@ -58,21 +59,21 @@ def table_rows(comparison: dict[str, Any], search: str) -> list[Row]:
     ]
 
 
-def chart_rows(comparison: dict[str, Any], setting: str | None) -> list[Row]:
+def chart_rows(comparison: dict[str, Any], setting: str) -> list[Row]:
     """One setting's rounds, or every step if it has under two. Of many, each bucket's extremes."""
-    rows = [r for r in comparison["rows"] if r["is_round"] and setting in (None, r["setting"])]
+    rows = [row for row in comparison["rows"] if row["is_round"] and row["setting"] == setting]
     if len(rows) < 2:
         rows = [row for row in comparison["rows"] if row["label"] != WHOLE_TEST]
     rows = [row | {"position": position} for position, row in enumerate(rows)]
-    if len(rows) <= CHART_ROWS:
-        return rows
-    width = -(-len(rows) * 2 * len(comparison["series"]) // CHART_ROWS)
-    kept: dict[int, Row] = {}
-    for start in range(0, len(rows), width):
-        for series in range(len(comparison["series"])):
-            times = [
-                (row["seconds"][series] or 0, row["position"])
-                for row in rows[start : start + width]
-            ]
-            kept |= {position: rows[position] for _, position in (min(times), max(times))}
-    return [kept[position] for position in sorted(kept)]
+    return rows if len(rows) <= CHART_ROWS else _extremes(rows, len(comparison["series"]))
+
+
+def _extremes(rows: list[Row], series: int) -> list[Row]:
+    """The quickest and the slowest step of each series, in each stretch of the rows."""
+    width = ceil(len(rows) * 2 * series / CHART_ROWS)
+    kept: set[int] = set()
+    for start, index in product(range(0, len(rows), width), range(series)):
+        stretch = ((row["seconds"][index], row["position"]) for row in rows[start : start + width])
+        if times := [(seconds, position) for seconds, position in stretch if seconds is not None]:
+            kept |= {min(times)[1], max(times)[1]}
+    return [rows[position] for position in sorted(kept)]

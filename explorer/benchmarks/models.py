@@ -38,10 +38,8 @@ class BenchmarkRun(Job):
         """All that it times. Its own set-up, or the largest size, comes last."""
         own = Setup.of(self.benchmark, self.size, engine=self.engine)
         if self.versus:
-            return [
-                Setup.of(self.benchmark, self.versus["size"], engine=self.versus["engine"]),
-                own,
-            ]
+            other = Setup.of(self.benchmark, self.versus["size"], engine=self.versus["engine"])
+            return [other, own]
         return own.growing(self.grow) if self.grow else [own]
 
     def load_results(self) -> list[Result]:

@@ -56,12 +56,14 @@ def _conclusion(run: BenchmarkRun, results: list[Result]) -> dict[str, Any]:
     if run.grow:
         growth = growth_of(results)
         return {"axis": growth.axis, "exponent": growth.exponent}
-    previous = None if run.versus else run.previous()
-    if not (run.versus or previous):
-        return {}
-    before = previous.load_results()[-1] if previous else results[0]
-    change = asdict(compare_results(before, results[-1], interleaved=not previous))
-    return {
-        "change": {key: change[key] for key in ("verdict", "stage", "ratio", "low", "high")},
-        "previous": previous.pk if previous else None,
-    }
+    if run.versus:
+        return {"change": _change(results[0], results[-1], interleaved=True), "previous": None}
+    if previous := run.previous():
+        change = _change(previous.load_results()[-1], results[-1], interleaved=False)
+        return {"change": change, "previous": previous.pk}
+    return {}
+
+
+def _change(before: Result, after: Result, *, interleaved: bool) -> dict[str, Any]:
+    comparison = compare_results(before, after, interleaved=interleaved)
+    return {key: getattr(comparison, key) for key in ("verdict", "stage", "ratio", "low", "high")}

@@ -60,6 +60,22 @@ def test_against_a_file_fails_only_on_a_regression(tmp_path, factor, status, ver
     assert "different sizes" not in result.stdout
 
 
+@pytest.mark.parametrize(
+    ("stated", "message"),
+    [
+        ('"1"', 'format: This must be the number 1, not "1".'),
+        ("0", "format: This must be the number 1, not 0."),
+        ("true", "format: This must be the number 1, not true."),
+        ("2", "These results are in format 2. Upgrade Offerscope to read them."),
+    ],
+)
+def test_only_a_baseline_in_a_later_format_asks_for_an_upgrade(tmp_path, stated, message):
+    path = tmp_path / "baseline.json"
+    path.write_text(f'{{"format": {stated}}}')
+
+    assert bench("--against", path).stderr == f"{path}: {message}\n"
+
+
 def test_versus_an_engine_compares_interleaved_repeats():
     saved = report(*SMALL, "--versus=literal", "--repeats=2")
 

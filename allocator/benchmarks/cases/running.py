@@ -4,6 +4,7 @@ import gc
 import operator
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
@@ -117,17 +118,17 @@ def _time_passes(study: Study, progress: Progress) -> tuple[_Samples, int]:
         passes += 1
         for done, (experiment, size) in enumerate(points, passes * len(points)):
             progress(done, steps)
-            turns = (
-                TURNS_AT_THE_SMALLEST
-                if experiment.repeatable and size == experiment.sizes[0]
-                else 1
-            )
-            for turn in range(passes, passes + turns):
-                for variant in experiment.variants[:: 1 if turn % 2 else -1]:
-                    timings[experiment.title, variant.name, size].append(
-                        _time(variant, size, experiment)
-                    )
+            for variant in _turns(experiment, size, passes):
+                timing = _time(variant, size, experiment)
+                timings[experiment.title, variant.name, size].append(timing)
     return _at_one_pace(timings), passes
+
+
+def _turns(experiment: Experiment, size: int, this_pass: int) -> Iterator[Variant]:
+    """The variants forwards and then backwards, so that a machine that drifts treats all alike."""
+    is_cheap = experiment.repeatable and size == experiment.sizes[0]
+    for turn in range(this_pass, this_pass + (TURNS_AT_THE_SMALLEST if is_cheap else 1)):
+        yield from experiment.variants if turn % 2 else reversed(experiment.variants)
 
 
 def _time(variant: Variant, size: int, experiment: Experiment) -> Timing:
