@@ -1,6 +1,6 @@
 """Scenarios: reading, checking, editing and comparing them, and expanding one for a run."""
 
-from allocator.scenario.difference import Change, diff_scenarios
+from allocator.scenario.difference import FieldChange, diff_scenarios
 from allocator.scenario.expansion import expand
 from allocator.scenario.frameworks import Behavior
 from allocator.scenario.loading import (
@@ -24,8 +24,8 @@ __all__ = [
     "Agent",
     "Assumption",
     "Behavior",
-    "Change",
     "Event",
+    "FieldChange",
     "Framework",
     "Plan",
     "Role",

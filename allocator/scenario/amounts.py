@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator
+from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, TypeAdapter
 
 from allocator.errors import InputError
 from allocator.resources import (
@@ -130,11 +130,18 @@ def read_mesos_object(item: dict[str, Any]) -> Bundle:
     """A Mesos `Resource`, in which our YAML reader has left numbers and flags as text."""
     if unknown := sorted(map(str, item.keys() - MESOS_KEYS)):
         raise InputError(f'a Mesos Resource object has no "{unknown[0]}".')
-    resource = {key: value for key, value in item.items() if str(value).lower() != "false"}
+    resource = dict(item)
+    for flag in ("revocable", "shared"):  # Mesos marks these by an object's mere presence.
+        if isinstance(written := item.get(flag), str | bool) and not read_flag(written):
+            del resource[flag]
     if isinstance(scalar := resource.get("scalar"), dict) and isinstance(scalar.get("value"), str):
         thousandths = parse_limits(f"{item['name']}:{scalar['value']}")
         resource["scalar"] = {"value": sum(thousandths.values()) / 1000}
     return parse_resources([resource])
+
+
+def read_flag(written: str | bool) -> bool:
+    return TypeAdapter(bool).validate_python(written)
 
 
 def write_resources(bundle: Bundle) -> Any:

@@ -21,9 +21,8 @@ class AgentSizes:
 
     def __init__(self, scenario: Scenario) -> None:
         totals = {group.resources for group in scenario.agents if group.count}
-        totals |= {
-            e.update_agent.resources or Bundle({}) for e in scenario.events if e.update_agent
-        }
+        updates = (event.update_agent for event in scenario.events if event.update_agent)
+        totals |= {update.resources for update in updates if update.resources}
         self._sizes = sorted({bare(t) for t in totals}, key=lambda t: -sum(t.quantities.values()))
         self.names = {kind.name for size in self._sizes for kind, _ in size.items()}
         self._largest: Counter[str] = Counter()

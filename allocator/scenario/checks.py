@@ -18,10 +18,8 @@ def contradictions(scenario: Scenario, unsure: frozenset[str] = frozenset()) -> 
     known = {"agents": Directory(scenario.agents), "frameworks": Directory(scenario.frameworks)}
     for section, directory in known.items():
         for id, position in directory.clashes:
-            yield (
-                (section, position, "name"),
-                f'an earlier {section[:-1]} already has the id "{id}".',
-            )
+            message = f'an earlier {section[:-1]} already has the id "{id}".'
+            yield (section, position, "name"), message
     names = Names(scenario, {key: value for key, value in known.items() if key not in unsure})
     for position, agent in enumerate(scenario.agents):
         if agent.leaves < agent.joins:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import orjson
@@ -11,7 +12,7 @@ from allocator.scenario.model import RoleSettings, Scenario
 from allocator.scenario.paths import Step, field_path
 
 
-class Change(NamedTuple):
+class FieldChange(NamedTuple):
     """Values are as a file would hold them, and None where there is none."""
 
     path: str
@@ -31,12 +32,14 @@ def brief(value: Any) -> str:
     return text if len(text) <= 160 else f"{text[:159]}…"
 
 
-def diff_scenarios(before: Scenario, after: Scenario) -> list[Change]:
+def diff_scenarios(before: Scenario, after: Scenario) -> list[FieldChange]:
     """Every field that differs, in file order. Agents and frameworks are matched by name."""
     return list(diff_sections(before, after, ()))
 
 
-def diff_sections(before: BaseModel, after: BaseModel, path: tuple[Step, ...]) -> Iterator[Change]:
+def diff_sections(
+    before: BaseModel, after: BaseModel, path: tuple[Step, ...]
+) -> Iterator[FieldChange]:
     for key, old in before:
         new = getattr(after, key)
         if old is new or old == new:
@@ -51,13 +54,15 @@ def diff_sections(before: BaseModel, after: BaseModel, path: tuple[Step, ...]) -
             yield from diff_entries(old, new, (*path, key))
         else:
             values = (side.model_dump(mode="json", include={key})[key] for side in (before, after))
-            yield Change(field_path(*path, key), *values)
+            yield FieldChange(field_path(*path, key), *values)
 
 
-def diff_entries(before: list[Any], after: list[Any], path: tuple[Step, ...]) -> Iterator[Change]:
+def diff_entries(
+    before: list[Any], after: list[Any], path: tuple[Step, ...]
+) -> Iterator[FieldChange]:
     for step, old, new in pair_by_name(before, after) or pair_by_content(before, after):
         if old is None or new is None:
-            yield Change(field_path(*path, step), written(old), written(new))
+            yield FieldChange(field_path(*path, step), written(old), written(new))
         elif old is not new and old != new:
             yield from diff_sections(old, new, (*path, step))
 
@@ -81,12 +86,5 @@ def pair_by_content(before: list[Any], after: list[Any]) -> Iterator[tuple[Step,
     for tag, old_start, old_end, new_start, new_end in steps:
         if tag != "equal":
             old, new = before[old_start:old_end], after[new_start:new_end]
-            for offset in range(max(len(old), len(new))):
-                if offset >= len(new):
-                    yield old_start + offset, old[offset], None
-                else:
-                    yield (
-                        new_start + offset,
-                        old[offset] if offset < len(old) else None,
-                        new[offset],
-                    )
+            for offset, (was, now) in enumerate(zip_longest(old, new)):
+                yield (old_start if now is None else new_start) + offset, was, now

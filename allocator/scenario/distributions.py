@@ -1,7 +1,7 @@
 """Random times and sizes, drawn from a seeded generator."""
 
 import math
-from itertools import accumulate, repeat
+from collections.abc import Sequence
 from random import Random
 from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
@@ -42,7 +42,9 @@ class Distribution(Section, Generic[Value]):
     def has_its_parameters(self) -> Self:
         needed = PARAMETERS[self.distribution]
         given = {name for name, value in self if value not in (None, [])}
-        allowed = {*needed, "distribution", "min", "max", *["weights"] * ("values" in needed)}
+        allowed = {*needed, "distribution", "min", "max"}
+        if self.distribution == "choice":
+            allowed.add("weights")
         if not given.issuperset(needed):
             raise ValueError(f"{self.distribution} needs {' and '.join(needed)}.")
         if extra := sorted(given - allowed):
@@ -55,12 +57,11 @@ class Distribution(Section, Generic[Value]):
 
     def draw(self, random: Random, count: int) -> list[float]:
         least, most = self.min or 0.0, LONGEST if self.max is None else self.max
-        draws: list[float]
+        draws: Sequence[float]
         if self.values:
-            weights = list(accumulate(self.weights)) if self.weights else None
-            draws = list(random.choices(self.values, cum_weights=weights, k=count))
+            draws = random.choices(self.values, self.weights, k=count)
         else:
-            draws = [self.draw_one(random) for _ in repeat(None, count)]
+            draws = [self.draw_one(random) for _ in range(count)]
         return [min(max(value, least), most) for value in draws]
 
     def draw_one(self, random: Random) -> float:

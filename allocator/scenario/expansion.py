@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from allocator.engine import Config, Constraint
+from allocator.engine import Config
 from allocator.errors import InputError, Problem
 from allocator.resources import Bundle, Reservation
 from allocator.scenario.events import Reserve, ScenarioEvent
@@ -123,9 +123,7 @@ def build_framework(
             for role, alternatives in for_each_role(group.min_allocatable, member).items()
         },
         constraints={
-            role: [
-                [Constraint(t.attribute, t.test, t.value or "") for t in tests] for tests in groups
-            ]
+            role: [[test.constraint() for test in tests] for tests in groups]
             for role, groups in for_each_role(group.constraints, member).items()
         },
         joins=group.joins,
@@ -143,22 +141,27 @@ def for_each_role(setting: dict[str, T], member: Member) -> dict[str, T]:
 
 def list_events(scenario: Scenario, agents: list[Agent], members: list[Member]) -> Iterator[Event]:
     if scenario.events:
-        known = {"agents": Directory(scenario.agents), "frameworks": Directory(scenario.frameworks)}
-        scaled_away = known["agents"].group_of.keys() - {agent.id for agent in agents}
-    for event in scenario.events:
-        call, arguments = as_call(event)
-        section = event.section
-        for subject in (
-            [event.subject] if section == "roles" else known[section].find(event.subject)
-        ):
-            if section != "agents" or subject not in scaled_away:
-                yield Event(event.at, call, subject, arguments)
+        yield from written_events(scenario, agents)
     for member in members:
         if (leaves := scenario.frameworks[member.group].leaves) != FOREVER:
             yield Event(leaves, "remove_framework", member.id)
     for agent in agents:
         if (leaves := scenario.agents[agent.group].leaves) != FOREVER:
             yield Event(leaves, "remove_agent", agent.id)
+
+
+def written_events(scenario: Scenario, agents: list[Agent]) -> Iterator[Event]:
+    """One for each copy that an event names, unless scaling took that agent away."""
+    written_agents, frameworks = Directory(scenario.agents), Directory(scenario.frameworks)
+    present = {agent.id for agent in agents}
+    for event in scenario.events:
+        subjects = [event.subject]
+        if event.section == "agents":
+            subjects = [id for id in written_agents.find(event.subject) if id in present]
+        elif event.section == "frameworks":
+            subjects = frameworks.find(event.subject)
+        call, arguments = as_call(event)
+        yield from (Event(event.at, call, subject, arguments) for subject in subjects)
 
 
 def as_call(event: ScenarioEvent) -> tuple[str, tuple[Any, ...]]:
@@ -183,5 +186,6 @@ def as_call(event: ScenarioEvent) -> tuple[str, tuple[Any, ...]]:
 
 
 def reserved(request: Reserve) -> Bundle:
-    stack = (Reservation("DYNAMIC", request.role, request.principal, (*request.labels.items(),)),)
-    return Bundle.of((k.replace(reservations=stack), n) for k, n in request.resources.items())
+    step = Reservation("DYNAMIC", request.role, request.principal, tuple(request.labels.items()))
+    parts = request.resources.items()
+    return Bundle.of((kind.replace(reservations=(step,)), amount) for kind, amount in parts)

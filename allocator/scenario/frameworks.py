@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, Literal, Self
 
-import re2
 from pydantic import (
     BeforeValidator,
     Field,
@@ -11,6 +10,7 @@ from pydantic import (
     model_validator,
 )
 
+from allocator.engine import Constraint
 from allocator.scenario.amounts import Amounts, Resources, TaskResources
 from allocator.scenario.distributions import VaryingFactor, VaryingGap, VaryingTime
 from allocator.scenario.fields import (
@@ -101,23 +101,21 @@ class AttributeTest(Section):
     @model_validator(mode="after")
     def has_the_right_value(self) -> Self:
         if (self.value is None) != self.test.endswith("exists"):
-            raise ValueError(
-                f"{self.test} {'needs a' if self.value is None else 'takes no'} value."
-            )
-        if self.test.endswith("matches"):
-            quiet = re2.Options()
-            quiet.log_errors = False
-            try:
-                re2.compile(self.value, quiet)
-            except re2.error:
-                raise ValueError(f'"{self.value}" is not an RE2 regular expression.') from None
+            wants = "needs a" if self.value is None else "takes no"
+            raise ValueError(f"{self.test} {wants} value.")
+        self.constraint().check()
         return self
+
+    def constraint(self) -> Constraint:
+        return Constraint(self.attribute, self.test, self.value or "")
 
 
 EVERY_ROLE = "all roles"  # has a space, so that no role can have this name
 
 
 def by_role(value: Any) -> Any:
+    if isinstance(value, dict) and EVERY_ROLE in value and len(value) > 1:
+        raise ValueError("is one list for all its roles. Replace it whole, with a map by role.")
     return {EVERY_ROLE: value} if isinstance(value, list) else value
 
 

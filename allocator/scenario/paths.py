@@ -13,6 +13,7 @@ from allocator.resources import Bundle, format_quantities
 from allocator.scenario.amounts import Stated, write_resources
 from allocator.scenario.model import RoleSettings, Scenario
 from allocator.scenario.phrases import did_you_mean
+from allocator.scenario.roles import resolve_roles
 
 Step = str | int
 EVERY, APPEND = "*", "+"
@@ -34,20 +35,26 @@ def format_step(step: Step) -> str:
 
 def parse_path(path: str) -> list[Step]:
     text = path.strip() if path.lstrip().startswith("[") else f".{path.strip()}"
+    if text.startswith(".roles[*]"):
+        raise InputError('[*] reaches lists only. Name one role; the default one is roles["*"].')
     steps: list[Step] = []
     position = 0
     while len(steps) < MAX_NESTING and (match := STEP.match(text, position)):
-        name, index, quoted, bracketed = match.groups()
         try:
-            steps.append(
-                int(index) if index else json.loads(quoted) if quoted else name or bracketed
-            )
+            steps.append(read_step(*match.groups()))
         except ValueError:
             break
         position = match.end()
     if position < len(text):
         raise InputError("this is not a field's path. Write one like roles.prod.weight.")
     return steps
+
+
+def read_step(name: str, index: str, quoted: str, bracketed: str) -> Step:
+    """From the groups of `STEP`, of which one has matched."""
+    if quoted:
+        return str(json.loads(quoted))
+    return int(index) if index else name or bracketed
 
 
 def value_at(scenario: Scenario, path: str) -> Any:
@@ -81,11 +88,23 @@ def with_changes(scenario: Scenario, changes: Mapping[str, Any]) -> Any:
     problems = []
     for path, value in changes.items():
         try:
-            document = changed(document, parse_path(path), value)
+            steps = parse_path(path)
+            document = changed(with_generated_quota(scenario, document, steps), steps, value)
         except InputError as error:
             problems.append(Problem(str(error), field=path))
     if problems:
         raise InputError(*problems)
+    return document
+
+
+def with_generated_quota(scenario: Scenario, document: Any, steps: list[Step]) -> Any:
+    """Before one amount of a generated role's quota changes, write out the rest, to keep them."""
+    match steps:
+        case ["roles", str(role), "guarantees" | "limits" as side, _] if scenario.role_trees:
+            generated = resolve_roles(scenario, scenario.seed).get(role)
+            written = opened(document.get("roles", {})).get(role) or RoleSettings()
+            if generated and opened(written).get(side) is None:
+                return changed(document, steps[:3], Stated(getattr(generated, side)))
     return document
 
 
@@ -152,14 +171,16 @@ def key_for(node: Any, entries: Any, step: Step) -> Any:
 
 def position_in(entries: list[Any], step: Step) -> int:
     if isinstance(step, str):
-        names = [
-            e.get("name") if isinstance(e, dict) else getattr(e, "name", None) for e in entries
-        ]
+        names = [name_of(entry) for entry in entries]
         if step in names:
             return names.index(step)
         if not re.fullmatch(r"[0-9]{1,9}", step):
-            hint = did_you_mean(step, filter(None, map(str, names)))
+            hint = did_you_mean(step, (str(name) for name in names if name))
             raise InputError(f'no entry is named "{step}".{hint}')
     if int(step) >= len(entries):
         raise InputError(f"there is no entry {step}: there are {len(entries)}, counted from 0.")
     return int(step)
+
+
+def name_of(entry: Any) -> Any:
+    return entry.get("name") if isinstance(entry, dict) else getattr(entry, "name", None)

@@ -1,6 +1,6 @@
 """A scenario's roles, generated ones included, and which of them each framework has."""
 
-from itertools import cycle
+from itertools import accumulate, cycle
 from typing import NamedTuple
 
 from allocator.scenario.distributions import draw
@@ -47,3 +47,20 @@ def list_members(scenario: Scenario) -> list[Member]:
         turns: list[tuple[str, ...]] = [(leaf,) for leaf in dealt] or [own]
         members += [Member(id, position, roles) for id, roles in zip(ids_of(group), cycle(turns))]
     return members
+
+
+def roles_in_use(scenario: Scenario) -> set[str]:
+    """Those that a framework subscribes to, and their ancestors."""
+    subscribed = {role for member in list_members(scenario) for role in member.roles}
+    return {path for role in subscribed for path in lineage(role)}
+
+
+def all_roles(scenario: Scenario) -> set[str]:
+    """Those in use, declared or generated, and their ancestors."""
+    declared = resolve_roles(scenario, scenario.seed)
+    return roles_in_use(scenario).union(*map(lineage, declared))
+
+
+def lineage(role: str) -> list[str]:
+    """From its top-level role down to itself."""
+    return list(accumulate(role.split("/"), "{}/{}".format))

@@ -56,7 +56,8 @@ class Salvage:
         section = str(location[0])
         if section not in Scenario.model_fields:
             self.unsure.update(s for s in Scenario.model_fields if resembles(section, s))
-            self.unsure.update(["quota_model"] * resembles(section, "allocator"))
+            if resembles(section, "allocator"):
+                self.unsure.add("quota_model")
         key = location[2] if len(location) > 2 else None
         if (
             section not in ("agents", "frameworks")

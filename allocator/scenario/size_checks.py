@@ -64,7 +64,7 @@ def past_limits(scenario: Scenario) -> Iterator[Fault]:
     }
     for noun, (count, limit, field) in sizes.items():
         if count > limit:
-            advice = " Shorten it, or lengthen allocator.interval." * (noun == "rounds")
+            advice = " Shorten it, or lengthen allocator.interval." if noun == "rounds" else ""
             yield (field,), f"{count:,} {noun} are more than the limit of {limit:,}.{advice}"
     yield from past_limits_by_group(scenario)
 

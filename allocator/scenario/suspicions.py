@@ -1,21 +1,26 @@
 """Warnings: what is valid in a scenario, yet probably not what its author meant."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from itertools import chain, islice
 
-from allocator.resources import Bundle, format_quantities
+from allocator.resources import Bundle, Quantities, format_quantities
 from allocator.resources.quantities import minus
 from allocator.scenario.capacity import AgentSizes, cluster_total
 from allocator.scenario.distributions import Distribution
+from allocator.scenario.frameworks import TaskGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.phrases import did_you_mean
 from allocator.scenario.quota_checks import role_locations
-from allocator.scenario.roles import list_members, resolve_roles
+from allocator.scenario.roles import lineage, list_members, resolve_roles, roles_in_use
 from allocator.scenario.times import format_time
 from allocator.scenario.workload import resized
 from allocator.scenario.yaml_text import Fault, Location
 
 STANDARD_RESOURCES = ("cpus", "mem", "disk", "gpus", "ports")
+PSEUDO_ATTRIBUTES = ("@hostname", "@region", "@zone")
+NEEDS_GPU_CAPABILITY = "asks for gpus, which are offered only with the capability GPU_RESOURCES."
+MOST_HINTS = 20  # each compares against many names
 
 
 def suspicions(scenario: Scenario) -> Iterator[Fault]:
@@ -25,7 +30,10 @@ def suspicions(scenario: Scenario) -> Iterator[Fault]:
     sizes = AgentSizes(scenario)
     yield from misspelt_resources(scenario)
     yield from hopeless_tasks(scenario, sizes)
+    yield from unknown_in_flags(scenario, sizes)
+    yield from misspelt_attributes(scenario)
     yield from doubtful_quota(scenario)
+    yield from overcommitted(scenario)
     yield from misspelt_roles(scenario)
     yield from too_late(scenario)
     remote = next((n for n, group in enumerate(scenario.agents) if group.region), None)
@@ -46,30 +54,66 @@ def misspelt_resources(scenario: Scenario) -> Iterator[Fault]:
                 yield ("agents", position, "resources"), message
 
 
+def unknown_in_flags(scenario: Scenario, sizes: AgentSizes) -> Iterator[Fault]:
+    settings = scenario.allocator
+    named = {
+        "fairness_exclude": set(settings.fairness_exclude),
+        "min_allocatable": {name for amounts in settings.min_allocatable for name in amounts},
+    }
+    for flag, names in named.items():
+        for message in unknown_resources(names, sizes.names):
+            yield ("allocator", flag), message
+
+
+def unknown_resources(names: Set[str], known: Set[str]) -> Iterator[str]:
+    if known:
+        for name in sorted(names - known - set(STANDARD_RESOURCES)):
+            yield f'no agent has any "{name}".{did_you_mean(name, known)}'
+
+
+def misspelt_attributes(scenario: Scenario) -> Iterator[Fault]:
+    """Testing for an attribute that no agent has may be meant, unless one is named much like it."""
+    known = {name for group in scenario.agents for name in group.attributes}
+    known.update(PSEUDO_ATTRIBUTES)
+    unknown: dict[str, int] = {}
+    for position, group in enumerate(scenario.frameworks):
+        for tests in chain.from_iterable(group.constraints.values()):
+            for name in sorted({test.attribute for test in tests} - known):
+                unknown.setdefault(name, position)
+    for name, position in islice(unknown.items(), MOST_HINTS):
+        if hint := did_you_mean(name, known):
+            message = f'no agent has the attribute "{name}".{hint}'
+            yield ("frameworks", position, "constraints"), message
+
+
 def hopeless_tasks(scenario: Scenario, sizes: AgentSizes) -> Iterator[Fault]:
+    """Each framework is warned once of each size, and once of GPUs."""
     if not sizes.names:
         return
     for position, group in enumerate(scenario.frameworks):
-        warned: set[object] = set()
+        sees_gpus = (
+            "GPU_RESOURCES" in group.capabilities or not scenario.allocator.filter_gpu_resources
+        )
+        first_of_size: dict[Bundle, int] = {}
         for index, tasks in enumerate(group.tasks):
-            if tasks.running_on or not tasks.count or (tasks.resources, str(tasks.size)) in warned:
-                continue
-            size = tasks.size
-            factor = (
-                (size.max or max(size.values or [1])) if isinstance(size, Distribution) else size
-            )
-            task = resized(tasks.resources, factor)
+            if tasks.count and not tasks.running_on:
+                first_of_size.setdefault(largest_task(tasks), index)
+        first_with: dict[str, int] = {}
+        for task, index in first_of_size.items():
             if message := why_hopeless(task, sizes):
-                warned.add((tasks.resources, str(tasks.size)))
-                yield ("frameworks", position, "tasks", index, "resources"), message
-            elif (
-                "gpus" in task.quantities
-                and scenario.allocator.filter_gpu_resources
-                and "GPU_RESOURCES" not in (*group.capabilities, *warned)
-            ):
-                warned.add("GPU_RESOURCES")
-                message = "asks for gpus, which are offered only with the capability GPU_RESOURCES."
-                yield ("frameworks", position, "tasks", index, "resources"), message
+                first_with.setdefault(message, index)
+            elif "gpus" in task.quantities and not sees_gpus:
+                first_with.setdefault(NEEDS_GPU_CAPABILITY, index)
+        for message, index in first_with.items():
+            yield ("frameworks", position, "tasks", index, "resources"), message
+
+
+def largest_task(tasks: TaskGroup) -> Bundle:
+    """Where a random size has no bound, the task as it is written."""
+    size = tasks.size
+    if isinstance(size, Distribution):
+        size = size.max or max(size.values or [1])
+    return resized(tasks.resources, size)
 
 
 def why_hopeless(task: Bundle, sizes: AgentSizes) -> str | None:
@@ -82,40 +126,43 @@ def why_hopeless(task: Bundle, sizes: AgentSizes) -> str | None:
     return f"a task of {task} fits no agent, even an empty one."
 
 
-def doubtful_quota(scenario: Scenario) -> Iterator[Fault]:
-    roles, places = resolve_roles(scenario, scenario.seed), role_locations(scenario)
-    total = cluster_total(scenario)
-    used = sorted({role for member in list_members(scenario) for role in member.roles})
-    subroles = {role.partition("/")[0]: role for role in reversed(used) if "/" in role}
-    quotas = [(places[path], path, role.guarantees, role.limits) for path, role in roles.items()]
+def every_quota(scenario: Scenario) -> Iterator[tuple[Location, str, Quantities, Quantities]]:
+    """Where each is written, its role, its guarantees and its limits."""
+    places = role_locations(scenario)
+    for path, role in resolve_roles(scenario, scenario.seed).items():
+        yield places[path], path, role.guarantees, role.limits
     for position, event in enumerate(scenario.events):
         if quota := event.set_quota:
-            place: Location = ("events", position, "set_quota")
-            quotas.append((place, quota.role, quota.guarantees, quota.limits))
-    for place, path, guarantees, limits in quotas:
+            yield ("events", position, "set_quota"), quota.role, quota.guarantees, quota.limits
+
+
+def doubtful_quota(scenario: Scenario) -> Iterator[Fault]:
+    scalars = cluster_total(scenario).keys()
+    escaping: dict[str, str] = {}  # by top-level role
+    if scenario.allocator.quota_model == "mesos":
+        for role in sorted({role for member in list_members(scenario) for role in member.roles}):
+            if "/" in role:
+                escaping.setdefault(lineage(role)[0], role)
+    for place, path, guarantees, limits in every_quota(scenario):
         if above := [name for name, limit in limits.items() if guarantees.get(name, 0) > limit]:
-            yield (
-                place,
-                f"its guarantee of {above[0]} is above its limit, which Mesos refuses.",
-            )
-        for name in sorted((guarantees | limits).keys() - total.keys() - set(STANDARD_RESOURCES)):
-            if total:
-                yield place, f'no agent has any "{name}".{did_you_mean(name, total)}'
-        if (
-            (guarantees or limits)
-            and path in subroles
-            and scenario.allocator.quota_model == "mesos"
-        ):
+            yield place, f"its guarantee of {above[0]} is above its limit, which Mesos refuses."
+        for message in unknown_resources((guarantees | limits).keys(), scalars):
+            yield place, message
+        if (guarantees or limits) and path in escaping:
             message = (
-                f"{subroles[path]} escapes this quota: Mesos charges it to {path}, but neither "
+                f"{escaping[path]} escapes this quota: Mesos charges it to {path}, but neither "
                 "caps it by the limit nor serves it from the guarantee. "
                 "Try quota_model: hierarchical."
             )
             yield place, message
+
+
+def overcommitted(scenario: Scenario) -> Iterator[Fault]:
+    roles, total = resolve_roles(scenario, scenario.seed), cluster_total(scenario)
+    guaranteed = {path for path, role in roles.items() if role.guarantees}
     promised: Counter[str] = Counter()
     for path, role in roles.items():
-        parents = (path[:end] for end, letter in enumerate(path) if letter == "/")
-        if not any(parent in roles and roles[parent].guarantees for parent in parents):
+        if guaranteed.isdisjoint(lineage(path)[:-1]):
             promised.update(role.guarantees)
     if total and (over := minus(promised, total)):
         asked = format_quantities({name: promised[name] for name in over})
@@ -127,10 +174,9 @@ def misspelt_roles(scenario: Scenario) -> Iterator[Fault]:
     """Settings that reach no framework, beside a like-named role that has none."""
     if scenario.assumptions:
         return  # imported, so nobody typed its roles
-    roles = {role for member in list_members(scenario) for role in member.roles}
-    used = {"/".join(r.split("/")[:end]) for r in roles for end in range(1, r.count("/") + 2)}
+    used = roles_in_use(scenario)
     unset = used - scenario.roles.keys()
-    for path in [path for path in scenario.roles if path not in used][:20]:
+    for path in [path for path in scenario.roles if path not in used][:MOST_HINTS]:
         if hint := did_you_mean(path, unset, likeness=0.8):
             yield ("roles", path), f"no framework has this role.{hint}"
 

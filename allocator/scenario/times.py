@@ -26,7 +26,7 @@ TERM = re.compile(rf"({NUMBER})\s*([a-zµ]*)\s*", re.ASCII)
 
 def parse_time(value: object) -> float:
     """Seconds, from a number of them or from text such as `90s`, `1h30m` or `forever`."""
-    if value is FOREVER:
+    if value == FOREVER:
         return FOREVER
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise InputError("must be a time, such as 30s, 5m or forever.")

@@ -1,3 +1,6 @@
+import math
+import pickle
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,7 +9,9 @@ from allocator.errors import InputError
 from allocator.scenario import (
     diff_scenarios,
     edit_scenario,
+    expand,
     field_path,
+    from_document,
     sweepable_fields,
     value_at,
 )
@@ -58,6 +63,7 @@ def test_an_edit_shares_what_it_does_not_touch(rich):
         ("allocator.intervall", 1, 'Did you mean "interval"'),
         ("frameworks.webb.count", 1, 'Did you mean "web"'),
         ("agents[7].count", 1, "no entry 7"),
+        ("roles[*].weight", 2, "reaches lists only"),
         ("seed.x", 1, "past a single value"),
         ("roles..weight", 1, "not a field's path"),
         ("roles.prod.weight", 0, "roles.prod.weight: must be more than 0"),
@@ -68,6 +74,32 @@ def test_an_edit_shares_what_it_does_not_touch(rich):
 def test_a_wrong_edit_says_why(rich, path, value, cause):
     with pytest.raises(InputError, match=cause):
         edit_scenario(rich, {path: value})
+
+
+def test_a_scenario_sent_to_another_process_can_be_edited(rich):
+    edits = {"allocator.interval": 2, "frameworks.web.behavior.refuse": float("inf")}
+
+    edited = edit_scenario(pickle.loads(pickle.dumps(rich)), edits)
+
+    assert (edited.allocator.interval, edited.frameworks[0].behavior.refuse) == (2, math.inf)
+
+
+def test_one_amount_of_a_generated_quota_changes_and_the_others_stay():
+    tree = {"name": "org", "levels": [{"name": "dept", "guarantees": "cpus:1;mem:100;disk:5"}]}
+    scenario = from_document({"agents": [], "frameworks": [], "role_trees": [tree]})
+
+    edits = {"roles.dept.guarantees.cpus": 2, "roles.dept.guarantees.disk": None}
+    edited = edit_scenario(scenario, edits)
+
+    assert expand(edited).roles["dept"].guarantees == {"cpus": 2_000, "mem": 100_000}
+
+
+def test_one_role_cannot_be_singled_out_of_a_setting_for_all_roles():
+    web = {"name": "web", "roles": ["a", "b"], "min_allocatable": ["cpus:1"]}
+    scenario = from_document({"agents": [], "frameworks": [web]})
+
+    with pytest.raises(InputError, match="one list for all its roles"):
+        edit_scenario(scenario, {"frameworks.web.min_allocatable.a": ["cpus:3"]})
 
 
 def test_each_suggested_field_can_be_set_to_its_own_value(rich):

@@ -164,6 +164,9 @@ def test_input_past_a_limit_is_refused_with_that_limit(text, limit):
         (with_framework("roles: a/b") + "roles: {a: {limits: 'cpus:1'}}", "line 3: .*a/b escapes"),
         (with_framework("roles: prod") + "roles: {prodd: {weight: 2}}", 'Did you mean "prod"'),
         (with_framework("tasks: [{resources: 'gpus:1'}]").replace("mem", "gpus"), "GPU_RESOURCES"),
+        (CLUSTER + "allocator: {fairness_exclude: 'gpus,disk'}", 'no agent has any "gpus,disk"'),
+        (CLUSTER + "allocator: {min_allocatable: ['cpu:1']}", 'min_allocatable: .*mean "cpus"'),
+        (with_framework("constraints: [[{attribute: '@host', test: exists}]]"), '"@hostname"'),
     ],
 )
 def test_a_suspect_scenario_gets_a_warning(text, warning):

@@ -179,3 +179,11 @@ def test_a_damaged_scenario_gives_a_plan_or_a_clear_error(rich_text, data):
         assert math.isfinite(expand(parse_scenario(text)).duration)
     except InputError as error:
         assert all(problem.line and problem.message for problem in error.problems)
+
+
+@pytest.mark.parametrize(("flag", "revocable"), [("no", False), ("false", False), ("{}", True)])
+def test_a_flag_in_a_mesos_resource_means_what_it_says(flag, revocable):
+    resource = f"{{name: cpus, type: SCALAR, scalar: {{value: 2}}, revocable: {flag}}}"
+    scenario = parse_scenario(f"agents: [{{name: a, resources: [{resource}]}}]\nframeworks: []")
+
+    assert [kind.revocable for kind, _ in scenario.agents[0].resources.items()] == [revocable]

@@ -131,6 +131,7 @@ def test_a_wrong_combination_fails_only_its_own_points():
     [
         (["--vary", "roles.dev.weight"], "FIELD=VALUES"),
         (["--vary", "roles.dev.wieght=1"], '"weight"'),
+        (["--vary", "roles.devv.weight=1,2"], 'no role "devv". Did you mean "dev"?'),
         (["--vary", "roles.dev.weight=1,0"], "roles.dev.weight"),
         (["--vary", "seed=1,2"], "number of seeds"),
         ([*WEIGHTS, "--vary", "roles.dev.weight=3"], "varied twice"),

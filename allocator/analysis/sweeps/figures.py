@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from allocator.errors import InputError, Problem
-from allocator.scenario import Scenario, expand
+from allocator.scenario import Scenario
+from allocator.scenario.capacity import cluster_total
 from allocator.scenario.phrases import did_you_mean
-from allocator.simulation.lineage import with_ancestors
+from allocator.scenario.roles import all_roles, list_members
 
 DEFAULT_FIGURE = "p95_wait"
 FEW_ROLES = 12
@@ -63,17 +64,15 @@ class Figure(NamedTuple):
 
     def check(self, scenario: Scenario) -> None:
         """Refuse a role, framework or resource that the scenario does not have."""
-        if len(self.place) < 3:
-            return
-        plan = expand(scenario)
-        if self.place[0] == "frameworks":
-            name, known = self.place[1], [framework.id for framework in plan.frameworks]
-        elif self.place[0] == "roles":
-            roles = [role for framework in plan.frameworks for role in framework.roles]
-            name, known = self.place[1], with_ancestors([*plan.roles, *roles])
-        else:
-            name = self.place[2]
-            known = sorted({each for agent in plan.agents for each in agent.resources.quantities})
+        match self.place:
+            case ("frameworks", name, _):
+                known = [member.id for member in list_members(scenario)]
+            case ("roles", name, _):
+                known = sorted(all_roles(scenario))
+            case ("cluster", "utilisation", name):
+                known = sorted(cluster_total(scenario))
+            case _:
+                return
         if name not in known:
             problem = f'The scenario has no "{name}".{did_you_mean(name, known)}'
             raise InputError(Problem(problem, field="figure"))
@@ -89,10 +88,8 @@ class Figure(NamedTuple):
 def read_figures(summary: Mapping[str, Any], chosen: Figure) -> Figures:
     """What a point keeps: the cluster's figures, those of a few roles, and the chosen one."""
     roles = summary["roles"] if len(summary["roles"]) <= FEW_ROLES else ()
-    names = [
-        *cluster_figures(summary),
-        *(f"roles.{r}.{k}" for r in roles for k in SUBJECT_MEASURES),
-    ]
+    of_roles = [f"roles.{role}.{measure}" for role in roles for measure in SUBJECT_MEASURES]
+    names = [*cluster_figures(summary), *of_roles]
     return {figure.name: figure.read(summary) for figure in [*map(Figure.named, names), chosen]}
 
 

@@ -12,6 +12,9 @@ from allocator.analysis.sweeps.figures import Figure, Figures
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_SWEEP_POINTS
 from allocator.scenario import Scenario, edit_scenario
+from allocator.scenario.paths import parse_path
+from allocator.scenario.phrases import did_you_mean
+from allocator.scenario.roles import all_roles
 from allocator.statistics import difference_interval
 
 CHECKED_AT_EACH_END = 10
@@ -109,6 +112,7 @@ class Grid:
                     edit_scenario(scenario, first | {axis.field: value})
                 except InputError:  # It may be the fault of another field's first value.
                     edit_scenario(scenario, {axis.field: value})
+            _check_role(scenario, axis.field)
 
     def settings(self, values: Sequence[float | None]) -> list[Setting]:
         """Group one figure's values, given point by point."""
@@ -117,6 +121,14 @@ class Grid:
             Setting(changes, place * seeds, list(values[place * seeds : (place + 1) * seeds]))
             for place, changes in enumerate(self.combinations())
         ]
+
+
+def _check_role(scenario: Scenario, field: str) -> None:
+    """An edit adds a role that is absent, so a misspelt one would only make every setting tie."""
+    match parse_path(field):
+        case ["roles", str(role), *_] if role not in (known := all_roles(scenario)):
+            advice = did_you_mean(role, sorted(known)) or " Add it under roles first."
+            raise InputError(Problem(f'The scenario has no role "{role}".{advice}', field=field))
 
 
 def judge(settings: Sequence[Setting], figure: Figure) -> Verdict | None:
