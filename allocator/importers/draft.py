@@ -16,16 +16,20 @@ class Draft:
     """What the report says beyond, or in place of, the scenario's own totals."""
 
     def assume(self, topic: Topic, text: str, *fields: str, confirm: str = "") -> None:
-        assumption = Assumption(topic=topic, text=text, fields=list(fields), confirm=confirm)
-        self.document["assumptions"] = [*self.document.get("assumptions", []), assumption]
+        self.adopt(Assumption(topic=topic, text=text, fields=list(fields), confirm=confirm))
+
+    def adopt(self, assumption: Assumption) -> None:
+        """Once only, since files may be applied to a scenario again and again."""
+        if assumption not in (known := self.document.get("assumptions", [])):
+            self.document["assumptions"] = [*known, assumption]
 
     def settle(self, topic: Topic) -> None:
         """Drop the assumptions on a topic, now that a file has given the facts."""
         assumptions = self.document.get("assumptions", [])
         self.document["assumptions"] = [each for each in assumptions if each.topic != topic]
 
-    def warn(self, message: str, file: str | None = None) -> None:
-        self.warnings.append(Problem(message, file))
+    def warn(self, message: str) -> None:
+        self.warnings.append(Problem(message))
 
     def configure(self, **settings: Any) -> None:
         self.document["allocator"] = dict(self.document.get("allocator", {})) | settings

@@ -16,8 +16,8 @@ from allocator.importers.mesos.resources import ResourceReader
 from allocator.importers.mesos.roles import apply_roles
 from allocator.importers.recognition import FETCH, ScenarioText, recognise
 from allocator.importers.report import Report, figures_of
-from allocator.importers.traces.records import Trace
-from allocator.importers.traces.workload import Window, add_workload
+from allocator.importers.traces.records import Trace, Window
+from allocator.importers.traces.workload import add_workload
 from allocator.limits import MAX_FILES
 from allocator.scenario import (
     Scenario,
@@ -57,7 +57,7 @@ class Contents:
             self.dump = merge(self.dump, piece) if self.dump else piece
         elif isinstance(piece, Trace):
             self.traces.append(piece)
-            self.notes += [Problem(note, name) for note in piece.notes[:20]]
+            self.notes += [Problem(note, name) for note in piece.notes]
         elif self.base is None:
             self.base, self.base_warnings = review_scenario(piece.text, name)
             self.base_text = piece.text
@@ -97,14 +97,18 @@ def import_files(
 
 
 def read_options(interval: Time, start: Time, until: Time) -> Window:
+    options = (
+        ("interval", interval, (0, FOREVER)),
+        ("from", start, (FOREVER,)),
+        ("until", until, ()),
+    )
     times, problems = [], []
-    for option, value in (("interval", interval), ("from", start), ("until", until)):
+    for option, value, forbidden in options:
         try:
-            times.append(None if value in (None, "") else parse_time(value))
-            if (times[-1] == FOREVER and option != "until") or (
-                times[-1] == 0 and option == "interval"
-            ):
+            time = None if value in (None, "") else parse_time(value)
+            if time in forbidden:
                 raise InputError(f"cannot be {value}.")
+            times.append(time)
         except InputError as error:
             problems.append(Problem(str(error), field=option))
     if problems:
@@ -165,15 +169,12 @@ def assemble(contents: Contents, window: Window) -> Draft:
 
 
 def blank_document(contents: Contents) -> dict[str, object]:
-    names = [printable(PurePath(name).name) for name, _ in contents.files]
-    read = ", ".join(
-        f"{name} ({kind})" for name, (_, kind) in zip(names, contents.files, strict=True)
-    )
-    workloads = [
-        name for name, (_, kind) in zip(names, contents.files, strict=True) if "node" not in kind
-    ]
+    files = [(printable(PurePath(name).name), kind) for name, kind in contents.files]
+    read = ", ".join(f"{name} ({kind})" for name, kind in files)
+    # A trace is known by its tasks rather than by its list of nodes.
+    title, _ = next((file for file in files if "node" not in file[1]), files[0])
     return {
-        "name": (workloads or names)[0].partition(".")[0] or "Imported scenario",
+        "name": title.partition(".")[0] or "Imported scenario",
         "description": f"Imported from {read}.",
         "agents": [],
         "frameworks": [],

@@ -89,19 +89,19 @@ def read_json(text: str, start: int, resources: ResourceReader) -> Iterator[Dump
             yield ScenarioText(text)
             return
         else:
-            keys = (
-                f" Its keys are {', '.join(k[:30] for k in list(reply)[:6])}."
-                if isinstance(reply, dict)
-                else ""
-            )
-            raise InputError(
-                f"This JSON is neither a scenario nor a Mesos master's reply.{keys} {FETCH}"
-            )
+            raise unknown_json(reply)
         following = JSON_START.match(text, start)
         if "SUBSCRIBE" in dump.kind or not following:
             return
         start = following.end()
     raise InputError(f"The file holds more than the limit of {MAX_FILES} replies.")
+
+
+def unknown_json(reply: Any) -> InputError:
+    message = "This JSON is neither a scenario nor a Mesos master's reply."
+    if isinstance(reply, dict):
+        message += f" Its keys are {', '.join(key[:30] for key in list(reply)[:6])}."
+    return InputError(f"{message} {FETCH}")
 
 
 def is_scenario(reply: dict[str, Any]) -> bool:

@@ -72,11 +72,10 @@ def held(scenario: Scenario, key: Literal["running", "offers"]) -> dict[str, int
             for agent in agents.find(holding.agent):
                 copies[holding.resources] += getattr(holding, "count", 1)
                 shared.update((agent, kind) for kind, _ in holding.resources.items() if kind.shared)
-        for position, placed in enumerate(group.tasks if key == "running" else ()):
-            for tasks in (
-                draw_tasks(placed, member, position, scenario.seed) if placed.running_on else ()
-            ):
-                copies[tasks.resources] += tasks.count
+        for position, placed in enumerate(group.tasks):
+            if key == "running" and placed.running_on:
+                for tasks in draw_tasks(placed, member, position, scenario.seed):
+                    copies[tasks.resources] += tasks.count
     total: Counter[str] = Counter()
     for resources, count in copies.items():
         total.update({name: n * count for name, n in resources.without(SHARED).quantities.items()})

@@ -362,3 +362,18 @@ def test_a_damaged_reply_gives_a_scenario_or_a_clear_error(reply, data):
         assert error.problems[0].message
     else:
         assert parse_scenario(result.text) == result.scenario
+
+
+def test_a_summary_takes_no_capability_away_whichever_file_comes_first():
+    full = state([agent()], [framework(capabilities=["GPU_RESOURCES"])])
+    summary = {"slaves": [agent()], "frameworks": [{"id": "web", "name": "web"}]}
+
+    for files in ((full, summary), (summary, full)):
+        assert imported(*files).scenario.frameworks[0].capabilities == ["GPU_RESOURCES"]
+
+
+def test_applying_a_file_again_lists_no_assumption_twice():
+    quota = {"infos": [{"role": "eng", "guarantee": [resource("cpus", 2)]}]}
+    once = imported(state([agent()]), quota).scenario
+
+    assert imported(quota, base=once).scenario == once

@@ -72,6 +72,9 @@ def test_a_table_as_people_save_it_gives_the_same_tasks(saved):
         ("job,owner\n1,x\n", "no column of resources"),
         ("job,queue,threads\n1,cpu,4\n", "no column of resources"),
         ("cpus,duration\n1,1900-01-01 02:00\n", "line 2: duration: must be a length of time"),
+        ("cpus,arrival\n1,31 Jan 2024 09:00 PM\n", "line 2: arrival: .*Write dates as"),
+        ("cpus,arrival\n1,31 Jan 2024 09:00 CET\n", "line 2: arrival: .*Write dates as"),
+        ("cpus,end\n1,2024-01-31 09:00\n", "line 2: This task's end is a date"),
         ("cpus,mem\n", "no rows"),
         (SWF + "4 70 5", "line 5: A job has 18 fields"),
     ],
@@ -97,6 +100,30 @@ def test_a_wrong_trace_names_the_line_and_the_cause(text, message):
 )
 def test_what_may_have_been_misread_is_pointed_out(text, warning):
     assert warning in imported(text).report.warnings[0]
+
+
+def test_a_requested_time_is_not_an_arrival():
+    assert tasks_in("start,requested_time,runtime,cpus\n5,3600,60,1\n") == [
+        ("*", 1, "cpus:1", 5, 60)
+    ]
+
+
+def test_many_unused_columns_do_not_crowd_out_other_warnings():
+    extra = [f"x{number}" for number in range(25)]
+    table = ",".join([*extra, "cpus", "mem"]) + "\n" + "1," * 26 + "4\n"
+
+    unused, memory = imported(table).report.warnings
+
+    assert unused.endswith('"x23" and "x24" are not used.')
+    assert "read as 4 MB mem" in memory
+
+
+def test_the_peak_load_is_of_the_cluster_as_its_scenario_scales_it():
+    cluster = "agents: [{name: n, count: 4, resources: 'cpus:4'}]\nframeworks: []\n"
+
+    result = imported(cluster + "scale: {cluster: 0.5}", "duration,cpus\n60,4\n")
+
+    assert result.report.figures["peak_load"] == {"cpus": 0.5}
 
 
 def test_a_pod_runs_from_its_scheduling_with_its_share_of_a_gpu():

@@ -11,6 +11,7 @@ from allocator.importers.mesos.ledger import Ledger
 from allocator.importers.mesos.records import Dump, DumpedAgent, DumpedFramework
 from allocator.importers.mesos.usage import UNOWNED, Usage, fill_in_roles, work_out_usage
 from allocator.limits import MAX_NAME_LENGTH
+from allocator.resources.kinds import RESERVED
 
 ROUNDS = 60
 ROUNDS_IF_LARGE, LARGE = 20, 2_000  # every round offers each agent anew
@@ -80,10 +81,8 @@ def state_assumptions(dump: Dump, draft: Draft) -> None:
         whose = "The master runs" if dump.version else "Going by its agents, the master runs"
         message = f"{whose} Mesos {source.mesos_version}, and is simulated under 1.11's rules."
         draft.assume("version", message)
-    if any(
-        not a.total.exact and a.total.resources.unreserved is not a.total.resources
-        for a in (dump.agents or {}).values()
-    ):
+    totals = (agent.total for agent in (dump.agents or {}).values())
+    if any(not total.exact and total.resources.traits & RESERVED for total in totals):
         draft.assume(
             "placement",
             "The dump only sums reservations by role, so they are static, hold no volumes, and "

@@ -21,6 +21,10 @@ def read_period(value: str) -> float:
     return seconds
 
 
+def read_sorter(value: str) -> str:
+    return "random" if value == "random" else "drf"
+
+
 # Each flag's field under `allocator`, and its reader.
 SETTINGS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "allocation_interval": ("interval", read_period),
@@ -34,8 +38,8 @@ SETTINGS: dict[str, tuple[str, Callable[[str], Any]]] = {
         lambda value: re.findall(r"[^\s,{}]+", value),
     ),
     "filter_gpu_resources": ("filter_gpu_resources", lambda value: value.lower() != "false"),
-    "user_sorter": ("sorter", lambda value: "random" if value == "random" else "drf"),
-    "role_sorter": ("sorter", lambda value: "random" if value == "random" else "drf"),
+    "user_sorter": ("sorter", read_sorter),
+    "role_sorter": ("sorter", read_sorter),
     "domain": ("region", lambda value: domain_of({"domain": orjson.loads(value)})[0]),
 }
 ALSO_READ = ("framework_sorter", "weights", "whitelist", "allocator")
@@ -61,14 +65,14 @@ def apply_flags(dump: Dump, draft: Draft) -> None:
         except MALFORMED:
             message = f"The flag --{flag} could not be read, so it has its default."
             draft.assume("flags", message, f"allocator.{setting}", confirm="/flags")
-    add_weights(dump, draft)
+    # `--weights` only seeds the registry, so any reply that has weights overrides it.
+    if not dump.has_weights:
+        add_weights(dump.flags.get("weights", ""), dump, draft)
     note_what_is_not_simulated(dump.flags, draft)
 
 
-def add_weights(dump: Dump, draft: Draft) -> None:
-    """`--weights` only seeds the registry, so any reply that has weights overrides it."""
-    pairs = (dump.flags or {}).get("weights", "").split(",")
-    for role, _, weight in (pair.partition("=") for pair in pairs if pair and not dump.has_weights):
+def add_weights(flag: str, dump: Dump, draft: Draft) -> None:
+    for role, _, weight in (pair.partition("=") for pair in flag.split(",") if pair):
         try:
             dump.roles.setdefault(check_role(role.strip()), DumpedRole()).weight = float(weight)
         except ValueError:

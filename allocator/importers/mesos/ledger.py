@@ -50,14 +50,8 @@ class Ledger:
         for claim in claims:
             if claim.agent in self._free:
                 wanted, exact, _ = claim.reported
-                self._take(
-                    framework,
-                    claim.role or role,
-                    claim.agent,
-                    wanted,
-                    exact,
-                    own=not claim.executor,
-                )
+                its_role, own = claim.role or role, not claim.executor
+                self._take(framework, its_role, claim.agent, wanted, exact, own)
 
     def place_the_rest(
         self, roles: Mapping[str, list[str]], homes: Mapping[str, list[str]]

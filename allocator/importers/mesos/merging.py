@@ -1,6 +1,8 @@
 """Several replies of one cluster as one, keeping the most detailed account of each thing."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from allocator.errors import InputError
 from allocator.importers.mesos.records import (
@@ -10,6 +12,8 @@ from allocator.importers.mesos.records import (
     DumpedRole,
     Reported,
 )
+
+T = TypeVar("T")
 
 
 def merge(first: Dump, second: Dump) -> Dump:
@@ -24,9 +28,11 @@ def merge(first: Dump, second: Dump) -> Dump:
             "It shares no agent with the files before it, so it is from another cluster. "
             "Import each cluster by itself."
         )
-    merged = Dump(
+    return Dump(
         first.kind,
-        roles=first.roles | second.roles,
+        agents=merge_listed(first.agents, second.agents, merge_agent),
+        frameworks=merge_listed(first.frameworks, second.frameworks, merge_framework),
+        roles=merge_listed(first.roles, second.roles, merge_role) or {},
         has_quota=first.has_quota or second.has_quota,
         has_roles_page=first.has_roles_page or second.has_roles_page,
         has_weights=first.has_weights or second.has_weights,
@@ -37,17 +43,15 @@ def merge(first: Dump, second: Dump) -> Dump:
         region=second.region or first.region,
         notes=list(dict.fromkeys(first.notes + second.notes)),
     )
-    for path in first.roles.keys() & second.roles.keys():
-        merged.roles[path] = merge_role(first.roles[path], second.roles[path])
-    if first.agents is not None or second.agents is not None:
-        agents = merged.agents = dict(first.agents or {})
-        for id, agent in (second.agents or {}).items():
-            agents[id] = merge_agent(agents.get(id, agent), agent)
-    if first.frameworks is not None or second.frameworks is not None:
-        frameworks = merged.frameworks = dict(first.frameworks or {})
-        for id, framework in (second.frameworks or {}).items():
-            frameworks[id] = merge_framework(frameworks.get(id, framework), framework)
-    return merged
+
+
+def merge_listed(
+    first: dict[str, T] | None, second: dict[str, T] | None, merge_one: Callable[[T, T], T]
+) -> dict[str, T] | None:
+    """None stands for a reply that has no such list, which is not the same as an empty one."""
+    if first is None or second is None:
+        return second if first is None else first
+    return first | second | {id: merge_one(first[id], second[id]) for id in first.keys() & second}
 
 
 def better(first: Reported | None, second: Reported | None) -> Reported | None:
@@ -73,6 +77,7 @@ def merge_framework(first: DumpedFramework, second: DumpedFramework) -> DumpedFr
     return replace(
         second,
         roles=first.roles if second.roles is None else second.roles,
+        capabilities=second.capabilities or first.capabilities,
         used=better(first.used, second.used),
         offered=better(first.offered, second.offered),
         tasks=max(second, first, key=detail).tasks,

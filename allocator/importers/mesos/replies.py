@@ -20,13 +20,12 @@ FROM_AN_AGENT = (
 def read_reply(reply: Any, resources: ResourceReader) -> Dump | None:
     """None if this JSON is nothing that Mesos writes."""
     try:
-        if isinstance(reply, list) and any(
-            isinstance(e, dict) and "subscribed" in e for e in reply[:1]
-        ):
-            reply = reply[0]  # a stream's events, gathered into a list
-        if isinstance(reply, list):
-            weights = all(isinstance(entry, dict) and "weight" in entry for entry in reply)
-            return read_weights("Mesos /weights", reply) if weights else None
+        match reply:
+            case [{"subscribed": _} as first, *_]:  # a stream's events, gathered into a list
+                return read_call(first, resources)
+            case list():
+                weights = all(isinstance(entry, dict) and "weight" in entry for entry in reply)
+                return read_weights("Mesos /weights", reply) if weights else None
         return read_call(reply, resources) or read_page(reply, resources)
     except InputError:
         raise

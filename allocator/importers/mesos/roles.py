@@ -1,5 +1,6 @@
 """Weights and quota: `/roles`, `/quota`, `/weights` and their v1 calls."""
 
+from itertools import chain
 from typing import Any
 
 from allocator.importers.draft import Draft
@@ -41,9 +42,8 @@ def read_quota(kind: str, status: dict[str, Any]) -> Dump:
 
     def read_config(config: dict[str, Any]) -> tuple[str, DumpedRole]:
         guarantees = nonzero(amounts_in(config.get("guarantees")))
-        return text(config["role"]), DumpedRole(
-            quota=(guarantees, amounts_in(config.get("limits")))
-        )
+        limits = amounts_in(config.get("limits"))
+        return text(config["role"]), DumpedRole(quota=(guarantees, limits))
 
     def read_info(info: dict[str, Any]) -> list[tuple[str, DumpedRole]]:
         if "configs" in info:
@@ -51,9 +51,7 @@ def read_quota(kind: str, status: dict[str, Any]) -> Dump:
         amounts = amounts_in(info.get("guarantee"))
         return [(text(info["role"]), DumpedRole(quota=(nonzero(amounts), amounts), old_quota=True))]
 
-    roles = dict(
-        pair for pairs in read_each(status.get("infos"), "infos", read_info) for pair in pairs
-    )
+    roles = dict(chain.from_iterable(read_each(status.get("infos"), "infos", read_info)))
     roles.update(read_each(status.get("configs"), "configs", read_config))
     return Dump(kind, roles=roles, has_quota=True)
 

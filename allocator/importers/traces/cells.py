@@ -14,6 +14,10 @@ AMOUNT = re.compile(r"\+?([\d.,' \xa0\u202f]*\d\.?(?:e[+-]?\d{1,3})?)\s*([a-zµ]
 EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 CLOCK = re.compile(r"(?:(\d{1,5})-)?(\d{1,6}):([0-5]\d):([0-5]\d(?:\.\d+)?)", re.ASCII)
 DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(?![.,]?\d)|\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}")
+# The library reads such a date whatever follows it, and would drop a "PM" or an unknown zone.
+NAMED_MONTH = re.compile(
+    r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}( +\d\d?:\d\d(:\d\d)?( +(UTC|GMT|Z|[+-]\d{4}))?)?"
+)
 LARGEST = 1e15
 
 
@@ -45,11 +49,8 @@ class Cells:
 
     def _number(self, text: str) -> float:
         mark = decimal_mark_of(text) or self._mark
-        if (
-            mark is None
-            and EITHER_WAY.fullmatch(text)
-            and not ("." in text and self._point_is_decimal)
-        ):
+        surely_decimal = "." in text and self._point_is_decimal
+        if mark is None and EITHER_WAY.fullmatch(text) and not surely_decimal:
             whole, fraction = text[:-4], text[-3:]
             raise InputError(
                 f'"{text}" could be {whole}{fraction} or {whole} and a fraction. '
@@ -97,7 +98,7 @@ def decimal_mark_of(cell: str) -> str | None:
 
 def timestamp(cell: str) -> float:
     try:
-        if re.match(r"\d\d?[ -][A-Za-z]", cell):
+        if NAMED_MONTH.fullmatch(cell):
             moment = parsedate_to_datetime(cell if ":" in cell else f"{cell} 00:00")
         else:
             moment = datetime.fromisoformat(cell.replace("/", "-").removesuffix(" UTC"))

@@ -58,7 +58,10 @@ class Column(NamedTuple):
 def column_for(heading: str, position: int) -> Column | None:
     """`Memory (GB)`, `requested_memory_gb` and `memoryGB` are all memory, in gigabytes."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading[:100])
-    words = [word for word in re.findall(r"[a-z0-9µ]+", spaced.lower()) if word not in FILLERS]
+    written = re.findall(r"[a-z0-9µ]+", spaced.lower())
+    words = [word for word in written if word not in FILLERS]
+    if words != written and words[:1] == ["time"]:
+        return None  # A requested time is a limit on the task's length, not its arrival.
     readings = [
         ("_".join(words), ""),
         ("_".join(words[:-1]).removesuffix("_in"), "".join(words[-1:])),
@@ -66,7 +69,6 @@ def column_for(heading: str, position: int) -> Column | None:
     for name, unit in readings:
         if (meaning := MEANINGS.get(name)) and (not unit or unit in SCALES.get(meaning, ())):
             scale = SCALES[meaning][unit] if unit else 1
-            return Column(
-                heading.strip(), position, meaning, scale, NAMES[meaning].split().index(name)
-            )
+            rank = NAMES[meaning].split().index(name)
+            return Column(heading.strip(), position, meaning, scale, rank)
     return None

@@ -2,30 +2,40 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from unicodedata import normalize
 
 from allocator.importers.traces.columns import MEANINGS, Column
 from allocator.importers.traces.records import SINCE_1970, Job
 from allocator.importers.traces.table import Table
-from allocator.scenario.phrases import amount, did_you_mean
+from allocator.scenario.phrases import amount, did_you_mean, series
 
 DAY_NUMBERS = (36_526, 54_789)  # the years 2000 to 2050, as spreadsheets count them
 USUAL_MEGABYTES = (32, 2**24)  # for the largest task: from Mesos's smallest offer to 16 TB
+MOST_ALIKE_ROLES = 10
 
 
 def unused_columns(table: Table, columns: dict[str, Column]) -> Iterator[str]:
     used = {column.position for column in table.columns if column.meaning == "name"}
     used |= {column.position for column in columns.values()}
     known = {column.position for column in table.columns}
+    others = []
     for position, heading in enumerate(map(str.strip, table.headings[:100])):
-        if position not in used and heading:
-            hint = "" if position in known else did_you_mean(heading, MEANINGS)
+        if position in used or not heading:
+            continue
+        if position not in known and (hint := did_you_mean(heading, MEANINGS)):
             yield f'The column "{heading[:40]}" is not used.{hint}'
+        else:
+            others.append(f'"{heading[:40]}"')
+    if len(others) > 1:
+        yield f"The columns {series(others)} are not used."
+    elif others:
+        yield f"The column {others[0]} is not used."
 
 
 def doubts_about(jobs: list[Job]) -> Iterator[str]:
     if jobs:
-        yield from alike_roles(jobs)
+        yield from islice(alike_roles(jobs), MOST_ALIKE_ROLES)
         yield from odd_arrivals([job.arrival for job in jobs])
         yield from odd_memory(max(job.resources.quantities.get("mem", 0) for job in jobs))
 

@@ -33,11 +33,19 @@ class Trace:
     jobs: list[Job] = field(default_factory=list)
     agents: list[dict[str, Any]] = field(default_factory=list)
     """Entries for the scenario's `agents`."""
-    agents_are_a_guess: bool = False
-    """If so, any other file's agents replace them."""
+    guess_at_agents: Assumption | None = None
+    """Set if the agents are only a guess, which any other file's agents then replace."""
     assumptions: list[Assumption] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     rows: int = 0
 
     def assume(self, text: str, *fields: str) -> None:
         self.assumptions.append(Assumption(topic="workload", text=text, fields=list(fields)))
+
+
+class Window(NamedTuple):
+    """The import's options, in seconds of the trace's own clock."""
+
+    interval: float | None
+    start: float | None
+    until: float | None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from allocator.errors import InputError, Problem
 from allocator.importers.traces.records import Job, Owner, Trace
 from allocator.limits import MAX_PROBLEMS, MAX_TASKS
+from allocator.scenario import Assumption
 from allocator.scenario.amounts import bundle_from
 from allocator.scenario.phrases import plural
 from allocator.scenario.times import LONGEST
@@ -41,7 +42,7 @@ def looks_like_swf(text: str) -> bool:
 
 
 def read_swf(text: str) -> Trace:
-    trace = Trace("Standard Workload Format", agents_are_a_guess=True)
+    trace = Trace("Standard Workload Format")
     records = list(read_records(text))
     # A log may list a job both as a whole and stretch by stretch.
     whole = {record.job for record in records if record.status not in PARTS}
@@ -125,10 +126,11 @@ def add_machine(trace: Trace, header: dict[str, int], widest: int) -> int:
     if rest:
         trace.agents.append({"name": "last-node", "resources": f"cpus:{rest}"})
     source = "the log's header" if header.keys() - {"maxjobs"} else "the widest job"
-    trace.assume(
-        f"Going by {source}, the machine has {plural(processors, 'processor')}, "
+    trace.guess_at_agents = Assumption(
+        topic="workload",
+        text=f"Going by {source}, the machine has {plural(processors, 'processor')}, "
         f"{width} to an agent.",
-        *("agents[0].count", "agents[0].resources"),
+        fields=["agents[0].count", "agents[0].resources"],
     )
     return width
 

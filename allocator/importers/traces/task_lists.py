@@ -9,12 +9,12 @@ from allocator.errors import InputError, Problem
 from allocator.importers.traces.cells import Cells
 from allocator.importers.traces.columns import RESOURCES, TIMES, Column
 from allocator.importers.traces.misreadings import doubts_about, unused_columns
-from allocator.importers.traces.records import Job, Owner, Trace
+from allocator.importers.traces.records import SINCE_1970, Job, Owner, Trace
 from allocator.importers.traces.rows import Row
 from allocator.importers.traces.table import Table
 from allocator.limits import MAX_AGENTS, MAX_PROBLEMS, MAX_TASKS
 from allocator.resources.role_names import check_role
-from allocator.scenario.phrases import plural
+from allocator.scenario.phrases import names, plural
 from allocator.scenario.times import FOREVER
 
 OF_TASKS = (*TIMES, "role", "framework")
@@ -29,9 +29,8 @@ def read_table(table: Table) -> Trace:
     lists_nodes = bool(columns.keys() & {"node", "model"}) and columns.keys().isdisjoint(OF_TASKS)
     noun = "node" if lists_nodes else "pod" if from_alibaba else "task"
     trace = Trace(f"{'Alibaba' if from_alibaba else 'CSV'} {noun} list")
-    if table.text.count("\n") - table.header_line > (
-        limit := MAX_AGENTS if lists_nodes else MAX_TASKS
-    ):
+    limit = MAX_AGENTS if lists_nodes else MAX_TASKS
+    if table.text.count("\n") - table.header_line > limit:
         raise InputError(f"This {noun} list has more than the limit of {limit:,} rows.")
     read_rows(table, columns, trace, add_node if lists_nodes else add_task)
     if not trace.rows:
@@ -70,6 +69,7 @@ def read_rows(
     width = max(position for position, heading in enumerate(table.headings, 1) if heading.strip())
     problems: list[Problem] = []
     blanks: Counter[str] = Counter()
+    totals: list[str] = []
     for line, values in table.rows():
         try:
             if len(values) < width or any(values[len(table.headings) :]):
@@ -77,7 +77,7 @@ def read_rows(
                     f"This row has {plural(len(values), 'cell')}, and the header {width}."
                 )
             if next(filter(None, values)).lower().rstrip(":") in TOTALS:
-                trace.notes.append(f"Line {line} is a total, and was left out.")
+                totals.append(str(line))
                 continue
             row = Row(values, columns, cells)
             add(row, trace)
@@ -89,6 +89,10 @@ def read_rows(
                 break
     if problems:
         raise InputError(*problems)
+    if len(totals) > 1:
+        trace.notes.append(f"Lines {names(totals)} are totals, and were left out.")
+    elif totals:
+        trace.notes.append(f"Line {totals[0]} is a total, and was left out.")
     for name, count in blanks.items():
         trace.notes.append(f"{columns[name].heading} is blank, so 0, in {plural(count, 'row')}.")
 
@@ -109,16 +113,21 @@ def add_task(row: Row, trace: Trace) -> None:
     if arrival == FOREVER or (arrival is None and (row.has("arrival") or row.has("start"))):
         raise InputError("This task has no arrival time.")
     if duration is None and end is not None:
-        duration = end - ((arrival or 0) if start is None else start)
-        if not duration >= 0:
-            raise InputError("This task ends before it starts.")
+        duration = time_between((arrival or 0) if start is None else start, end)
     role = check_role(re.sub(r"\s+", "_", row.text("role")) or "*")
     models = "|".join(sorted(set(filter(None, row.given("models").split("|")))))
-    owner = Owner(
-        row.text("framework") or ("tasks" if role == "*" else role.replace("/", "-")), role, models
-    )
+    framework = row.text("framework") or ("tasks" if role == "*" else role.replace("/", "-"))
+    owner = Owner(framework, role, models)
     duration = FOREVER if duration is None else round(duration, 6)
     trace.jobs.append(Job(arrival or 0, duration, row.resources(), row.count(), owner))
+
+
+def time_between(start: float, end: float) -> float:
+    if start < SINCE_1970 and 10 * SINCE_1970 < end < FOREVER:
+        raise InputError("This task's end is a date, so it needs a start that is one too.")
+    if not end - start >= 0:
+        raise InputError("This task ends before it starts.")
+    return end - start
 
 
 def state_assumptions(trace: Trace, columns: dict[str, Column]) -> None:

@@ -2,50 +2,28 @@
 
 import math
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any
 
 import re2
 
 from allocator.errors import InputError
 from allocator.importers.draft import Draft
-from allocator.importers.traces.pacing import (
-    CONTENDED,
-    Pacing,
-    median_duration,
-    peak_demand,
-    within,
-)
-from allocator.importers.traces.records import SINCE_1970, Job, Owner, Trace
+from allocator.importers.traces.pace_advice import set_pace
+from allocator.importers.traces.pacing import peak_demand, within
+from allocator.importers.traces.records import SINCE_1970, Job, Owner, Trace, Window
 from allocator.limits import MAX_TASKS
 from allocator.resources import format_quantities
-from allocator.scenario import format_time, from_document
-from allocator.scenario.capacity import AgentSizes, cluster_total
+from allocator.scenario import format_time
 from allocator.scenario.phrases import plural
 
 MOST_GUESSED_AGENTS = 1_000
 
 
-class Window(NamedTuple):
-    """The import's options, in seconds of the trace's own clock."""
-
-    interval: float | None
-    start: float | None
-    until: float | None
-
-
 def add_workload(traces: list[Trace], window: Window, draft: Draft) -> None:
-    has_agents = draft.document["agents"] or any(
-        t.agents and not t.agents_are_a_guess for t in traces
-    )
+    add_agents(traces, draft)
     for trace in traces:
-        assumptions = trace.assumptions
-        if trace.agents_are_a_guess and has_agents:
-            assumptions = [a for a in assumptions if "agents[0].count" not in a.fields]
-        else:
-            draft.document["agents"] = [*draft.document["agents"], *trace.agents]
-            has_agents = has_agents or bool(trace.agents)
-        known = draft.document.get("assumptions", [])
-        draft.document["assumptions"] = known + [a for a in assumptions if a not in known]
+        for assumption in trace.assumptions:
+            draft.adopt(assumption)
     jobs = sorted((job for trace in traces for job in trace.jobs), key=lambda job: job.arrival)
     if not jobs:
         draft.warn("The files list no tasks. Import the pod or task list with the node list.")
@@ -56,6 +34,16 @@ def add_workload(traces: list[Trace], window: Window, draft: Draft) -> None:
         size_a_cluster(jobs, draft)
     add_frameworks(jobs, draft)
     set_pace(jobs, window, span, draft)
+
+
+def add_agents(traces: list[Trace], draft: Draft) -> None:
+    """Every list of nodes; or, if there are no other agents, the first guess at them."""
+    listed = [agent for trace in traces if not trace.guess_at_agents for agent in trace.agents]
+    draft.document["agents"] = [*draft.document["agents"], *listed]
+    for trace in traces:
+        if trace.guess_at_agents and not draft.document["agents"]:
+            draft.document["agents"] = trace.agents
+            draft.adopt(trace.guess_at_agents)
 
 
 def cut(jobs: list[Job], window: Window, draft: Draft) -> tuple[list[Job], float | None]:
@@ -142,48 +130,3 @@ def framework_entry(name: str, owner: Owner, jobs: list[Job]) -> dict[str, Any]:
             for j in jobs
         ],
     }
-
-
-def set_pace(jobs: list[Job], window: Window, span: float | None, draft: Draft) -> None:
-    cluster = from_document({"agents": draft.document["agents"], "frameworks": []})
-    sizes = AgentSizes(cluster)
-    all_fit = all(sizes.fit(job.resources) for job in jobs)
-    pacing = Pacing(jobs, cluster_total(cluster), cluster.counts()["agents"], all_fit)
-    interval = window.interval or pacing.choose_interval(span)
-    draft.configure(interval=interval)
-    draft.document["duration"] = round(span + interval if span else pacing.duration(interval), 6)
-    draft.figures["peak_load"] = {name: round(load, 4) for name, load in pacing.load.items()}
-    reason = "as asked" if window.interval else "which keeps the run to about a minute or less"
-    message = f"A round runs every {format_time(interval)}, {reason}."
-    draft.assume("interval", message, "allocator.interval", "duration")
-    median = median_duration(jobs)
-    if interval > median / 10:
-        warn_of_distortion(pacing, interval, median, window, draft)
-    if pacing.load and not pacing.contended:
-        name, load = max(pacing.load.items(), key=lambda pair: pair[1])
-        scale = min(pacing.contending_scale(interval), CONTENDED)
-        draft.warn(
-            f"Nothing contends: at its peak the trace uses {load:.1%} of the cluster's {name}, so "
-            f"every policy will tie. Set scale.cluster to about {scale:.2g}, which the peak fills "
-            "once tasks hold their places for whole rounds, or raise scale.arrival_rate."
-        )
-        message = "The trace has the whole cluster to itself, and arrives at its recorded pace."
-        draft.assume("workload", message, "scale.cluster", "scale.arrival_rate")
-
-
-def warn_of_distortion(
-    pacing: Pacing, interval: float, median: float, window: Window, draft: Draft
-) -> None:
-    start, until, shorter = pacing.busy_window(median)
-    offset = window.start or 0
-    ends = {"from": start + offset, "until": until + offset}
-    proposal = {end: f"{at:.15g}s" for end, at in ends.items()} | {"interval": format_time(shorter)}
-    advice = "Give a shorter --interval."
-    if shorter < interval:
-        draft.figures["busy_window"] = proposal
-        words = " ".join(f"--{option} {value}" for option, value in proposal.items())
-        advice = f"For true waits, import the files again with a busy window: {words}"
-    draft.warn(
-        f"Waits are distorted: the interval of {format_time(interval)} is more than a tenth of "
-        f"the median task, which runs for {format_time(round(median, 3))}. {advice}"
-    )

@@ -1,0 +1,57 @@
+"""Setting a trace's interval and duration, and saying where they or its load would mislead."""
+
+from allocator.importers.draft import Draft
+from allocator.importers.traces.pacing import CONTENDED, Pacing, median_duration
+from allocator.importers.traces.records import Job, Window
+from allocator.scenario import format_time, from_document
+from allocator.scenario.capacity import AgentSizes, cluster_total
+
+
+def set_pace(jobs: list[Job], window: Window, span: float | None, draft: Draft) -> None:
+    agents, scale = draft.document["agents"], draft.document.get("scale")
+    cluster = from_document({"agents": agents, "scale": scale, "frameworks": []})
+    sizes = AgentSizes(cluster)
+    all_fit = all(sizes.fit(job.resources) for job in jobs)
+    pacing = Pacing(jobs, cluster_total(cluster), cluster.counts()["agents"], all_fit)
+    interval = window.interval or pacing.choose_interval(span)
+    draft.configure(interval=interval)
+    draft.document["duration"] = round(span + interval if span else pacing.duration(interval), 6)
+    draft.figures["peak_load"] = {name: round(load, 4) for name, load in pacing.load.items()}
+    reason = "as asked" if window.interval else "which keeps the run to about a minute or less"
+    message = f"A round runs every {format_time(interval)}, {reason}."
+    draft.assume("interval", message, "allocator.interval", "duration")
+    median = median_duration(jobs)
+    if interval > median / 10:
+        warn_of_distortion(pacing, interval, median, window, draft)
+    if pacing.load and not pacing.contended:
+        warn_of_no_contention(pacing, interval, cluster.scale.cluster, draft)
+
+
+def warn_of_no_contention(pacing: Pacing, interval: float, scale: float, draft: Draft) -> None:
+    name, load = max(pacing.load.items(), key=lambda pair: pair[1])
+    smaller = scale * min(pacing.contending_scale(interval), CONTENDED)
+    draft.warn(
+        f"Nothing contends: at its peak the trace uses {load:.1%} of the cluster's {name}, so "
+        f"every policy will tie. Set scale.cluster to about {smaller:.2g}, which the peak fills "
+        "once tasks hold their places for whole rounds, or raise scale.arrival_rate."
+    )
+    message = "The trace has the whole cluster to itself, and arrives at its recorded pace."
+    draft.assume("workload", message, "scale.cluster", "scale.arrival_rate")
+
+
+def warn_of_distortion(
+    pacing: Pacing, interval: float, median: float, window: Window, draft: Draft
+) -> None:
+    start, until, shorter = pacing.busy_window(median)
+    offset = window.start or 0
+    ends = {"from": start + offset, "until": until + offset}
+    proposal = {end: f"{at:.15g}s" for end, at in ends.items()} | {"interval": format_time(shorter)}
+    advice = "Give a shorter --interval."
+    if shorter < interval:
+        draft.figures["busy_window"] = proposal
+        words = " ".join(f"--{option} {value}" for option, value in proposal.items())
+        advice = f"For true waits, import the files again with a busy window: {words}"
+    draft.warn(
+        f"Waits are distorted: the interval of {format_time(interval)} is more than a tenth of "
+        f"the median task, which runs for {format_time(round(median, 3))}. {advice}"
+    )
