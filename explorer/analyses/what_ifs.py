@@ -38,11 +38,12 @@ def run_with_roles(base: Run, changes: list[dict[str, Any]], round: int | None, 
         if field != "role"
     ]
     edits = {setting_path(scenario, role, field, time): value for role, field, value in settings}
-    words = [
-        f"the {field} of {role} to {f'{value:g}' if field == 'weight' else value or 'none'}"
-        for role, field, value in settings
-    ]
+    words = [f"the {field} of {role} to {_in_words(value)}" for role, field, value in settings]
     return run_with(base, edits, f"Set {phrases.names(words)}" if words else "", author)
+
+
+def _in_words(setting: float | str) -> str:
+    return (setting or "none") if isinstance(setting, str) else f"{setting:g}"
 
 
 def run_fork(revision: Revision, changed: Scenario, author: str) -> Run:

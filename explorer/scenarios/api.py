@@ -46,7 +46,7 @@ def import_upload(
         files, interval=window.get("interval"), start=window.get("from"), until=window.get("until")
     )
     note = f"Imported from {', '.join(name for name, _ in files)}"
-    scenario = editing.create(Draft.from_import(imported), note, author(request), name=files[0][0])
+    scenario = editing.create(Draft.from_import(imported), note, author(request))
     return scenario, imported.report.as_json()
 
 

@@ -63,7 +63,7 @@ class Draft(NamedTuple):
             counts=self.scenario.counts(),
             warnings=[warning._asdict() for warning in self.warnings],
         )
-        scenario.name = storable(self.scenario.name) or scenario.name or "Untitled"
+        scenario.name = self.scenario.name
         scenario.description = storable(self.scenario.description)
         with transaction.atomic():
             scenario.save(force_update=scenario.pk is not None)
@@ -81,7 +81,7 @@ def fork(revision: Revision, text: str | None = None, name: str = "", author: st
     """A new scenario that starts from a revision, or from an edit of it."""
     draft = Draft.from_text(revision.text if text is None else text)
     source = revision.scenario
-    if name or draft.scenario.name in ("", source.name):
+    if name or draft.scenario.name == source.name:
         draft = renamed(draft, name or f"{source.name[:200]} (fork)")
     note = f"Forked from revision {revision.number} of {source.name}"
     return create(draft, note, author, forked_from=source)
@@ -92,7 +92,10 @@ def renamed(draft: Draft, name: str) -> Draft:
     wanted = language.edit_scenario(draft.scenario, {"name": name})
     lines = draft.text.split("\n")
     line = f"name: {orjson.dumps(name).decode()}"
-    text = "\n".join(line if old.startswith("name:") else old for old in lines)
+    if any(old.startswith("name:") for old in lines):
+        text = "\n".join(line if old.startswith("name:") else old for old in lines)
+    else:
+        text = f"{line}\n{draft.text}"
     try:
         edited = Draft.from_text(text)
     except InputError:

@@ -1,0 +1,1 @@
+"""Sweeps as sets of ordinary runs, with their routes and pages."""

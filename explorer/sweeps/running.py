@@ -1,4 +1,4 @@
-"""Starting, resuming and deleting sweeps."""
+"""Starting and resuming sweeps, and which runs go when one is deleted."""
 
 from collections.abc import Sequence
 

@@ -115,11 +115,12 @@ def inquire(request: Request, pk: int) -> Response:
         )
     with transaction.atomic():
         job = run.explanations.defer("rows").filter(**asked).first()
-        if new := job is None:
+        if job is None:
             submit(job := Explanation(subject=run, **asked))
-        elif job and retry(job):
+            return Response(ExplanationSerializer(job).data, status=201)
+        if retry(job):
             job.refresh_from_db()
-    return Response(ExplanationSerializer(job).data, status=201 if new else 200)
+    return Response(ExplanationSerializer(job).data)
 
 
 @extend_schema(parameters=[*LIST_PARAMETERS, RoundSerializer], responses=dict)
@@ -160,11 +161,15 @@ def _pending(run: Run, round: int) -> Counter[str]:
 
 def _framework(run: Run, name: str | None, round: int) -> str:
     known = run.recording.frameworks
-    if name in known:
-        return str(name)
-    if name or not known:
-        message = f'The run has no framework "{name}".{did_you_mean(name, known)}' if name else ""
-        raise InputError(Problem(message or "The run has no frameworks.", field="framework"))
+    if name and name not in known:
+        message = f'The run has no framework "{name}".{did_you_mean(name, known)}'
+        raise InputError(Problem(message, field="framework"))
+    return name or _most_in_need(run, round)
+
+
+def _most_in_need(run: Run, round: int) -> str:
+    if not run.recording.frameworks:
+        raise InputError(Problem("The run has no frameworks.", field="framework"))
     starved = [
         spell.subject
         for spell in run.recording.spells()
