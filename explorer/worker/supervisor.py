@@ -104,12 +104,10 @@ class Supervisor:
         for job in Job.objects.filter(worker=self.name, pid__isnull=False):
             state = (job.pk, job.attempt, job.status)
             self._first_seen[state] = earlier.get(state, now)
-            process = self.pool.process(job.pid)
-            if process is None:
+            if process := self.pool.process(job.pid):
+                stop_if_due(job, process, now - self._first_seen[state])
+            else:
                 recover(job)
-            elif must_stop(job, process, now - self._first_seen[state]):
-                kill(process)
-                release(job)
         return len(self._first_seen)
 
     def sweep_lost_jobs(self, seconds_connected: float) -> None:
@@ -155,13 +153,21 @@ class Supervisor:
             release(job)
 
 
-def must_stop(job: Job, process: psutil.Process, seconds_in_status: float) -> bool:
+def stop_if_due(job: Job, process: psutil.Process, seconds_in_status: float) -> None:
     if job.status != Status.RUNNING:
-        return seconds_in_status > CANCEL_GRACE_SECONDS
-    if seconds_in_status > settings.JOB_SECONDS:
-        limit = f"time limit of {settings.JOB_SECONDS:,} s (OFFERSCOPE_JOB_SECONDS)"
-    elif megabytes(process) > settings.JOB_MEGABYTES:
-        limit = f"memory limit of {settings.JOB_MEGABYTES:,} MB (OFFERSCOPE_JOB_MEGABYTES)"
-    else:
-        return False
-    return job.fail(f"It passed the {limit}, and was stopped.")
+        if seconds_in_status > CANCEL_GRACE_SECONDS:
+            kill(process)
+            release(job)
+    elif limit := limit_passed(process, seconds_in_status):
+        # Killed first: a process that saw its job fail would go idle, and die with the pool's lock.
+        kill(process)
+        job.fail(f"It passed the {limit}, and was stopped.")
+        release(job)
+
+
+def limit_passed(process: psutil.Process, seconds: float) -> str | None:
+    if seconds > settings.JOB_SECONDS:
+        return f"time limit of {settings.JOB_SECONDS:,} s (OFFERSCOPE_JOB_SECONDS)"
+    if megabytes(process) > settings.JOB_MEGABYTES:
+        return f"memory limit of {settings.JOB_MEGABYTES:,} MB (OFFERSCOPE_JOB_MEGABYTES)"
+    return None

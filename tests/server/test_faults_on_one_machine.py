@@ -128,6 +128,7 @@ def test_a_run_past_a_limit_fails_with_that_reason_and_the_worker_lives_on(
     assert reason in job["error"]
     assert ends_well(limited, submit(limited)) == 1
     assert "Traceback" not in limited.log
+    assert "starting another" not in limited.log
 
 
 def test_a_full_disk_gives_a_clear_error_and_no_half_written_result(serve, tmp_path, request):
