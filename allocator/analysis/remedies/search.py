@@ -51,7 +51,7 @@ class Find(NamedTuple):
 def find_remedies(
     wait: Wait, progress: Callable[[int, int], None] | None
 ) -> tuple[int, tuple[Remedy, ...], tuple[str, ...]]:
-    """The launches without any change; what helps, best first; and what was tried in vain."""
+    """The launches without any change; what helps, in rank; and what was tried in vain."""
     options, done = options_for(wait), 0
     # Doubts and levers read this round's state, which finishing the run moves on from.
     checks = {doubt.cause: doubt.confirm for doubt in find_doubts(wait, Cause)}
