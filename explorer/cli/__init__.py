@@ -2,11 +2,13 @@
 
 import signal
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 
 import click
 
 from allocator.errors import InputError
+from explorer.cli.terminal import warn
 
 __all__ = ["main"]
 
@@ -41,6 +43,14 @@ class LazyCommands(click.Group):
         command: click.Command = import_module(f"{__name__}.{COMMANDS[cmd_name]}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        # click can suggest only the commands that it has loaded.
+        if args[0] not in COMMANDS and (near := get_close_matches(args[0], COMMANDS, 1)):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {near[0]!r}?")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             result = super().invoke(ctx)
@@ -52,10 +62,10 @@ class LazyCommands(click.Group):
             raise
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
-            click.echo(f"{place}{error.strerror or error}", err=True)
+            warn(f"{place}{error.strerror or error}")
             ctx.exit(2)
         except InputError as error:
-            click.echo(error, err=True)
+            warn(str(error))
             ctx.exit(2)
 
 

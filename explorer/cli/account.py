@@ -37,5 +37,7 @@ def command(name: str, data: Path | None, remove: bool) -> None:
 def ask_for_password() -> str:
     try:
         return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
-    except click.Abort:
+    except click.Abort as abort:  # click's word for both Ctrl-C and the end of input
+        if isinstance(abort.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
         raise InputError("No password was given. Type one, or set OFFERSCOPE_PASSWORD.") from None

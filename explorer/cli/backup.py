@@ -7,11 +7,12 @@ import click
 
 from allocator.errors import InputError, Problem
 from explorer.cli.installation import contents, data_option, database
+from explorer.cli.options import OUTPUT
 from explorer.cli.terminal import progress_bar
 
 
 @click.command("backup")
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=OUTPUT)
 @data_option
 @click.option("--replace", is_flag=True, help="Overwrite FILE if it exists.")
 def command(file: Path, data: Path | None, replace: bool) -> None:

@@ -1,6 +1,5 @@
 """`offerscope bench-log`: the timings in Mesos benchmark logs, side by side."""
 
-import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -8,15 +7,17 @@ import click
 
 from allocator.benchmarks.logs import Comparison, Log, read_logs, side_by_side
 from allocator.errors import InputError
-from allocator.files import read_bytes, read_text
+from allocator.files import read_text
 from allocator.limits import MAX_LOG_CHARACTERS
-from explorer.cli.terminal import duration, json_option, print_json, print_table, say
+from explorer.cli.options import FILE_OR_DASH, json_option
+from explorer.cli.reading import read_file_or_dash
+from explorer.cli.terminal import duration, print_json, print_table, say
 
 _UNREAD_SHOWN = 10
 
 
 @click.command("bench-log")
-@click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path))
+@click.argument("files", nargs=-1, required=True, type=FILE_OR_DASH)
 @json_option
 def command(files: tuple[Path, ...], as_json: bool) -> None:
     """Show a Mesos benchmark log's series side by side.
@@ -44,11 +45,7 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
 
 def _text_of(path: Path) -> str:
     try:
-        if str(path) == "-":
-            data = sys.stdin.buffer.read(MAX_LOG_CHARACTERS + 1)
-        else:
-            data = read_bytes(path)
-        return read_text(data, MAX_LOG_CHARACTERS)
+        return read_text(read_file_or_dash(path), MAX_LOG_CHARACTERS)
     except InputError as error:
         raise error.in_file(str(path)) from None
 

@@ -9,27 +9,21 @@ import orjson
 from allocator.analysis import Change, Comparison, compare
 from allocator.analysis.comparison import DEFAULT_SEEDS
 from allocator.scenario.phrases import number, plural
-from explorer.cli.terminal import (
-    duration,
-    json_option,
-    open_scenario,
-    print_json,
-    print_table,
-    progress_bar,
-    say,
-)
+from explorer.cli.options import INPUT, json_option
+from explorer.cli.reading import open_scenario
+from explorer.cli.terminal import duration, print_json, print_table, progress_bar, say
 
 ROWS_SHOWN = 40
 
 
 @click.command("compare")
-@click.argument("before", type=click.Path(path_type=Path))
-@click.argument("after", type=click.Path(path_type=Path))
+@click.argument("before", type=INPUT)
+@click.argument("after", type=INPUT)
 @click.option("--seeds", default=DEFAULT_SEEDS, show_default=True, help="Pairs of runs to make.")
 @click.option("--all", "everything", is_flag=True, help="List the unchanged figures too.")
 @json_option
 def command(before: Path, after: Path, seeds: int, everything: bool, as_json: bool) -> None:
-    """Run two scenarios on paired seeds, and say who gains and who loses.
+    """Run two scenarios on paired seeds, and say who gains and loses.
 
     Changed quota and weights are printed as requests for the Mesos master at $MASTER.
 
@@ -94,6 +88,6 @@ def _print_offers_and_time(found: Comparison) -> None:
     timing = found.timing
     say(
         f"Time in the allocator: {duration(timing.before)}, then {duration(timing.after)}"
-        f" ({timing.ratio:.2f}×, 99% interval {timing.low:.2f} to {timing.high:.2f}):"
+        f" ({timing.ratio:.3g}×, 99% interval {timing.low:.3g} to {timing.high:.3g}):"
         f" {timing.verdict}."
     )

@@ -10,22 +10,16 @@ from allocator.analysis import Explanation, Turn, explain, offer_order, with_mor
 from allocator.errors import InputError
 from allocator.scenario import Scenario, dump_scenario, edit_scenario
 from allocator.scenario.phrases import amount
-from explorer.cli.saving import write
-from explorer.cli.terminal import (
-    json_option,
-    open_scenario,
-    print_json,
-    print_table,
-    progress_bar,
-    say,
-    seed_option,
-)
+from explorer.cli.options import INPUT, OUTPUT, json_option, seed_option
+from explorer.cli.reading import open_scenario
+from explorer.cli.saving import check_outputs, write
+from explorer.cli.terminal import print_json, print_table, progress_bar, say
 
 OPTION_FOR_FIELD = {"count": "--launch", "resources": "--size", "role": "--role"}
 
 
 @click.command("explain")
-@click.argument("path", metavar="SCENARIO", type=click.Path(path_type=Path))
+@click.argument("path", metavar="SCENARIO", type=INPUT)
 @click.option("--framework", metavar="ID", required=True, help="The framework that waits.")
 @click.option(
     "--launch", type=click.IntRange(1), metavar="N", help="Ask whether N more tasks could launch."
@@ -35,12 +29,7 @@ OPTION_FOR_FIELD = {"count": "--launch", "resources": "--size", "role": "--role"
 @click.option("--round", "number", type=int, help="The round to explain.  [default: the last]")
 @click.option("--agent", metavar="ID", help="Also show this agent's verdict and offer order.")
 @click.option("--remedies/--no-remedies", default=True, help="Search for remedies, by reruns.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    help="Write the scenario with a remedy applied.",
-)
+@click.option("-o", "--output", type=OUTPUT, help="Write the scenario with a remedy applied.")
 @click.option(
     "--apply",
     "chosen",
@@ -50,7 +39,7 @@ OPTION_FOR_FIELD = {"count": "--launch", "resources": "--size", "role": "--role"
 )
 @click.option(
     "--baseline",
-    type=click.Path(path_type=Path),
+    type=OUTPUT,
     help="Write the scenario with the tasks of --launch and no remedy, to compare with.",
 )
 @seed_option
@@ -81,8 +70,11 @@ def command(
     """
     if chosen and output is None:
         raise click.UsageError("--apply needs --output, the file to write.")
+    if output and not remedies:
+        raise click.UsageError("--output applies a remedy, so cannot go with --no-remedies.")
     if bool(launch) != (size is not None) or (role and not launch):
         raise click.UsageError("To ask about more tasks, give both --launch and --size.")
+    check_outputs(baseline, output)
     scenario = open_scenario(path)
     if launch:
         scenario, framework = _ask(scenario, framework, count=launch, resources=size, role=role)
@@ -166,7 +158,7 @@ def _print_remedies(found: Explanation) -> None:
         rows = [
             (
                 place,
-                remedy.change + " (conditional)" * remedy.conditional,
+                f"{remedy.change} (conditional)" if remedy.conditional else remedy.change,
                 remedy.launched,
                 remedy.left_waiting,
                 remedy.cost,

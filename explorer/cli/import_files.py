@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,9 +10,10 @@ from allocator.engine.collector import relax_garbage_collector
 from allocator.files import read_bytes
 from allocator.importers import Imported, import_files
 from allocator.scenario import Scenario
-from allocator.scenario.phrases import plural
-from explorer.cli.saving import write
-from explorer.cli.terminal import json_option, print_json, print_table, say, warn
+from allocator.scenario.phrases import MEASURED_IN_MEGABYTES, plural
+from explorer.cli.options import OUTPUT, json_option
+from explorer.cli.saving import check_outputs, write
+from explorer.cli.terminal import print_json, print_table, say, warn
 
 FRAMEWORKS_SHOWN = 20
 
@@ -22,7 +24,7 @@ FRAMEWORKS_SHOWN = 20
     "-o",
     "--output",
     metavar="SCENARIO",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUTPUT,
     help="Write the scenario here, replacing any file of that name.",
 )
 @click.option("--interval", metavar="TIME", help="Time between rounds, such as 30s or 5m.")
@@ -37,9 +39,9 @@ def command(
     until: str | None,
     as_json: bool,
 ) -> None:
-    """Make a scenario from Mesos dumps or workload traces, and say what was assumed.
+    """Make a scenario from Mesos dumps or workload traces.
 
-    Each file is recognised by its content, and may be gzipped.
+    Each file is recognised by its content, and may be gzipped. What was assumed is listed.
 
     \b
     Examples:
@@ -48,6 +50,7 @@ def command(
       offerscope import nodes.csv pods.csv --from 120d --until 121d -o day.yaml
     """
     relax_garbage_collector()
+    check_outputs(output)
     contents = [(name, read_bytes(name)) for name in files]
     imported = import_files(contents, interval=interval, start=start, until=until)
     if output:
@@ -55,14 +58,14 @@ def command(
     if as_json:
         print_json(imported.report.as_json())
         return
-    show(imported)
+    _describe(imported)
     if output:
-        say(f"Wrote {output}. Next: {next_command(imported.scenario, output)}")
+        say(f"Wrote {output}. Next: {_next_command(imported.scenario, output)}")
     else:
         say("Save it with -o FILE.")
 
 
-def next_command(scenario: Scenario, output: Path) -> str:
+def _next_command(scenario: Scenario, output: Path) -> str:
     """Nothing waits in a dump, so just running it would show nothing."""
     if scenario.assumed("demand") and scenario.frameworks:
         question = "--framework NAME --launch 20 --size 'cpus:1;mem:512'"
@@ -70,42 +73,49 @@ def next_command(scenario: Scenario, output: Path) -> str:
     return f"offerscope run {shlex.quote(str(output))}"
 
 
-def show(imported: Imported) -> None:
+def _describe(imported: Imported) -> None:
     report = imported.report
     figures = report.figures
     for name, kind in report.files:
         say(f"Read {name}: {kind}")
     counts = (f"{noun}: {figures[noun]:,}" for noun in ("agents", "frameworks", "tasks", "rounds"))
     say(f"{', '.join(counts).capitalize()}, one every {figures['interval']}")
-    load = figures.get("peak_load", {})
-    rows = [
-        [f"{name} (MB)" if name in ("mem", "disk") else name, total]
-        + [figures[side].get(name, 0) for side in ("allocated", "offered")]
-        + [f"{load.get(name, 0):.1%}"] * bool(load)
-        for name, total in figures["total"].items()
-        if total
-    ]
-    if rows:
-        print_table(
-            ["Resource", "Total", "Allocated", "Offered"] + ["Peak load>"] * bool(load), rows
-        )
-    roles = [
-        [path, role["weight"], amounts(role["guarantees"]), amounts(role["limits"])]
-        for path, role in figures["roles"].items()
-    ]
-    if roles:
-        print_table(["Role", "Weight", "Guarantees", "Limits"], roles)
-    show_frameworks(imported.scenario)
+    _print_resources(figures)
+    _print_roles(figures["roles"])
+    _print_frameworks(imported.scenario)
     for assumption in report.assumptions:
         say(f"Assumed: {assumption}")
     for warning in report.warnings:
         warn(f"warning: {warning}")
 
 
-def show_frameworks(scenario: Scenario) -> None:
+def _print_resources(figures: dict[str, Any]) -> None:
+    load = figures.get("peak_load")
+    rows = []
+    for name, total in figures["total"].items():
+        if total:
+            label = f"{name} (MB)" if name in MEASURED_IN_MEGABYTES else name
+            held = [figures[side].get(name, 0) for side in ("allocated", "offered")]
+            peak = [f"{load.get(name, 0):.1%}"] if load else []
+            rows.append([label, total, *held, *peak])
+    columns = ["Resource", "Total", "Allocated", "Offered"]
+    if rows:
+        print_table([*columns, "Peak load>"] if load else columns, rows)
+
+
+def _print_roles(roles: dict[str, Any]) -> None:
+    rows = [
+        [path, role["weight"], _quota(role["guarantees"]), _quota(role["limits"])]
+        for path, role in roles.items()
+    ]
+    if rows:
+        print_table(["Role", "Weight", "Guarantees", "Limits"], rows)
+
+
+def _print_frameworks(scenario: Scenario) -> None:
     rows = [
         [
-            group.name + " (inactive)" * (not group.active),
+            group.name if group.active else f"{group.name} (inactive)",
             ", ".join(group.roles),
             sum(each.count for each in group.running) + sum(each.count for each in group.tasks),
         ]
@@ -117,5 +127,5 @@ def show_frameworks(scenario: Scenario) -> None:
         say(f"... and {plural(rest, 'more framework')}.\n")
 
 
-def amounts(quota: dict[str, float]) -> str | None:
+def _quota(quota: dict[str, float]) -> str | None:
     return ";".join(f"{name}:{amount:.15g}" for name, amount in quota.items()) or None

@@ -5,27 +5,22 @@ from pathlib import Path
 import click
 import orjson
 
-from allocator.engine import ENGINES, relax_garbage_collector, replay
+from allocator.engine import relax_garbage_collector, replay
 from allocator.errors import InputError
 from allocator.files import read_bytes, read_json_lines
+from explorer.cli.options import INPUT, engine_option
 
 
 @click.command("replay")
-@click.argument("trace", type=click.Path(path_type=Path))
-@click.option(
-    "--engine",
-    type=click.Choice(ENGINES),
-    default="fast",
-    show_default=True,
-    help="Both make the same offers; literal is the slow reference.",
-)
+@click.argument("trace", type=INPUT)
+@engine_option
 def command(trace: Path, engine: str) -> None:
     """Carry out a trace of allocator calls.
 
     Prints one line of JSON for each `allocate` and `report` in TRACE.
 
     \b
-    Example:
+    Examples:
       offerscope run cluster.yaml --trace calls.jsonl
       offerscope replay calls.jsonl
     """

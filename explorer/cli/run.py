@@ -9,26 +9,29 @@ import click
 import orjson
 
 from allocator.engine import relax_garbage_collector
-from allocator.errors import InputError, Problem
+from allocator.errors import InputError
 from allocator.scenario.phrases import amounts, plural
 from allocator.simulation import Outcome, Result, simulate
-from explorer.cli import terminal
+from explorer.cli.options import INPUT, OUTPUT, engine_option, json_option, seed_option
+from explorer.cli.reading import open_scenario
+from explorer.cli.saving import check_outputs, writing
+from explorer.cli.terminal import duration, print_json, print_table, progress_bar, say
 
 MOST_ROWS = 30
 OUTCOME_COLUMNS = ["Launched", "Pending", "Median wait>", "95% wait>", "Mean share>"]
 
 
 @click.command("run")
-@click.argument("file", metavar="SCENARIO", type=click.Path(path_type=Path))
-@terminal.seed_option
-@terminal.engine_option
+@click.argument("file", metavar="SCENARIO", type=INPUT)
+@seed_option
+@engine_option
 @click.option(
     "--trace",
     metavar="OUT",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUTPUT,
     help="Also write the calls made to the allocator, for `offerscope replay`.",
 )
-@terminal.json_option
+@json_option
 def command(file: Path, seed: int | None, engine: str, trace: Path | None, as_json: bool) -> None:
     """Simulate a scenario, and say who launched what.
 
@@ -39,50 +42,46 @@ def command(file: Path, seed: int | None, engine: str, trace: Path | None, as_js
       offerscope run cluster.yaml --trace calls.jsonl
     """
     relax_garbage_collector()
-    scenario = terminal.open_scenario(file)
-    if trace and trace.exists() and trace.samefile(file):
-        raise InputError(Problem("The trace would replace the scenario.", file=str(trace)))
-    with _writing(trace) as write, terminal.progress_bar("Simulating") as progress:
+    scenario = open_scenario(file)
+    check_outputs(trace, inputs=[file])
+    with _tracing(trace) as write, progress_bar("Simulating") as progress:
         try:
             result = simulate(scenario, seed, engine, trace=write, progress=progress)
         except InputError as error:
             raise error.in_file(str(file)) from None
     if as_json:
-        terminal.print_json(result.summary())
+        print_json(result.summary())
     else:
         _describe(scenario.name or file.name, result)
 
 
 @contextmanager
-def _writing(path: Path | None) -> Iterator[Callable[[dict[str, Any]], object] | None]:
+def _tracing(path: Path | None) -> Iterator[Callable[[dict[str, Any]], object] | None]:
     if path is None:
         yield None
         return
-    try:
-        with path.open("wb") as out:
-            yield lambda call: out.write(orjson.dumps(call, option=orjson.OPT_APPEND_NEWLINE))
-    except OSError as error:
-        raise InputError(Problem(f"Cannot write it: {error.strerror}.", file=str(path))) from None
+    with writing(path) as file:
+        yield lambda call: file.write(orjson.dumps(call, option=orjson.OPT_APPEND_NEWLINE))
 
 
 def _describe(name: str, result: Result) -> None:
     cluster = result.cluster
-    terminal.say(
+    say(
         f"{name}: {plural(cluster.launched, 'task')} launched and {cluster.pending:,} still "
         f"pending, after {plural(result.rounds, 'round')} and {plural(result.offers, 'offer')}."
     )
     if cluster.utilisation:
         used = ", ".join(f"{name} {part:.1%}" for name, part in cluster.utilisation.items())
-        terminal.say(f"Mean utilisation: {used}.")
-    terminal.say()
-    terminal.print_table(
+        say(f"Mean utilisation: {used}.")
+    say()
+    print_table(
         ["Framework", *OUTCOME_COLUMNS, "Offers", "First offer>"],
         [
             [name, *_cells(each), each.offers, each.first_offer_round]
             for name, each in _most_telling(result.frameworks)
         ],
     )
-    terminal.print_table(
+    print_table(
         ["Role", *OUTCOME_COLUMNS, "Consumed at the end"],
         [
             [path, *_cells(each), amounts(result.consumed[path])]
@@ -90,9 +89,9 @@ def _describe(name: str, result: Result) -> None:
         ],
     )
     if max(len(result.frameworks), len(result.roles)) > MOST_ROWS:
-        terminal.say(f"A table shows the {MOST_ROWS} with most tasks pending; --json lists all.")
+        say(f"A table shows the {MOST_ROWS} with most tasks pending; --json lists all.")
     if cluster.pending:
-        terminal.say("To see why a framework waits: offerscope explain SCENARIO --framework ID")
+        say("To see why a framework waits: offerscope explain SCENARIO --framework ID")
 
 
 def _most_telling(outcomes: dict[str, Outcome]) -> list[tuple[str, Outcome]]:
@@ -102,5 +101,5 @@ def _most_telling(outcomes: dict[str, Outcome]) -> list[tuple[str, Outcome]]:
 
 
 def _cells(outcome: Outcome) -> list[object]:
-    waits = map(terminal.duration, (outcome.median_wait, outcome.p95_wait))
+    waits = map(duration, (outcome.median_wait, outcome.p95_wait))
     return [outcome.launched, outcome.pending, *waits, f"{outcome.share:.1%}"]

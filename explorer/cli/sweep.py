@@ -12,13 +12,14 @@ from allocator.analysis.sweeps.running import Sweep, sweep
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
 from explorer.api.spreadsheets import to_csv
-from explorer.cli import saving, terminal
-
-OUTPUT = click.Path(dir_okay=False, path_type=Path)
+from explorer.cli.options import INPUT, OUTPUT, engine_option, json_option
+from explorer.cli.reading import open_scenario
+from explorer.cli.saving import check_outputs, write
+from explorer.cli.terminal import duration, print_json, print_table, progress_bar, say, warn
 
 
 @click.command("sweep")
-@click.argument("file", metavar="SCENARIO", type=click.Path(path_type=Path))
+@click.argument("file", metavar="SCENARIO", type=INPUT)
 @click.option(
     "--vary",
     metavar="FIELD=VALUES",
@@ -37,8 +38,8 @@ OUTPUT = click.Path(dir_okay=False, path_type=Path)
 @click.option("--jobs", type=click.IntRange(1, 256), help="Processes.  [default: one a core]")
 @click.option("--resume", type=OUTPUT, help="Keep finished points here, and reuse those it has.")
 @click.option("--csv", type=OUTPUT, help="Also write every point's figures to this file.")
-@terminal.engine_option
-@terminal.json_option
+@engine_option
+@json_option
 def command(
     file: Path,
     vary: tuple[str, ...],
@@ -60,12 +61,9 @@ def command(
           --vary allocator.sorter=drf,random --seeds 10 --resume points.jsonl --csv points.csv
     """
     relax_garbage_collector()
-    scenario = terminal.open_scenario(file)
-    if csv and csv.resolve() in [path.resolve() for path in (file, resume) if path]:
-        raise InputError(Problem("The CSV would replace a file that is read.", file=str(csv)))
-    if csv and not os.access(csv.parent, os.W_OK):  # This must show before the sweep, not after it.
-        raise InputError(Problem("Its folder is missing, or cannot be written to.", file=str(csv)))
-    with terminal.progress_bar("Sweeping") as progress:
+    scenario = open_scenario(file)
+    check_outputs(resume, csv, inputs=[file])
+    with progress_bar("Sweeping") as progress:
         done = sweep(
             scenario,
             _fields(vary),
@@ -80,11 +78,11 @@ def command(
     if all(reading.error for reading in done.readings):
         raise InputError(f"Every point failed. The first: {failures[0]}")
     for failure in failures:
-        terminal.warn(f"Some points failed: {failure}")
+        warn(f"Some points failed: {failure}")
     if csv:
-        saving.write(to_csv(done.rows()), csv)
+        write(to_csv(done.rows()), csv)
     if as_json:
-        terminal.print_json(_as_json(done))
+        print_json(_as_json(done))
     else:
         _describe(done)
 
@@ -114,30 +112,30 @@ def _as_json(done: Sweep) -> dict[str, Any]:
 
 
 def _describe(done: Sweep) -> None:
-    settings, verdict, (label, unit, _) = done.settings, done.verdict, done.figure.measure
+    verdict = done.verdict
+    label, unit, _ = done.figure.measure
     marks = {}
     if verdict is None:
-        terminal.say(f"No setting has a value for {label} on every seed.")
+        say(f"No setting has a value for {label} on every seed.")
     elif verdict.tied:
         value = _shown(verdict.best.mean, unit)
-        terminal.say(f"These settings make no difference to {label}: {value}.")
-        terminal.say("Try another --figure, or a lower scale.cluster if nothing contends.")
+        say(f"These settings make no difference to {label}: {value}.")
+        say("Try another --figure, or a lower scale.cluster if nothing contends.")
     else:
         best = ", ".join(f"{f} = {_typed(verdict.best.changes[f])}" for f in done.grid.varied)
         value = _shown(verdict.best.mean, unit)
-        terminal.say(f"The best setting is {best}, with {label} at {value}.")
+        say(f"The best setting is {best}, with {label} at {value}.")
         marks = {rival.first_point: "not clearly worse" for rival in verdict.rivals}
         marks[verdict.best.first_point] = "best"
     rows = []
-    for each in settings:
+    for each in done.settings:
         spread = each.mean, min(each.known, default=None), max(each.known, default=None)
         figures = [_shown(value, unit) for value in spread]
-        rows.append(
-            [*map(_typed, each.changes.values()), *figures, marks.get(each.first_point, "")]
-        )
+        values = map(_typed, each.changes.values())
+        rows.append([*values, *figures, marks.get(each.first_point, "")])
     fields = [f"{axis.field}>" for axis in done.grid.axes]
-    terminal.print_table([*fields, "Mean>", "Least>", "Most>", ""], rows)
-    terminal.say(f"Points: {len(done.readings):,}, of which {done.reused:,} were reused.")
+    print_table([*fields, "Mean>", "Least>", "Most>", ""], rows)
+    say(f"Points: {len(done.readings):,}, of which {done.reused:,} were reused.")
 
 
 def _typed(value: object) -> str:
@@ -149,7 +147,7 @@ def _typed(value: object) -> str:
 
 def _shown(value: float | None, unit: str) -> str:
     if value is None or unit == "seconds":
-        return terminal.duration(value)
+        return duration(value)
     if unit == "count":
         return f"{value:,.1f}".removesuffix(".0")
     return f"{value:.1%}" if unit == "fraction" else f"{value:,.3f}"

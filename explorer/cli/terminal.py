@@ -1,9 +1,8 @@
-"""What the commands share: their common options, tables, progress bars and JSON output."""
+"""How the commands print: text, tables, progress bars and JSON."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -12,37 +11,12 @@ import orjson
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from allocator.scenario import Scenario
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-seed_option = click.option(
-    "--seed", type=click.IntRange(0, 2**63 - 1), help="Use this seed instead of the scenario's."
-)
-engine_option = click.option(
-    "--engine",
-    type=click.Choice(["fast", "literal"]),
-    default="fast",
-    show_default=True,
-    help="Both make the same offers; the literal one recomputes everything in every round.",
-)
-
 TIME_UNITS = {"d": 86400, "h": 3600, "min": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
 BYTE_UNITS = {"TB": 2.0**40, "GB": 2.0**30, "MB": 2.0**20, "KB": 2.0**10}
 # In a pipe or a file nothing is gained by folding a table's cells.
 UNBOUNDED_WIDTH = 10_000
 # Names come from users' files, and must not be able to send commands to the terminal.
 CONTROL_CHARACTERS = {code: "\ufffd" for code in [*range(32), *range(127, 160)] if code != 10}
-
-
-def open_scenario(path: str | Path) -> "Scenario":
-    """Read a scenario file, and print its warnings to standard error."""
-    from allocator.files import read_bytes
-    from allocator.scenario import review_scenario
-
-    scenario, warnings = review_scenario(read_bytes(path), file=str(path))
-    for warning in warnings:
-        warn(f"warning: {warning}")
-    return scenario
 
 
 def print_json(value: object) -> None:

@@ -112,6 +112,7 @@ def test_folded_stacks_show_the_timed_work_alone(tmp_path):
         (["scalars", "--agents=3"], "scalars has no agents"),
         (["scalars", "--grow=roles"], "no roles to grow"),
         (["scalars", "--versus=literal"], "does not use an engine"),
+        (["--agents=3", "--grow=resources"], "No benchmark suits"),
         (["--scale=1000"], "is not from 1 to"),
         (["--scale=nan"], "--scale"),
         (["--versus=nothing-here"], "not fast, literal, or a command"),

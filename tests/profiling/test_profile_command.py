@@ -85,6 +85,16 @@ def test_a_difference_is_listed_and_drawn(tmp_path):
     assert "scan: 8 samples → 0 samples" in picture.read_text()
 
 
+def test_a_dash_is_standard_input():
+    assert CliRunner().invoke(main, ["profile", "-", "--folded"], "a;b 2").stdout == "a;b 2\n"
+
+
+def test_only_one_format_goes_to_standard_output(two_events):
+    result = offerscope_profile(two_events, "--folded", "--svg", "-")
+
+    assert (result.exit_code, result.stdout) == (2, "")
+
+
 @pytest.fixture
 def cluster(tmp_path, twelve_repeats):
     path = tmp_path / "cluster.yaml"

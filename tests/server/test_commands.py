@@ -8,6 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from explorer.cli import COMMANDS, main
+from explorer.cli.account import ask_for_password
+from explorer.cli.saving import write, writing
 from tests.conftest import SMALL_SCENARIO
 from tests.servers import OFFERSCOPE, offerscope
 
@@ -48,6 +50,66 @@ def test_ctrl_c_ends_a_command_quietly(tmp_path):
     with (tmp_path / "slow.yaml").open("w"):  # opens once the command reads it
         running.send_signal(signal.SIGINT)
         assert (running.communicate()[1], running.returncode) == (b"", 130)
+
+
+def test_ctrl_c_at_the_password_prompt_is_not_a_missing_password(monkeypatch):
+    def interrupt(prompt):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("click.termui.hidden_prompt_func", interrupt)
+
+    with pytest.raises(KeyboardInterrupt):
+        ask_for_password()
+
+
+def test_a_mistyped_command_gets_a_suggestion():
+    assert "Did you mean 'sweep'?" in CliRunner().invoke(main, ["swep"]).stderr
+
+
+def test_an_error_cannot_send_commands_to_the_terminal():
+    refused = CliRunner().invoke(main, ["run", "\x1b]0;title\x07.yaml"])
+
+    assert refused.stderr.startswith("\ufffd]0;title\ufffd.yaml: cannot be read")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "profile kept --svg kept",
+        "profile a.yaml --svg kept --speedscope kept",
+        "bench --against kept --folded kept",
+        "bench nonesuch --folded kept",
+        "explain a.yaml --framework f --output kept --baseline kept",
+        "sweep a.yaml --vary seed=1 --resume kept --csv kept",
+    ],
+)
+def test_a_mistake_destroys_no_file(tmp_path, monkeypatch, line):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.yaml").write_text(SMALL_SCENARIO)
+    (tmp_path / "kept").write_text("main;work 1")
+
+    refused = CliRunner().invoke(main, line.split())
+
+    assert refused.stderr.startswith(("kept: Cannot write it", '"nonesuch" is not'))
+    assert (tmp_path / "kept").read_text() == "main;work 1"
+
+
+def test_an_interrupted_file_leaves_the_old_one_and_nothing_else(tmp_path):
+    (tmp_path / "old").write_text("whole")
+
+    with pytest.raises(KeyboardInterrupt), writing(tmp_path / "old") as file:
+        file.write(b"ha")
+        raise KeyboardInterrupt
+
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["whole"]
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
+    (tmp_path / "cluster.yaml").touch(0o600)
+
+    write("agents: []", tmp_path / "cluster.yaml")
+
+    assert (tmp_path / "cluster.yaml").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_port_in_use_is_named():

@@ -5,20 +5,22 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from shutil import which
-from typing import IO, Any
+from typing import Any
 
 import click
 
-from allocator.benchmarks.catalogue import BENCHMARKS, GROWABLE
+from allocator.benchmarks.catalogue import GROWABLE
 from allocator.benchmarks.runner import REPEATS
 from allocator.engine import ENGINES
 from allocator.errors import InputError
 from allocator.limits import MAX_BENCHMARK_REPEATS
 from allocator.profiling import to_folded
 from explorer.cli.bench import tables
-from explorer.cli.bench.choosing import choose_setups, read_baseline, suits
+from explorer.cli.bench.choosing import choose_setups, read_baseline, suited
 from explorer.cli.bench.timing import Bench
-from explorer.cli.terminal import json_option, print_json
+from explorer.cli.options import DASH, FILE_OR_DASH, INPUT, json_option
+from explorer.cli.saving import check_outputs, write_file_or_dash
+from explorer.cli.terminal import print_json
 
 
 def _count(name: str, help: str) -> Callable[[Any], Any]:
@@ -55,7 +57,7 @@ def _count(name: str, help: str) -> Callable[[Any], Any]:
 )
 @click.option(
     "--against",
-    type=click.Path(path_type=Path),
+    type=INPUT,
     metavar="FILE",
     help="Compare with saved --json output; exit with 1 if slower.",
 )
@@ -67,7 +69,7 @@ def _count(name: str, help: str) -> Callable[[Any], Any]:
 @click.option("--grow", type=click.Choice(GROWABLE), help="Time four sizes, and fit an exponent.")
 @click.option(
     "--folded",
-    type=click.File("w", "utf-8", lazy=False),
+    type=FILE_OR_DASH,
     metavar="FILE",
     help="Also write one more repeat's sampled stacks.",
 )
@@ -82,7 +84,7 @@ def command(
     against: Path | None,
     versus: str | None,
     grow: str | None,
-    folded: IO[str] | None,
+    folded: Path | None,
     listing: bool,
     as_json: bool,
     **counts: int | None,
@@ -104,19 +106,22 @@ def command(
         return
     if sum(option is not None for option in (against, versus, grow)) > 1:
         raise click.UsageError("Use only one of --against, --versus and --grow.")
+    if folded == DASH and as_json:
+        raise click.UsageError("Use only one of --json and --folded -.")
     if versus is not None and versus not in ENGINES and not which(versus):
         raise InputError(f'--versus: "{versus}" is not fast, literal, or a command that can run.')
     if scale is not None and math.isnan(scale):
         raise click.BadParameter("nan is not a number.", param_hint="--scale")
     if against and repeats < 2:
         raise InputError("One repeat can never show a change. Raise --repeats.")
+    check_outputs(folded, inputs=[against])
     size = {part: count for part, count in counts.items() if count is not None}
     saved = read_baseline(against, names) if against else {}
-    needed = {*size, *({grow} - {None, "all"}), *(["agents"] if versus in ENGINES else [])}
-    chosen = names or [n for n in saved or BENCHMARKS if suits(n, needed)]
+    chosen = names or suited(saved, size, grow, versus)
     setups = choose_setups(chosen, size, scale, engine, saved)
 
     bench = Bench(repeats, warmups, quiet=as_json)
+    stacks: list[str] = []
     for setup in setups:
         if grow:
             bench.grow(grow, setup)
@@ -127,7 +132,9 @@ def command(
         else:
             bench.alone(setup)
         if folded:
-            folded.writelines(to_folded(bench.sample(setup)))
+            stacks += to_folded(bench.sample(setup))
+    if folded:
+        write_file_or_dash(map(str.encode, stacks), folded)
     if as_json:
         print_json(bench.report())
     if any(comparison.verdict == "slower" for comparison in bench.comparisons):

@@ -1,19 +1,31 @@
 """Which benchmarks the options ask for, and at what sizes."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from allocator.benchmarks.catalogue import BENCHMARKS, Setup, find_benchmark
 from allocator.benchmarks.results import Result, read_results
+from allocator.engine import ENGINES
 from allocator.errors import InputError
 from allocator.files import read_bytes, read_text
 
 
-def suits(name: str, parts: set[str | None]) -> bool:
-    return not parts or bool(parts & set(find_benchmark(name).size))
+def suited(
+    saved: dict[str, Result], size: dict[str, int], grow: str | None, versus: str | None
+) -> list[str]:
+    """The benchmarks to run when none is named: those that all the options can apply to."""
+    benchmarks = [BENCHMARKS[name] for name in saved or BENCHMARKS]
+    if size:
+        benchmarks = [each for each in benchmarks if size.keys() & each.size]
+    if grow and grow != "all":
+        benchmarks = [each for each in benchmarks if grow in each.size]
+    if versus in ENGINES:
+        benchmarks = [each for each in benchmarks if each.is_workload]
+    return [each.name for each in benchmarks]
 
 
 def choose_setups(
-    names: tuple[str, ...] | list[str],
+    names: Sequence[str],
     size: dict[str, int],
     scale: float | None,
     engine: str | None,

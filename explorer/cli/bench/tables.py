@@ -6,7 +6,8 @@ from typing import Any
 from allocator.benchmarks.catalogue import BENCHMARKS
 from allocator.benchmarks.growth import Growth
 from allocator.benchmarks.results import ROUNDS, Result
-from allocator.benchmarks.verdicts import CONFIDENCE, Comparison, Verdict
+from allocator.benchmarks.verdicts import CONFIDENCE, Comparison, StageVerdict, Verdict
+from allocator.scenario.phrases import plural
 from explorer.cli.terminal import duration, memory, print_json, print_table, say
 
 # Of a longer run of rounds, this many are shown from each end; --json has them all.
@@ -32,7 +33,7 @@ def print_result(report: dict[str, Any]) -> None:
             rounds[ROUNDS_AT_EACH_END:-ROUNDS_AT_EACH_END] = [["  …", "", "", "", ""]]
         rows += [_row(stage | {"offers": report["offers"]}), *rounds]
     columns = ["phase", "median>", "spread>", "offers>", "per offer>"]
-    facts = [_size(report["size"]), f"{report['repeats']} repeats"]
+    facts = [_size(report["size"]), plural(report["repeats"], "repeat")]
     if report["headline"] == ROUNDS:
         facts.append(f"{report['engine']} engine")
     else:
@@ -60,23 +61,17 @@ def print_comparison(comparison: Comparison, other: str, result: Result) -> None
         f"{comparison.benchmark}: {comparison.verdict} {link} {other} "
         f"({comparison.stage}: {comparison.ratio:.3g}× the time, {_interval(comparison)})"
     )
-    say(f"{_size(result.size)}; {result.repeats} repeats{', in turns' * comparison.interleaved}")
+    manner = ", in turns" if comparison.interleaved else ""
+    say(f"{_size(result.size)}; {plural(result.repeats, 'repeat')}{manner}")
     for note in comparison.notes:
         say(note)
-    print_table(
-        ["stage", "before>", "after>", "ratio>", f"{CONFIDENCE:.0%} interval>", "verdict"],
-        (
-            [
-                s.stage,
-                duration(s.before),
-                duration(s.after),
-                f"{s.ratio:.3g}×",
-                _interval(s),
-                s.verdict,
-            ]
-            for s in comparison.stages
-        ),
-    )
+    columns = ["stage", "before>", "after>", "ratio>", f"{CONFIDENCE:.0%} interval>", "verdict"]
+    print_table(columns, map(_stage_row, comparison.stages))
+
+
+def _stage_row(stage: StageVerdict) -> list[str]:
+    times = map(duration, (stage.before, stage.after))
+    return [stage.stage, *times, f"{stage.ratio:.3g}×", _interval(stage), stage.verdict]
 
 
 def _interval(verdict: Verdict) -> str:
@@ -93,4 +88,4 @@ def print_growth(growth: Growth) -> None:
 
 
 def _size(size: Mapping[str, int]) -> str:
-    return ", ".join(f"{n:,} {part if n > 1 else part[:-1]}" for part, n in size.items())
+    return ", ".join(plural(count, part.removesuffix("s")) for part, count in size.items())

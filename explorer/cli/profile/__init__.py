@@ -1,37 +1,26 @@
 """`offerscope profile`: record, summarise, convert and compare profiles."""
 
-import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
-from allocator.errors import InputError, Problem
-from allocator.profiling import (
-    Stacks,
-    to_folded,
-    to_speedscope,
-    to_svg,
-)
+from allocator.profiling import Stacks, to_folded, to_speedscope, to_svg
+from explorer.cli.options import DASH, FILE_OR_DASH, engine_option, json_option, seed_option
 from explorer.cli.profile.opening import Sampling, is_scenario, open_profile
 from explorer.cli.profile.tables import print_changes, print_costs
-from explorer.cli.terminal import (
-    engine_option,
-    json_option,
-    seed_option,
-    warn,
-)
-
-PATH = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+from explorer.cli.saving import check_outputs, write_file_or_dash
+from explorer.cli.terminal import warn
 
 
-@click.command()
-@click.argument("file", type=PATH)
+@click.command("profile")
+@click.argument("file", type=FILE_OR_DASH)
 @click.option("--folded", is_flag=True, help="Print the profile as folded stacks.")
-@click.option("--svg", type=PATH, metavar="OUT", help="Write a flamegraph.")
-@click.option("--speedscope", type=PATH, metavar="OUT", help="Write speedscope JSON.")
+@click.option("--svg", type=FILE_OR_DASH, metavar="OUT", help="Write a flamegraph.")
+@click.option("--speedscope", type=FILE_OR_DASH, metavar="OUT", help="Write speedscope JSON.")
 @click.option("--event", help="Which of the file's events or threads, by name or by number from 1.")
-@click.option("--diff", "earlier", type=PATH, metavar="BEFORE", help="Compare with this profile.")
+@click.option(
+    "--diff", "earlier", type=FILE_OR_DASH, metavar="BEFORE", help="Compare with this profile."
+)
 @click.option("--normalise", is_flag=True, help="Compare shares of the whole instead of amounts.")
 @click.option("--top", type=click.IntRange(1), default=20, show_default=True, help="Rows to show.")
 @click.option(
@@ -67,11 +56,14 @@ def command(
       perf script | offerscope profile - --folded --event cycles
       offerscope profile after.folded --diff before.folded --svg change.svg
     """
-    if folded and (as_json or earlier):
-        raise click.UsageError("--folded prints one profile, so cannot go with --json or --diff.")
+    if folded and earlier:
+        raise click.UsageError("--folded prints one profile, so cannot go with --diff.")
+    if sum([folded, as_json, svg == DASH, speedscope == DASH]) > 1:
+        raise click.UsageError("Use only one of --folded, --json, --svg - and --speedscope -.")
     paths = [earlier, file] if earlier else [file]
     if (rounds or seed is not None or engine != "fast") and not any(map(is_scenario, paths)):
         raise click.UsageError("--round, --seed and --engine need a scenario, named *.yaml.")
+    check_outputs(svg, speedscope, inputs=paths)
     sampling = Sampling(rounds, seed, engine)
     opened: list[Stacks] = []
     for path in paths:
@@ -82,26 +74,14 @@ def command(
             warn(f"{path}: {note}")
     before = opened[0] if earlier else None
     if svg:
-        _write(svg, map(str.encode, to_svg(stacks, file.name, before, normalise)))
+        write_file_or_dash(map(str.encode, to_svg(stacks, file.name, before, normalise)), svg)
     if speedscope:
-        _write(speedscope, to_speedscope(stacks, file.name))
+        write_file_or_dash(to_speedscope(stacks, file.name), speedscope)
     if folded:
-        _write(Path("-"), map(str.encode, to_folded(stacks)))
-    elif Path("-") in (svg, speedscope):
+        write_file_or_dash(map(str.encode, to_folded(stacks)), DASH)
+    elif DASH in (svg, speedscope):
         return
     elif before:
         print_changes(before, stacks, normalise, top, as_json)
     else:
         print_costs(stacks, top, as_json)
-
-
-def _write(path: Path, pieces: Iterable[bytes]) -> None:
-    if path == Path("-"):
-        sys.stdout.buffer.writelines(pieces)
-        return
-    # Made in full first, so that a comparison that is refused leaves an old file as it was.
-    content = b"".join(pieces)
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(Problem(f"cannot be written: {error.strerror}.", str(path))) from None

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
-from allocator.files import read_bytes
 from allocator.profiling import Stacks, read_profiles
 from allocator.simulation import Simulation
-from explorer.cli.terminal import open_scenario, progress_bar, warn
+from explorer.cli.reading import open_scenario, read_file_or_dash
+from explorer.cli.terminal import progress_bar, warn
 from explorer.profiles.passes import Rounds, slowest_round
 
 SLOWEST = "slowest"
@@ -56,7 +56,7 @@ class Sampling:
 
 def open_profile(path: Path, event: str | None, prefer: str | None = None) -> Stacks:
     try:
-        profiles = read_profiles(read_bytes(Path("/dev/stdin") if path == Path("-") else path))
+        profiles = read_profiles(read_file_or_dash(path))
     except InputError as error:
         raise error.in_file(str(path)) from None
     listing = ", ".join(f"{n} ({each.event or 'unnamed'})" for n, each in enumerate(profiles, 1))

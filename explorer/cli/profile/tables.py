@@ -1,10 +1,6 @@
 """What `offerscope profile` prints about a profile, or about two."""
 
-from allocator.profiling import (
-    Stacks,
-    function_costs,
-    largest_changes,
-)
+from allocator.profiling import Stacks, function_costs, largest_changes
 from allocator.profiling.svg import format_cost
 from explorer.cli.terminal import print_json, print_table, say
 
@@ -37,7 +33,7 @@ def print_changes(before: Stacks, after: Stacks, normalise: bool, top: int, as_j
     say(f"{after.event or 'The total'} went from {totals}")
     rows = (
         [
-            "+" * (change.own_change > 0) + format_cost(change.own_change, unit),
+            ("+" if change.own_change > 0 else "") + format_cost(change.own_change, unit),
             format_cost(change.own_before, unit) if change.total_before else "new",
             format_cost(change.own_after, unit) if change.total_after else "gone",
             change.name,

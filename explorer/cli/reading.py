@@ -1,0 +1,28 @@
+"""Reading a command's input files."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from allocator.files import read_bytes
+from allocator.limits import MAX_FILE_BYTES
+from explorer.cli.options import DASH
+from explorer.cli.terminal import warn
+
+if TYPE_CHECKING:
+    from allocator.scenario import Scenario
+
+
+def open_scenario(path: Path) -> "Scenario":
+    """Read a scenario file, and print its warnings to standard error."""
+    from allocator.scenario import review_scenario  # slow to import, for `bench-log`
+
+    scenario, warnings = review_scenario(read_bytes(path), file=str(path))
+    for warning in warnings:
+        warn(f"warning: {warning}")
+    return scenario
+
+
+def read_file_or_dash(path: Path) -> bytes:
+    """Of standard input, one byte past the limit is enough for a reader to refuse it."""
+    return sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if path == DASH else read_bytes(path)
