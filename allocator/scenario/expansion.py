@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -151,13 +152,15 @@ def list_events(scenario: Scenario, agents: list[Agent], members: list[Member]) 
 
 
 def written_events(scenario: Scenario, agents: list[Agent]) -> Iterator[Event]:
-    """One for each copy that an event names, unless scaling took that agent away."""
-    written_agents, frameworks = Directory(scenario.agents), Directory(scenario.frameworks)
-    present = {agent.id for agent in agents}
+    """One for each copy that an event names. Scaling decides which agents a group has."""
+    frameworks = Directory(scenario.frameworks)
+    agents_named = {agent.id: [agent.id] for agent in agents}
+    for position, copies in groupby(agents, attrgetter("group")):
+        agents_named.setdefault(scenario.agents[position].name, [agent.id for agent in copies])
     for event in scenario.events:
         subjects = [event.subject]
         if event.section == "agents":
-            subjects = [id for id in written_agents.find(event.subject) if id in present]
+            subjects = agents_named.get(event.subject, [])
         elif event.section == "frameworks":
             subjects = frameworks.find(event.subject)
         call, arguments = as_call(event)

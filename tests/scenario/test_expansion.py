@@ -98,6 +98,14 @@ def test_tasks_on_an_agent_that_scaling_removed_start_out_waiting():
     assert ([each.count for each in plan.frameworks[0].tasks], plan.events) == ([1], [])
 
 
+def test_an_event_on_a_group_reaches_the_agents_that_scaling_added():
+    agents = [{"name": "node", "count": 2, "resources": "cpus:1"}]
+    events = [{"at": 1, "deactivate_agent": "node"}, {"at": 2, "remove_agent": "node-2"}]
+    plan = plan_of(agents, events=events, scale={"cluster": 1.5})
+
+    assert [event.subject for event in plan.events] == ["node-1", "node-2", "node+1", "node-2"]
+
+
 def test_a_higher_arrival_rate_brings_arrivals_forward(rich):
     slow, fast = (edit_scenario(rich, {"scale.arrival_rate": rate}) for rate in (1, 4))
 
@@ -110,6 +118,7 @@ def test_events_name_single_ids_in_order_of_time(rich):
         (60, "convert", "010"),
         (120, "set_maintenance", "db-1"),
         (120, "set_maintenance", "db-2"),
+        (120, "set_maintenance", "db+1"),
         (180, "deactivate_framework", "team-2"),
         (540, "remove_framework", "web"),
     ]
