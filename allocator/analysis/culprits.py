@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from allocator.analysis.causes import Cause
-from allocator.analysis.waiting import Wait, total
+from allocator.analysis.waiting import Wait
 from allocator.engine.frameworks import CAPABILITY_FOR_TRAIT
 from allocator.resources import Bundle, Quantities
-from allocator.resources.quantities import plus, room_under
+from allocator.resources.quantities import plus, room_under, total
 from allocator.scenario import phrases
 
 NAMED_FOR_EACH_CAUSE = 3

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from allocator.analysis.causes import Cause
-from allocator.analysis.waiting import Wait, total
+from allocator.analysis.waiting import Wait
+from allocator.resources.quantities import total
 from allocator.scenario import Scenario, phrases
 from allocator.scenario.model import Topic
 from allocator.simulation.scheduler import Scheduler

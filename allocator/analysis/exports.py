@@ -10,9 +10,8 @@ from urllib.parse import quote
 
 import orjson
 
-from allocator.analysis.waiting import total
 from allocator.resources import Quantities, to_units
-from allocator.resources.quantities import covers
+from allocator.resources.quantities import covers, total
 from allocator.scenario import Scenario, expand
 from allocator.scenario.capacity import cluster_total
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+from allocator.resources.lineage import parent_of
 from allocator.scenario import phrases
 from allocator.simulation import ClusterSeries, Recording, Spell
-from allocator.simulation.lineage import parent_of
 from allocator.statistics import percentile
 
 SHOWN_OF_EACH_KIND = 3

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from allocator.analysis.causes import CLOSENESS, MEANINGS, Cause, closest_first
 from allocator.analysis.judge import Judge
-from allocator.analysis.waiting import total
 from allocator.engine.agents import Agent
 from allocator.engine.frameworks import Seat
 from allocator.resources import EMPTY, Kind
-from allocator.resources.quantities import covers, minus, to_thousandths
+from allocator.resources.quantities import covers, minus, to_thousandths, total
 from allocator.scenario import phrases
 from allocator.scenario.demand import Demand
 from allocator.simulation import Simulation

@@ -3,22 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import takewhile
 
 from allocator.analysis.causes import Cause, closest_first
 from allocator.analysis.judge import Judge, Obstacle, lacking
 from allocator.analysis.quota_facts import QuotaFacts, quota_facts
 from allocator.engine import Offer, rules
+from allocator.engine.config import SECOND
 from allocator.engine.frameworks import Seat
 from allocator.engine.order import OfferOrder
 from allocator.resources import Bundle, Quantities
-from allocator.resources.quantities import plus
+from allocator.resources.quantities import plus, times, total
 from allocator.scenario import Framework, Scenario
 from allocator.scenario.demand import Demand
 from allocator.simulation import Simulation
-
-NANOSECONDS = 1e9
 
 
 @dataclass
@@ -153,7 +152,7 @@ def _note_who_has_what(wait: Wait, judge: Judge) -> None:
         elif cause == Cause.RESERVED:
             wait.hidden[name] = judge.unallocated(agent) - left
         elif cause == Cause.FILTERED and (refusal := rules.blocking_filter(wait.seat, agent, left)):
-            wait.refusal_ends[name] = (refusal.end - judge.cluster.now) / NANOSECONDS
+            wait.refusal_ends[name] = (refusal.end - judge.cluster.now) / SECOND
     for cause, by_holder in parts.items():
         wait.holders[cause] = {holder: total(held) for holder, held in by_holder.items()}
 
@@ -192,11 +191,3 @@ def _settle_contested(wait: Wait, offers: list[Offer]) -> None:
 
 def _recipients(offers: Iterable[Offer]) -> list[str]:
     return list(dict.fromkeys(offer.framework for offer in offers))
-
-
-def total(parts: Iterable[Quantities]) -> Quantities:
-    return reduce(plus, parts, {})
-
-
-def times(each: Quantities, count: int) -> Quantities:
-    return {name: amount * count for name, amount in each.items()}

@@ -1,13 +1,12 @@
 """A round's quota budget, and how it cuts an offer down."""
 
-from functools import reduce
 from typing import Self, TypeAlias
 
 from allocator.engine.accounts import NO_TERMS, Account, Terms, open_account
 from allocator.engine.cluster import Cluster
 from allocator.engine.roles import Role
 from allocator.resources import EMPTY, Bundle, Quantities
-from allocator.resources.quantities import minus, plus, room_under
+from allocator.resources.quantities import minus, room_under, total
 
 Cut: TypeAlias = tuple[Bundle, Quantities]
 """An offer, and how much of it serves a guarantee."""
@@ -28,7 +27,7 @@ class QuotaBudget:
     @classmethod
     def open(cls, cluster: Cluster) -> Self:
         accounts = {top: open_account(cluster, top) for top in cluster.roles.with_quota}
-        required: Quantities = reduce(plus, (a.required for a in accounts.values()), {})
+        required = total(account.required for account in accounts.values())
         return cls(accounts, required, cluster.headroom())
 
     def terms(self, role: Role) -> Terms:

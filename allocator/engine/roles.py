@@ -9,6 +9,7 @@ from allocator.engine.fairness import Contender
 from allocator.engine.journal import Journal
 from allocator.engine.ledger import Ledger
 from allocator.resources import Limits, Quantities
+from allocator.resources.lineage import parent_of
 from allocator.resources.quantities import nonzero, plus
 from allocator.resources.role_names import check_role
 
@@ -56,7 +57,7 @@ class RoleTree(dict[str, Role]):
         self._journal = journal
 
     def __missing__(self, path: str) -> Role:
-        above = check_role(path).rpartition("/")[0]
+        above = parent_of(check_role(path))
         role = self[path] = Role(path, self[above] if above else self.root)
         return role
 

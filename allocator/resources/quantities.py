@@ -1,6 +1,7 @@
 """Amounts by resource name, in thousandths so that they add up exactly."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import reduce
 from typing import TypeAlias
 
 from allocator.errors import InputError
@@ -35,6 +36,14 @@ def plus(quantities: Mapping[str, int], more: Mapping[str, int]) -> Quantities:
     for name, amount in more.items():
         result[name] = result.get(name, 0) + amount
     return result
+
+
+def total(parts: Iterable[Mapping[str, int]]) -> Quantities:
+    return reduce(plus, parts, {})
+
+
+def times(each: Mapping[str, int], count: int) -> Quantities:
+    return {name: amount * count for name, amount in each.items()}
 
 
 def minus(quantities: Mapping[str, int], less: Mapping[str, int]) -> Quantities:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from allocator.resources import Quantities, format_quantities
+from allocator.resources.lineage import parent_of
 from allocator.resources.quantities import minus, plus
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import role_levels
@@ -63,7 +64,7 @@ class Promises:
     def set(self, role: str, guarantees: Quantities) -> None:
         before = self._passed_up(role)
         self._own[role] = guarantees
-        while (parent := role.rpartition("/")[0]) and (after := self._passed_up(role)) != before:
+        while (parent := parent_of(role)) and (after := self._passed_up(role)) != before:
             others = minus(self._below[parent], before)
             role, before = parent, self._passed_up(parent)
             self._below[role] = plus(others, after)
@@ -83,5 +84,5 @@ class Promises:
 
     def excess_around(self, role: str) -> str | None:
         while role and not (why := self.excess_under(role)):
-            role = role.rpartition("/")[0]
+            role = parent_of(role)
         return why

@@ -1,8 +1,9 @@
 """A scenario's roles, generated ones included, and which of them each framework has."""
 
-from itertools import accumulate, cycle
+from itertools import cycle
 from typing import NamedTuple
 
+from allocator.resources.lineage import lineage
 from allocator.scenario.distributions import draw
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import ids_of, role_levels
@@ -59,8 +60,3 @@ def all_roles(scenario: Scenario) -> set[str]:
     """Those in use, declared or generated, and their ancestors."""
     declared = resolve_roles(scenario, scenario.seed)
     return roles_in_use(scenario).union(*map(lineage, declared))
-
-
-def lineage(role: str) -> list[str]:
-    """From its top-level role down to itself."""
-    return list(accumulate(role.split("/"), "{}/{}".format))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Set
 from itertools import chain, islice
 
 from allocator.resources import Bundle, Quantities, format_quantities
+from allocator.resources.lineage import lineage, top_of
 from allocator.resources.quantities import minus
 from allocator.scenario.capacity import AgentSizes, cluster_total
 from allocator.scenario.distributions import Distribution
@@ -12,7 +13,7 @@ from allocator.scenario.frameworks import TaskGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.phrases import did_you_mean
 from allocator.scenario.quota_checks import role_locations
-from allocator.scenario.roles import lineage, list_members, resolve_roles, roles_in_use
+from allocator.scenario.roles import list_members, resolve_roles, roles_in_use
 from allocator.scenario.times import format_time
 from allocator.scenario.workload import resized
 from allocator.scenario.yaml_text import Fault, Location
@@ -142,7 +143,7 @@ def doubtful_quota(scenario: Scenario) -> Iterator[Fault]:
     if scenario.allocator.quota_model == "mesos":
         for role in sorted({role for member in list_members(scenario) for role in member.roles}):
             if "/" in role:
-                escaping.setdefault(lineage(role)[0], role)
+                escaping.setdefault(top_of(role), role)
     for place, path, guarantees, limits in every_quota(scenario):
         if above := [name for name, limit in limits.items() if guarantees.get(name, 0) > limit]:
             yield place, f"its guarantee of {above[0]} is above its limit, which Mesos refuses."
@@ -162,7 +163,7 @@ def overcommitted(scenario: Scenario) -> Iterator[Fault]:
     guaranteed = {path for path, role in roles.items() if role.guarantees}
     promised: Counter[str] = Counter()
     for path, role in roles.items():
-        if guaranteed.isdisjoint(lineage(path)[:-1]):
+        if guaranteed.isdisjoint(lineage(path)[1:]):
             promised.update(role.guarantees)
     if total and (over := minus(promised, total)):
         asked = format_quantities({name: promised[name] for name in over})

@@ -6,8 +6,8 @@ from itertools import chain, pairwise
 
 from allocator.engine import Allocator
 from allocator.resources import Quantities
+from allocator.resources.lineage import lineage, parent_of, with_ancestors
 from allocator.scenario import Plan
-from allocator.simulation.lineage import lineage, parent_of, with_ancestors
 from allocator.simulation.result import ClusterOutcome, Outcome
 from allocator.simulation.scheduler import Scheduler
 from allocator.simulation.workload import Workload

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from allocator.engine.fairness import ShareBasis, dominant_share
-from allocator.simulation.lineage import parent_of
+from allocator.resources.lineage import parent_of
 
 # A role's grants, whether it has competing subroles, and its stand-in's holding and grants.
 Standing = list[Any]

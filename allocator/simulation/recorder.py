@@ -11,10 +11,10 @@ from typing import Any
 
 from allocator.engine import Allocator, Round
 from allocator.resources import Quantities
+from allocator.resources.lineage import lineage, with_ancestors
 from allocator.scenario import Plan
 from allocator.simulation.digests import VERSION
 from allocator.simulation.history import HistoryWriter, pack
-from allocator.simulation.lineage import lineage, with_ancestors
 from allocator.simulation.result import Result
 from allocator.simulation.scheduler import Scheduler
 from allocator.simulation.spells import Spells

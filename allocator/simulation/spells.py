@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from allocator.engine.status import RoleStatus
 from allocator.resources import Quantities
-from allocator.resources.quantities import minus, plus
+from allocator.resources.quantities import minus, total
 from allocator.simulation.states import Spell, SpellKind
 
 
@@ -28,11 +28,8 @@ class Spells:
         """`by_role` is what is on offer to the framework, in the roles where that has changed."""
         if not (any(by_role.values()) or ("hoarding", framework) in self._open):
             return
-        held: Quantities = {}
         self._on_offer[framework].update(by_role)
-        for quantities in self._on_offer[framework].values():
-            held = plus(held, quantities)
-        self._see(round, "hoarding", framework, held)
+        self._see(round, "hoarding", framework, total(self._on_offer[framework].values()))
 
     def see_role(self, round: int, path: str, role: RoleStatus, pending: int) -> None:
         if role.guarantees or role.limits:

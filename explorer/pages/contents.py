@@ -8,8 +8,8 @@ from typing import Any
 
 from allocator.errors import InputError
 from allocator.resources import Bundle, format_quantities, to_units
+from allocator.resources.lineage import lineage
 from allocator.scenario import Agent, Framework, Role, Scenario, expand, value_at
-from allocator.simulation.lineage import lineage
 from explorer.api.listing import ordered
 from explorer.api.tables import Row
 from explorer.pages.display import coloured_roles, resources_in_order, shown_resources

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from allocator.simulation.lineage import parent_of
+from allocator.resources.lineage import parent_of
 
 ROOT = ""
 

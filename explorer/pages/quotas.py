@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from allocator.resources.lineage import lineage, top_of
 from allocator.simulation import RoleState
-from allocator.simulation.lineage import lineage, top_of
 from explorer.pages.hierarchy import subtrees
 from explorer.pages.results import Results
 

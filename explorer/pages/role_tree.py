@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Set
 from typing import Any
 
 from allocator.resources import to_units
+from allocator.resources.lineage import lineage, parent_of
 from allocator.resources.quantities import covers
 from allocator.simulation import RoleState
-from allocator.simulation.lineage import lineage, parent_of
 from explorer.api.listing import ordered
 from explorer.pages.hierarchy import ROOT
 from explorer.pages.results import Results

@@ -15,11 +15,12 @@ from allocator.analysis.remedies.levers import (
     dial,
     with_events,
 )
-from allocator.analysis.waiting import Wait, times, total
+from allocator.analysis.waiting import Wait
 from allocator.engine import rules
 from allocator.engine.agents import Agent
 from allocator.resources import EMPTY, Bundle
 from allocator.resources.kinds import REVOCABLE
+from allocator.resources.quantities import times, total
 from allocator.scenario import format_time, phrases
 from allocator.scenario.amounts import bare, write_resources
 from allocator.scenario.demand import Demand

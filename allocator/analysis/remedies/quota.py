@@ -6,10 +6,10 @@ from itertools import groupby
 
 from allocator.analysis.quota_facts import Promise
 from allocator.analysis.remedies.levers import Edit, Lever, counts_up_to, dial
-from allocator.analysis.waiting import Wait, total
+from allocator.analysis.waiting import Wait
 from allocator.engine.roles import Role
 from allocator.resources import Limits, Quantities, format_quantities
-from allocator.resources.quantities import covers, minus, plus
+from allocator.resources.quantities import covers, minus, plus, total
 from allocator.scenario import Scenario, field_path, phrases
 from allocator.scenario.capacity import cluster_total
 from allocator.scenario.quota_checks import no_quota_for
