@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import expect, sync_playwright
 
+from allocator.engine import relax_garbage_collector
 from tests import services
 from tests.servers import Server
 
@@ -55,6 +56,10 @@ def pytest_addoption(parser):
 def pytest_sessionstart(session):
     if session.config.getoption("--require-programs"):
         services.when_missing = pytest.fail
+
+
+def pytest_collection_finish():
+    relax_garbage_collector()
 
 
 def pytest_collection_modifyitems(config, items):
