@@ -3,6 +3,7 @@
 import cProfile
 import marshal
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import count
 from types import CodeType
@@ -44,7 +45,8 @@ class CallGraph:
         """
         if focus in self.functions:
             floor = threshold * self.functions[focus].total
-            above, below = self._reach(focus, floor, 1), self._reach(focus, floor, 0)
+            dear = [edge for edge, calls in self.edges.items() if calls.total >= floor]
+            above, below = _distances(focus, map(reversed, dear)), _distances(focus, dear)
             # Nearest first, so that a limit never cuts the focus off from what is kept.
             distance = above | below
             names = sorted(distance, key=lambda n: (distance[n], -self.functions[n].total))
@@ -65,20 +67,6 @@ class CallGraph:
     def callees(self, name: str) -> dict[str, Calls]:
         return _dearest_first({b: calls for (a, b), calls in self.edges.items() if a == name})
 
-    def _reach(self, start: str, floor: float, end: int) -> dict[str, int]:
-        """How many calls away each function is, following edges from their caller or callee."""
-        neighbours = defaultdict(list)
-        for edge, calls in self.edges.items():
-            if calls.total >= floor:
-                neighbours[edge[end]].append(edge[1 - end])
-        distance, queue = {start: 0}, [start]
-        for name in queue:
-            for other in neighbours[name]:
-                if other not in distance:
-                    distance[other] = distance[name] + 1
-                    queue.append(other)
-        return distance
-
     def _edges_among(
         self, names: dict[str, Calls], floor: float, limit: int
     ) -> dict[tuple[str, str], Calls]:
@@ -89,6 +77,20 @@ class CallGraph:
         kept += {edge[1]: edge for edge in reversed(inside) if edge[0] != edge[1]}.values()
         kept += [edge for edge in inside if edge[0] == edge[1]]
         return {edge: self.edges[edge] for edge in kept}
+
+
+def _distances(start: str, steps: Iterable[Iterable[str]]) -> dict[str, int]:
+    """How many steps from `start` each function is. A step is a pair: from, and to."""
+    neighbours = defaultdict(list)
+    for source, target in steps:
+        neighbours[source].append(target)
+    distance, queue = {start: 0}, [start]
+    for name in queue:
+        for other in neighbours[name]:
+            if other not in distance:
+                distance[other] = distance[name] + 1
+                queue.append(other)
+    return distance
 
 
 def _dearest_first(calls: dict[str, Calls]) -> dict[str, Calls]:

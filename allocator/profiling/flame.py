@@ -106,9 +106,9 @@ class Flame:
                 by_name[name][node] = by_name[name].get(node, 0.0) + weight
                 widths[name] += weight * worth
             frame.groups_below.append(by_name)
-        frame.unmade = sorted(
-            sorted(filter(widths.get, widths), reverse=True), key=widths.__getitem__
-        )
+        # They are taken from the end: widest first, and those of one width by name.
+        frame.unmade = sorted((name for name, width in widths.items() if width), reverse=True)
+        frame.unmade.sort(key=widths.__getitem__)
         frame.groups, frame.below = [], sum(widths.values())
 
     def children(self, frame: Frame) -> Iterator[Frame]:
@@ -147,7 +147,7 @@ class Flame:
                     sight.whole, sight.deeper = False, True
                 elif child.start + child.width > left:
                     heapq.heappush(pending, (-child.width, next(order), child))
-        sight.whole &= not pending and window[:3] == (0, 1, 0)
+        sight.whole &= not pending and (window.left, window.right, window.top) == (0, 1, 0)
         return sight
 
 

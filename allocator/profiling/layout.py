@@ -1,7 +1,7 @@
 """Where the boxes and arrows of a call graph go: callers above, callees below."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import add, sub
 from statistics import fmean
@@ -14,9 +14,11 @@ from allocator.profiling.callgraph import CallGraph
 __all__ = ["Layout", "lay_out"]
 
 Point = tuple[float, float]
-Node = str | int
+Node = str | int  # a box, or a bend in an arrow
+Segment = tuple[Node, Node]
 SWEEPS = 12
 SLACK = 0.3
+LONE_BOXES_A_ROW = 5
 
 
 class Layout(NamedTuple):
@@ -34,36 +36,47 @@ def lay_out(graph: CallGraph) -> Layout:
     parts = from_edges(links, dummy_size=0.01) if links else []
     layout = Layout({}, {})
     left = 0.0
-    for positions, _, _, segments in parts:
-        levels = sorted({y for _, (_, y) in positions}, reverse=True)
-        rows: list[list[Node]] = [[] for _ in levels]
-        for node, (_, y) in sorted(positions, key=lambda position: position[1]):
-            rows[levels.index(y)].append(node)
-        columns = _drawn_together(rows, segments or [])
-        shift = left - min(columns.values())
-        points: dict[Node, Point] = {
-            node: (columns[node] + shift, y) for y, row in enumerate(rows) for node in row
-        }
+    for positions, _, _, edges in parts:
+        segments = list(edges or [])
+        points = _points(positions, segments, left)
         layout.places.update({names[n]: p for n, p in points.items() if isinstance(n, str)})
-        onward = {source: target for source, target in segments or [] if isinstance(source, int)}
-        for source, target in segments or []:
-            bends = []
-            while isinstance(source, str) and isinstance(target, int):
-                bends.append(points[target])
-                target = onward[target]
-            if isinstance(source, str) and isinstance(target, str):
-                layout.bends[names[source], names[target]] = bends
-                layout.bends[names[target], names[source]] = bends[::-1]
+        for source, bends, target in _arrows(segments):
+            layout.bends[names[source], names[target]] = [points[bend] for bend in bends]
+            layout.bends[names[target], names[source]] = [points[bend] for bend in bends[::-1]]
         left = max(x for x, _ in points.values()) + 1
     alone = [name for name in graph.functions if name not in layout.places]
     for index, name in enumerate(alone):
-        layout.places[name] = (left + index % 5, index // 5)
+        row, column = divmod(index, LONE_BOXES_A_ROW)
+        layout.places[name] = (left + column, row)
     return layout
 
 
-def _drawn_together(
-    rows: list[list[Node]], segments: Iterable[tuple[Node, Node]]
-) -> dict[Node, float]:
+def _points(
+    positions: Sequence[tuple[Node, Point]], segments: Sequence[Segment], left: float
+) -> dict[Node, Point]:
+    """One connected part, in the library's rows and order, with `left` as its first column."""
+    levels = sorted({y for _, (_, y) in positions}, reverse=True)
+    rows: list[list[Node]] = [[] for _ in levels]
+    for node, (_, y) in sorted(positions, key=lambda position: position[1]):
+        rows[levels.index(y)].append(node)
+    columns = _drawn_together(rows, segments)
+    shift = left - min(columns.values())
+    return {node: (columns[node] + shift, y) for y, row in enumerate(rows) for node in row}
+
+
+def _arrows(segments: Sequence[Segment]) -> Iterator[tuple[str, list[int], str]]:
+    """Each arrow's first box, its bends, and its last box."""
+    onward = {source: target for source, target in segments if isinstance(source, int)}
+    for source, target in segments:
+        if isinstance(source, str):
+            bends = []
+            while isinstance(target, int):
+                bends.append(target)
+                target = onward[target]
+            yield source, bends, target
+
+
+def _drawn_together(rows: list[list[Node]], segments: Iterable[Segment]) -> dict[Node, float]:
     """Columns that keep each row's order and make the arrows short.
 
     The library's own are several screens wide, since it keeps arrows straight at any cost.
