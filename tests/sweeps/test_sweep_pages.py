@@ -67,6 +67,11 @@ def test_a_heat_map_can_be_cancelled_resumed_and_drawn_as_lines(page, server):
     page.go_back()
     expect(page.locator("#plot .heatmaplayer image")).to_be_visible()
 
+    page.get_by_role("combobox", name="Figure").select_option("p95_wait")
+    expect(page.locator("#plot")).to_contain_text("Nothing to draw")
+    page.go_back()
+    expect(page.locator("#plot .heatmaplayer image")).to_be_visible()
+
     page.locator("#plot .textpoint").first.click(force=True)
     page.wait_for_url(re.compile(r"/runs/\d+/"))
 

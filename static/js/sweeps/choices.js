@@ -1,8 +1,9 @@
 // What the chart shows: which figure, over which fields, with the others held at which values.
+import { capitalised } from "../analyses/text.js";
 import { field, segmented, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { url } from "../ui/url.js";
-import { capitalised, valueText } from "./grid.js";
+import { valueText } from "./grid.js";
 
 const MOST_LINES = 8;
 const CLUSTER = "";

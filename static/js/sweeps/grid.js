@@ -1,4 +1,5 @@
 // From a sweep's results, which are lists by point, to its settings: one for each combination.
+import { shortened } from "../analyses/text.js";
 import { number, percent, seconds } from "../ui/format.js";
 
 const FORMATS = { seconds, fraction: percent, ratio: (value) => number(value, 3), count: number };
@@ -8,14 +9,6 @@ export const valueText = (value) => {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 };
 export const figureText = (figure, value) => FORMATS[figure.unit](value);
-export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
-
-/** Cuts out the middle, because the two ends of a field's path say the most. */
-export function shortened(text, most = 48) {
-  const letters = [...text];
-  if (letters.length <= most) return text;
-  return [...letters.slice(0, most / 2), "…", ...letters.slice(-most / 2)].join("");
-}
 
 /** Fields that are only held at one value are left out, unless there are no others. */
 export function settingText(axes, { places }) {

@@ -1,6 +1,7 @@
 // The form that starts a sweep. It stays as it was typed when the server refuses it.
 import { api } from "../ui/api.js";
 import { debounce, fill, h, pageData } from "../ui/dom.js";
+import { onSubmit } from "../ui/form.js";
 import { plural } from "../ui/format.js";
 import { errorMessage } from "../ui/states.js";
 import { url } from "../ui/url.js";
@@ -14,17 +15,16 @@ class SweepForm {
 
   constructor(form) {
     this.form = form;
-    this.problem = document.getElementById("problem");
+    this.problem = form.appendChild(
+      onSubmit(form, document.getElementById("start"), () => this.start()),
+    );
     this.adder = document.getElementById("add-axis");
     this.adder.addEventListener("click", () => this.add().choice.focus());
-    form.elements.scenario.addEventListener("change", () => this.attempt(() => this.suggest()));
-    form.addEventListener("input", this.recount);
-    form.addEventListener("submit", async (event) => {
-      event.preventDefault();
-      event.submitter.disabled = true;
-      await this.attempt(() => this.start());
-      event.submitter.disabled = false;
+    form.elements.scenario.addEventListener("change", ({ target }) => {
+      url.set({ scenario: target.value }, { replace: true });
+      this.attempt(() => this.suggest());
     });
+    form.addEventListener("input", this.recount);
   }
 
   async open() {

@@ -1,11 +1,13 @@
 // A sweep's figure as lines or as a heat map. Each mark carries the run that a click opens.
-import { timeAxis } from "../ui/chart.js";
+import { capitalised } from "../analyses/text.js";
 import { cssColor, inkOn, seriesColor, translucent } from "../ui/colors.js";
-import { capitalised, figureText, shortened, valueText } from "./grid.js";
+import { figureText, valueText } from "./grid.js";
+import { scaleOf, title, unitOf } from "./scales.js";
 
 const MOST_SEED_DOTS = 2000;
 const MOST_LABELLED_CELLS = 150;
-const MOST_TICKS = 24;
+// Lines often coincide, and a solid one would hide those under it.
+const DASHES = ["solid", "dash", "dot", "dashdot"];
 const STAR = {
   symbol: "star",
   size: 17,
@@ -38,7 +40,7 @@ export function lines({ axes, x, y, settings, figure }) {
         name: name ?? "mean",
         showlegend: name != null,
         legendgroup: style.legendgroup,
-        line: { color: style.color, width: 2 },
+        line: { color: style.color, width: 2, dash: DASHES[index % DASHES.length] },
         marker: { size: line.length > 60 ? 3 : 8 },
         cliponaxis: false,
       },
@@ -47,7 +49,11 @@ export function lines({ axes, x, y, settings, figure }) {
   const stars = star(settings, at, (setting) => unit.scaled(setting.mean));
   const layout = {
     xaxis: across.axis,
-    yaxis: { title: title(capitalised(figure.label)), ticksuffix: unit.suffix, rangemode: "tozero" },
+    yaxis: {
+      title: title(capitalised(figure.label)),
+      ticksuffix: unit.suffix,
+      rangemode: "tozero",
+    },
     legend: y == null ? {} : { title: title(axes[y].field) },
     hovermode: "closest",
   };
@@ -64,7 +70,17 @@ export function heatMap({ axes, x, y, settings, figure }) {
     for (const each of settings) rows[row(each)][column(each)] = read(each);
     return rows;
   };
+  const means = new Set(
+    settings.map((setting) => unit.scaled(setting.mean)).filter((mean) => mean != null),
+  );
+  // Around a single value, Plotly would make up a scale that runs below zero.
+  const flat = means.size === 1 && {
+    showscale: false,
+    zmin: [...means][0],
+    zmax: [...means][0] + 1,
+  };
   const map = {
+    ...flat,
     type: "heatmap",
     z: cells((setting) => unit.scaled(setting.mean)),
     customdata: cells((setting) => setting.run),
@@ -151,39 +167,3 @@ function describe(setting, axes, shown, figure) {
   );
   return `${values.join(", ")}: ${mean}${least === most ? "" : ` (${least} to ${most})`}`;
 }
-
-/** Numbers stand at their size, unless that would crowd them. Other values are evenly spaced. */
-function scaleOf({ field, values }, { even }) {
-  const numeric = values.every((value) => typeof value === "number");
-  const crowded = numeric && values.length <= 12 && isCrowded(values);
-  const positions = numeric && !even && !crowded ? values : ranks(values, numeric);
-  const axis = { title: title(field), type: "linear" };
-  if (positions === values && values.length > 12) return { positions, axis };
-  const kept = (_, place) => place % Math.ceil(values.length / MOST_TICKS) === 0;
-  const ticktext = values.map((value) => shortened(valueText(value), 28)).filter(kept);
-  return { positions, axis: { ...axis, tickvals: positions.filter(kept), ticktext } };
-}
-
-/** Numbers go from small to large, however they were typed. */
-function ranks(values, numeric) {
-  const order = [...values.keys()];
-  if (numeric) order.sort((one, other) => values[one] - values[other]);
-  const ranked = [];
-  order.forEach((place, rank) => (ranked[place] = rank));
-  return ranked;
-}
-
-function isCrowded(values) {
-  const sorted = [...values].sort((one, other) => one - other);
-  const gaps = sorted.slice(1).map((value, place) => value - sorted[place]);
-  return Math.min(...gaps) < (sorted.at(-1) - sorted[0]) / 25;
-}
-
-function unitOf(figure, settings) {
-  const largest = Math.max(0, ...settings.map((setting) => setting.most ?? 0));
-  const units = { seconds: timeAxis(largest || 1), fraction: { scale: 100, suffix: "%" } };
-  const { scale, suffix } = units[figure.unit] ?? { scale: 1, suffix: "" };
-  return { suffix, scaled: (value) => (value == null ? null : value * scale) };
-}
-
-const title = (text) => ({ text: shortened(text) });

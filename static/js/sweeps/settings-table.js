@@ -1,8 +1,9 @@
 // A row for each setting, with a link to the run on each seed.
+import { shortened } from "../analyses/text.js";
 import { badge, clipped } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { table } from "../ui/table.js";
-import { figureText, shortened, valueText } from "./grid.js";
+import { figureText, valueText } from "./grid.js";
 
 const MOST_LINKS = 10;
 
@@ -24,7 +25,12 @@ export function settingsTable(element, axes) {
     ...axes.map(({ field, values }) => {
       const numeric = values.every((value) => typeof value === "number");
       const format = (value) => (numeric ? String(value) : clipped(value));
-      return { key: field, title: shortened(field, 36), numeric, format };
+      return {
+        key: field,
+        title: h("span", { title: field }, shortened(field, 36)),
+        numeric,
+        format,
+      };
     }),
     { key: "mean", title: "Mean", numeric: true, format: shown },
     { key: "least", title: "Least", numeric: true, format: shown },
@@ -51,6 +57,6 @@ export function settingsTable(element, axes) {
     figure = chosen;
     view.setRows(settings.map(row));
     if (!view.element.isConnected) element.append(view.element);
-    element.closest(".card").hidden = false;
+    element.hidden = false;
   };
 }

@@ -1,4 +1,5 @@
 // The Sweep page: fills in as the points finish.
+import { keepingFocus } from "../analyses/focus.js";
 import { api, apiUrl } from "../ui/api.js";
 import { chart } from "../ui/chart.js";
 import { onThemeChange } from "../ui/colors.js";
@@ -6,13 +7,14 @@ import { whenClicked } from "../ui/controls.js";
 import { deleteAfterAsking } from "../ui/deletion.js";
 import { fill, pageData } from "../ui/dom.js";
 import { isActive } from "../ui/jobs.js";
-import { failedState } from "../ui/states.js";
+import { emptyState, failedState } from "../ui/states.js";
 import { url } from "../ui/url.js";
 import { figureChoices, readView, viewChoices, viewKeys } from "./choices.js";
 import { settingsOf } from "./grid.js";
 import { heatMap, lines } from "./plots.js";
 import { settingsTable } from "./settings-table.js";
-import { standing, verdict } from "./standing.js";
+import { standing } from "./standing.js";
+import { verdict } from "./verdict.js";
 
 const byId = (id) => document.getElementById(id);
 
@@ -52,6 +54,7 @@ async function refresh() {
     if (request !== latest) return;
     results = null;
     byId("verdict").textContent = "The points could not be read.";
+    byId("legend").hidden = true;
     fill(byId("plot"), failedState(error, refresh));
     if (error.status < 500 && error.code !== "unreachable") return;
   }
@@ -71,11 +74,23 @@ function draw() {
   fill(byId("verdict"), verdict(sweep, results, all));
   showChoices(view, figure);
   showSettings(all, figure);
-  if (!plot.element.isConnected) fill(byId("plot"), plot.element);
-  plot.draw(...(view.heat ? heatMap : lines)({ axes, ...view, settings, figure }));
-  byId("legend").textContent = legend(view, figure);
+  showPlot(view, settings, figure);
   const csv = apiUrl(`${path}points/`, { figure: figure.name, format: "csv" });
   byId("download").href = plot.element.querySelector(":scope > a").href = csv;
+}
+
+function showPlot(view, settings, figure) {
+  byId("legend").hidden = settings.every((setting) => setting.mean == null);
+  if (byId("legend").hidden) {
+    const why = isActive(sweep)
+      ? "The chart fills in as points finish."
+      : "No point here has a value for this figure.";
+    fill(byId("plot"), emptyState("Nothing to draw", why));
+    return;
+  }
+  if (!plot.element.isConnected) fill(byId("plot"), plot.element);
+  plot.draw(...(view.heat ? heatMap : lines)({ axes, ...view, settings, figure }));
+  byId("legend").textContent = legend(view, settings, figure);
 }
 
 // Only when they differ, or an open list would close each time that a point finishes.
@@ -83,17 +98,17 @@ function showChoices(view, figure) {
   const state = JSON.stringify([view, figure.name, known.roles.length]);
   if (state === choicesShown) return;
   choicesShown = state;
-  const controls = () => [...byId("choices").querySelectorAll("select, button")];
-  const focused = controls().indexOf(document.activeElement);
-  fill(byId("choices"), figureChoices(known, figure.name), viewChoices(axes, view));
-  controls()[focused]?.focus();
+  const choices = byId("choices");
+  keepingFocus(choices, () =>
+    fill(choices, figureChoices(known, figure.name), viewChoices(axes, view)),
+  );
 }
 
-function legend({ heat }, figure) {
+function legend({ heat }, settings, figure) {
   const spread = heat
     ? "A cell is the mean over the seeds; point at it for the least and the most."
     : "A line is the mean over the seeds, and its band runs from the least to the most.";
-  const star = results.tied ? "" : "; a star marks the best";
+  const star = settings.some((setting) => setting.best) ? "; a star marks the best" : "";
   const better = `${figure.higher_is_better ? "Higher" : "Lower"} is better${star}.`;
   return `${sweep.seeds.length > 1 ? spread : ""} ${better} A click opens the run.`;
 }

@@ -1,0 +1,33 @@
+// What a sweep's points say so far, in a sentence.
+import { shortened } from "../analyses/text.js";
+import { h } from "../ui/dom.js";
+import { plural } from "../ui/format.js";
+import { isActive } from "../ui/jobs.js";
+import { figureText, settingText } from "./grid.js";
+
+export function verdict(sweep, { figure, tied }, settings) {
+  const label = shortened(figure.label, 72);
+  if (tied) {
+    const value = h("strong", figureText(figure, settings[0].mean));
+    const advice =
+      "Try another figure. If nothing contends, shrink the cluster with scale.cluster.";
+    const none = h("strong", "no difference");
+    return ["These settings make ", none, ` to ${label}: `, value, `. ${advice}`];
+  }
+  const best = settings.find((setting) => setting.best);
+  if (!best) {
+    if (isActive(sweep)) return "No setting has finished on every seed yet.";
+    if (!sweep.counts.done) return "No point has finished, so there is nothing to compare.";
+    return `No setting has a value for ${label} on every seed. Try another figure.`;
+  }
+  const complete = sweep.counts.done + sweep.counts.failed === sweep.points;
+  const rivals = settings.filter((setting) => setting.rival).length;
+  return [
+    `The best setting${complete ? "" : " so far"} is `,
+    h("strong", settingText(sweep.axes, best)),
+    `, with ${label} at `,
+    h("strong", figureText(figure, best.mean)),
+    ".",
+    rivals > 0 && ` It is not clearly better than ${plural(rivals, "other")}.`,
+  ];
+}
