@@ -22,6 +22,9 @@ def test_from_a_starving_example_to_its_cause_a_remedy_and_the_comparison(server
 
     page.get_by_role("cell", name="node-9", exact=True).click()
     expect(page.locator(".agent-detail")).to_contain_text("analytics is number 9", timeout=PATIENCE)
+    colour = page.locator(".role-chip[title=data] .swatch").get_attribute("style")
+    page.get_by_role("button", name="Close").press("Enter")
+    expect(page.get_by_role("row", name="node-9")).to_be_focused()
 
     remedy = page.locator(".remedies li", has_text="suppress offers when idle")
     expect(remedy).to_contain_text("32 tasks instead of 0", timeout=PATIENCE)
@@ -34,6 +37,8 @@ def test_from_a_starving_example_to_its_cause_a_remedy_and_the_comparison(server
     expect(page.get_by_role("table", name="Differences")).to_contain_text("suppress_when_idle")
     expect(page.get_by_role("table", name="Frameworks")).to_contain_text("better: +32")
     expect(page.locator(".page-head")).to_contain_text("revision 2")
+    page.get_by_role("button", name="Roles").click()
+    expect(page.locator(".role-chip[title=data] .swatch")).to_have_attribute("style", colour)
 
 
 def test_from_a_dump_to_the_request_for_its_master(server, page):
@@ -59,3 +64,11 @@ def test_from_a_dump_to_the_request_for_its_master(server, page):
     remedy.get_by_role("button", name="Apply and compare").click()
     expect(page.locator(".request")).to_contain_text('"value": 8', timeout=PATIENCE)
     assert serious_violations(page) == []
+
+
+def test_a_run_without_frameworks_has_nothing_to_explain(server, page):
+    run = server.run(server.upload("agents: [{name: node, resources: 'cpus:1'}]\nframeworks: []"))
+
+    page.goto(f"/runs/{run['id']}/?tab=why")
+
+    expect(page.get_by_text("Nothing is waiting")).to_be_visible()

@@ -48,6 +48,7 @@ def test_two_runs_make_a_history_and_a_verdict(page, server):
     expect(page.get_by_role("img", name="History of suppress-offers")).to_be_visible()
     for place in (0, 1):
         page.get_by_role("checkbox").nth(place).check()
+    expect(page).to_have_url(re.compile(r"ticked=\d+-\d+"))
     page.get_by_role("button", name="Compare two").click()
 
     expect(page.locator(".answer")).to_contain_text("99% interval")

@@ -112,8 +112,9 @@ def test_a_difference_shows_what_vanished_and_can_be_normalised(page):
     expect(page.locator(".flame-tooltip")).to_contain_text("Vanished")
     assert serious_violations(page) == []
 
-    page.get_by_role("button", name="Normalised").click()
+    page.get_by_role("button", name="Normalised").press("Enter")
     expect(page.locator("#difference tbody tr", has_text=EMIT)).to_contain_text("30%66.67%+36.67%")
+    expect(page.get_by_role("button", name="Normalised")).to_be_focused()
 
 
 def test_a_pasted_report_opens_and_a_refused_paste_is_kept(page, console_errors):

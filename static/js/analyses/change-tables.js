@@ -1,8 +1,10 @@
 // Each compared figure: before, after, and the change with its interval.
-import { roleChip } from "../ui/colors.js";
+import { api } from "../ui/api.js";
+import { roleChip, useRoles } from "../ui/colors.js";
 import { card, clipped, segmented } from "../ui/controls.js";
-import { fill, h } from "../ui/dom.js";
-import { number, percent, ratio, seconds, signed } from "../ui/format.js";
+import { h } from "../ui/dom.js";
+import { number, percent, ratio, resourceName, seconds, signed } from "../ui/format.js";
+import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
 import { term } from "../ui/terms.js";
 import { url } from "../ui/url.js";
@@ -27,22 +29,26 @@ const SCOPES = [
   { value: "role", label: "Roles" },
 ];
 
-export function outcomesCard(path, seeds) {
+export function outcomesCard(path, { before, result: { seeds } }) {
   const holder = h("div");
   const scope = () => (url.get("scope") === "role" ? "role" : "framework");
   const choose = (value) => url.set({ scope: value, who_page: null, who_search: null });
   const choice = segmented(SCOPES, scope(), choose, "Compare frameworks or roles");
-  let showing;
-  const show = () => {
-    showing?.abort();
-    showing = new AbortController();
+  const produce = async (signal) => {
     choice.value = scope();
-    fill(holder, outcomesTable(path, scope(), showing.signal).element);
+    if (scope() === "role") await colourRolesAsIn(before, signal);
+    return outcomesTable(path, scope(), signal).element;
   };
-  url.watch(["scope"], show);
-  show();
-  const note = `Means over ${seeds} pairs of runs, largest change first. Mesos shuffles agents, so each change has an interval, in brackets; all of them hold together 19 times in 20.`;
+  url.watch(["scope"], () => load(holder, produce));
+  load(holder, produce);
+  const note = `Means over ${seeds} pairs of runs, largest change first. A change that varies with the seed has an interval, in brackets; all of them hold together 19 times in 20.`;
   return card({ title: "Who gains and who loses", note, actions: choice }, holder);
+}
+
+async function colourRolesAsIn(run, signal) {
+  const { status } = await api.get(`jobs/${run.id}/`, null, { signal });
+  if (status === "done")
+    useRoles((await api.get(`runs/${run.id}/outline/`, null, { signal })).roles);
 }
 
 function outcomesTable(path, scope, signal) {
@@ -53,18 +59,26 @@ function outcomesTable(path, scope, signal) {
     numeric: true,
     format(_, row) {
       const change = Object.fromEntries(PARTS.map((part) => [part, row[`${figure}_${part}`]]));
-      if (unchanged(change)) return h("span.muted", { title: "No change" }, FIGURES[figure].format(change.after));
+      if (unchanged(change))
+        return h("span.muted", { title: "No change" }, FIGURES[figure].format(change.after));
       return change.verdict ? [values(figure, change), verdict(figure, change)] : "–";
     },
   });
-  const name = scope === "role" ? { title: "Role", format: (role) => roleChip(role) } : { title: "Framework", format: (id) => clipped(id) };
+  const name =
+    scope === "role"
+      ? { title: "Role", format: (role) => roleChip(role) }
+      : { title: "Framework", format: (id) => clipped(id) };
   return table({
     label: `${name.title}s`,
     source: `${path}outcomes/`,
     params: { scope },
-    columns: [{ key: "name", ...name }, ...["launched", "share", "median_wait", "p95_wait"].map(figureColumn)],
+    columns: [
+      { key: "name", ...name },
+      ...["launched", "share", "median_wait", "p95_wait"].map(figureColumn),
+    ],
     pageSize: 10,
     urlKey: "who",
+    empty: `Neither scenario has a ${scope}.`,
     signal,
   });
 }
@@ -72,7 +86,7 @@ function outcomesTable(path, scope, signal) {
 export function clusterCard(path) {
   const title = (figure, row) => {
     const { title: text, term: key } = FIGURES[figure];
-    return [key ? term(key, text) : text, row.name && ` of ${row.name}`];
+    return [key ? term(key, text) : text, row.name && ` of ${resourceName(row.name)}`];
   };
   const figures = table({
     label: "Cluster figures",
@@ -80,8 +94,20 @@ export function clusterCard(path) {
     params: { scope: "cluster" },
     columns: [
       { key: "figure", title: "Figure", sortable: false, format: title },
-      { key: "after", title: "Before → after", numeric: true, sortable: false, format: (_, row) => values(row.figure, row) },
-      { key: "change", title: "Change", numeric: true, sortable: false, format: (_, row) => verdict(row.figure, row) },
+      {
+        key: "after",
+        title: "Before → after",
+        numeric: true,
+        sortable: false,
+        format: (_, row) => values(row.figure, row),
+      },
+      {
+        key: "change",
+        title: "Change",
+        numeric: true,
+        sortable: false,
+        format: (_, row) => verdict(row.figure, row),
+      },
     ],
     search: false,
   });

@@ -7,13 +7,22 @@ import { causeChip, splitBar } from "./causes.js";
 
 export function idleCard({ result, causes }) {
   const resources = Object.entries(result.idle);
-  const note = "All that is not allocated at the end of this round, whichever framework waits for it.";
-  const rows = resources.flatMap(([name, parts]) => Object.entries(parts).map((part) => [name, ...part]));
-  const save = downloadButton("Idle capacity", () => downloadCsv("Idle capacity", ["resource", "cause", "amount"], rows));
+  const note =
+    "All that is not allocated at the end of this round, whichever framework waits for it.";
+  const rows = resources.flatMap(([name, parts]) =>
+    Object.entries(parts).map((part) => [name, ...part]),
+  );
+  const save = downloadButton("Idle capacity", () =>
+    downloadCsv("Idle capacity", ["resource", "cause", "amount"], rows),
+  );
   return card(
     { title: "Idle capacity", note, actions: rows.length > 0 && save },
     h("p", result.idle_sentence),
-    rows.length > 0 && h("dl.idle", resources.map(([name, parts]) => resourceRow(name, parts, causes))),
+    rows.length > 0 &&
+      h(
+        "dl.idle",
+        resources.map(([name, parts]) => resourceRow(name, parts, causes)),
+      ),
   );
 }
 
@@ -23,5 +32,9 @@ function resourceRow(name, parts, causes) {
     h("span", causeChip(cause, causes), " ", h("strong", amount(name, part))),
   );
   const bar = splitBar(parts, (cause, part) => `${causes[cause].label}: ${amount(name, part)}`);
-  return h("div", h("dt", h("strong", amount(name, total)), " ", name), h("dd", bar, h(".legend", legend)));
+  return h(
+    "div",
+    h("dt", h("strong", amount(name, total)), " ", name),
+    h("dd", bar, h(".legend", legend)),
+  );
 }

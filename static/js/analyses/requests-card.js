@@ -5,6 +5,7 @@ import { h } from "../ui/dom.js";
 import { copyText, downloadButton, downloadJson } from "../ui/download.js";
 import { number } from "../ui/format.js";
 import { load } from "../ui/states.js";
+import { url } from "../ui/url.js";
 
 const SHOWN = 20;
 
@@ -13,15 +14,34 @@ export function requestsCard(path) {
   load(body, async (signal) => {
     const { count, results } = await api.get(`${path}requests/`, { page_size: SHOWN }, { signal });
     const views = results.map(requestView);
-    const versions = [...new Set(results.map((request) => request.masters))].filter((masters) => masters !== "any");
-    const showFor = (version) =>
-      results.forEach(({ masters }, at) => (views[at].hidden = masters !== "any" && masters !== version));
-    showFor(versions[0]);
+    const versions = [...new Set(results.map((request) => request.masters))].filter(
+      (masters) => masters !== "any",
+    );
+    const chosen = () => versions.find((version) => version === url.get("master")) ?? versions[0];
     const choices = versions.map((value) => ({ value, label: `Mesos ${value}` }));
-    const all = h("a", { href: apiUrl(`${path}requests/`, { format: "csv" }) }, `Download all ${number(count)} requests`);
-    return [versions.length > 1 && h("div", segmented(choices, versions[0], showFor, "Version of the master")), views, count > SHOWN && all];
+    const choice = segmented(
+      choices,
+      chosen(),
+      (master) => url.set({ master }),
+      "Version of the master",
+    );
+    const show = () => {
+      choice.value = chosen();
+      results.forEach(
+        ({ masters }, at) => (views[at].hidden = masters !== "any" && masters !== chosen()),
+      );
+    };
+    url.watch(["master"], show, signal);
+    show();
+    const all = h(
+      "a",
+      { href: apiUrl(`${path}requests/`, { format: "csv" }) },
+      `Download all ${number(count)} requests`,
+    );
+    return [versions.length > 1 && h("div", choice), views, count > SHOWN && all];
   });
-  const note = "Send these to the leading master, in order. The curl lines take its address from $MASTER. Offerscope never contacts it.";
+  const note =
+    "Send these to the leading master, in order. The curl lines take its address from $MASTER. Offerscope never contacts it.";
   return card({ title: "Take it to the cluster", note }, body);
 }
 

@@ -1,12 +1,12 @@
 // The run page's why tab: why a framework waits in this round, what would help, and what is idle.
 import { loadStyles } from "../ui/assets.js";
-import { answer, badge, card, clipped, notice } from "../ui/controls.js";
-import { debounce, fill, h } from "../ui/dom.js";
-import { load } from "../ui/states.js";
+import { answer, card, clipped, notice } from "../ui/controls.js";
+import { debounce, fill, h, pageData } from "../ui/dom.js";
+import { emptyState, load } from "../ui/states.js";
 import { table } from "../ui/table.js";
 import { url } from "../ui/url.js";
 import { agentsCard } from "./agents-card.js";
-import { causeChip } from "./causes.js";
+import { causeChip, conditionalBadge } from "./causes.js";
 import { idleCard } from "./idle-card.js";
 import { inquire } from "./inquiry.js";
 import { remediesCard } from "./remedies-card.js";
@@ -15,6 +15,16 @@ import { remediesCard } from "./remedies-card.js";
 const SLIDER_REST_MS = 250;
 
 export async function mount(root, view) {
+  if (!pageData().counts.frameworks) {
+    const edit = h(
+      "a.button",
+      { href: `/scenarios/${view.run.scenario}/?tab=editor` },
+      "Edit the scenario",
+    );
+    const why = "This scenario has no frameworks, so no task waits and every agent is idle.";
+    fill(root, card({}, emptyState("Nothing is waiting", why, edit)));
+    return;
+  }
   await loadStyles("css/analyses.css");
   const progress = h(".why-progress");
   const body = h(".stack.why-body");
@@ -31,7 +41,8 @@ export async function mount(root, view) {
     pageSize: 12,
     selected: (row) => row.framework === shown,
     onSelect: (row) => url.set({ framework: row.framework, agent: null, cause: null }),
-    empty: "This scenario has no frameworks.",
+    urlKey: "waiting",
+    empty: "There are none in this round.",
     signal: view.signal,
   });
 
@@ -49,10 +60,14 @@ export async function mount(root, view) {
     }
   }
 
-  const show = () => view.signal.aborted || load(body, explain, { signal: view.signal, keep: true });
+  const show = () =>
+    view.signal.aborted || load(body, explain, { signal: view.signal, keep: true });
   const showSoon = debounce(show, SLIDER_REST_MS);
   const note = "Tasks still waiting at the end of this round. Pick one to ask why.";
-  fill(root, h(".why", h("div", progress, body), card({ title: "Frameworks", note }, frameworks.element)));
+  fill(
+    root,
+    h(".why", h("div", progress, body), card({ title: "Frameworks", note }, frameworks.element)),
+  );
   view.onRound(() => {
     body.ariaBusy = "true";
     showSoon();
@@ -64,7 +79,7 @@ export async function mount(root, view) {
 function sections(explanation, view, signal) {
   const { result } = explanation;
   return [
-    answer(withReasonInBold(result.sentence), result.conditional && [" ", badge("conditional", "warn")]),
+    answer(withReasonInBold(result.sentence), result.conditional && [" ", conditionalBadge()]),
     result.notes.map((note) => notice("warn", note)),
     culpritsCard(explanation),
     result.cause && result.left_waiting > 0 && remediesCard(explanation, view, signal),
@@ -82,13 +97,23 @@ function withReasonInBold(sentence) {
 function culpritsCard({ result, causes }) {
   const unsaid = result.culprits.filter((culprit) => !result.sentence.endsWith(culprit.text));
   const entry = (cause) => {
-    const culprits = unsaid.filter((culprit) => culprit.cause === cause).map(({ text }) => h("p", text));
+    const culprits = unsaid
+      .filter((culprit) => culprit.cause === cause)
+      .map(({ text }) => h("p", text));
     const doubts = result.doubts.filter((doubt) => doubt.cause === cause).map(doubtNotice);
-    return culprits.length + doubts.length > 0 && h("div", h("dt", causeChip(cause, causes)), h("dd", culprits, doubts));
+    return (
+      culprits.length + doubts.length > 0 &&
+      h("div", h("dt", causeChip(cause, causes)), h("dd", culprits, doubts))
+    );
   };
   const entries = Object.keys(result.agents).map(entry).filter(Boolean);
-  const note = "The closest miss comes first: it is the one that is nearest to being fixed.";
-  return entries.length > 0 && card({ title: "What else stands in the way", note }, h("dl.culprits", entries));
+  const note =
+    entries.length > 1 &&
+    "The closest miss comes first: it is the one that is nearest to being fixed.";
+  return (
+    entries.length > 0 &&
+    card({ title: "What else stands in the way", note }, h("dl.culprits", entries))
+  );
 }
 
 function doubtNotice({ assumption, confirm }) {

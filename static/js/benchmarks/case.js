@@ -1,4 +1,6 @@
 // A case study: the report's figures, and the same effect measured here.
+import { finished } from "../analyses/following.js";
+import { capitalised } from "../analyses/text.js";
 import { mountDiff } from "../profiles/diff.js";
 import { api } from "../ui/api.js";
 import { answer, button, card, notice } from "../ui/controls.js";
@@ -8,9 +10,7 @@ import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
 import { url } from "../ui/url.js";
 import { curveChart } from "./charts.js";
-import { finished } from "./following.js";
 import {
-  capitalised,
   changeBadge,
   changeText,
   exponent,
@@ -25,10 +25,11 @@ const study = pageData();
 const [lead, view] = ["lead", "view"].map((id) => document.getElementById(id));
 const functionName = (frame) => h("code", frame.split(" (")[0]);
 const sized = (size, axis) => `${number(size)}${axis.startsWith("%") ? "" : " "}${axis}`;
-let diff;
 
 function textTable({ columns, rows }, label, numeric) {
-  const cells = rows.map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index]])));
+  const cells = rows.map((row) =>
+    Object.fromEntries(columns.map((name, index) => [name, row[index]])),
+  );
   const isFigure = (name) => numeric && cells.every((row) => /\d/.test(row[name]));
   const described = columns.map((name, index) => ({
     key: name,
@@ -64,14 +65,27 @@ function outcomeCard(outcome) {
     Object.assign(changeBadge(row), { title: `99% interval of fast ÷ slow: ${interval(row)}` });
   const columns = [
     { key: outcome.axis, title: capitalised(outcome.axis), numeric: true },
-    ...curves.map((curve) => ({ key: curve.name, title: curve.name, numeric: true, format: seconds })),
+    ...curves.map((curve) => ({
+      key: curve.name,
+      title: curve.name,
+      numeric: true,
+      format: seconds,
+    })),
     { key: "ratio", title: "Fast against slow", numeric: true, format: verdict },
   ].map((column) => ({ ...column, sortable: false }));
-  const fitted = curves.map((curve) => `${exponent(curve.exponent)} for “${curve.name}”`).join(", ");
+  const fitted = curves
+    .map((curve) => `${exponent(curve.exponent)} for “${curve.name}”`)
+    .join(", ");
   const figures = h(
     ".stack.long-headings",
     table({ label, rows, columns, search: false }).element,
-    outcome.growth && h("p.note", exponentTerm("Exponents"), `: ${fitted}.`),
+    outcome.growth &&
+      h(
+        "p.note",
+        "Both axes are logarithmic, so a line's slope is its ",
+        exponentTerm(),
+        `: ${fitted}.`,
+      ),
   );
   return card(
     { title: outcome.title, note: outcome.note },
@@ -79,7 +93,7 @@ function outcomeCard(outcome) {
   );
 }
 
-function flamegraph({ findings, slow_profile: before, fast_profile: after }) {
+function flamegraph({ findings, slow_profile: before, fast_profile: after }, signal) {
   const [outcome] = findings.outcomes;
   const sampled = `Sampled stacks of “${outcome.title}” with ${sized(findings.headline_size, outcome.axis)}. `;
   const share = percent(findings.share_of_change, 0);
@@ -89,8 +103,9 @@ function flamegraph({ findings, slow_profile: before, fast_profile: after }) {
       ? `, and ${share} of all that changed is there.`
       : ", but in this run something else changed more.";
   const graph = h("div");
-  if (before && after) diff = mountDiff(graph, { before, after, labels: ["Slow", "Fast"] });
-  else fill(graph, notice("info", "This run's profiles have been deleted. Run it again to see them."));
+  if (before && after) mountDiff(graph, { before, after, labels: ["Slow", "Fast"], signal });
+  else
+    fill(graph, notice("info", "This run's profiles have been deleted. Run it again to see them."));
   return h(
     "section.stack.chapter",
     h("div", h("h2", "Where the time went"), h("p.note", sampled, cause, found)),
@@ -118,21 +133,26 @@ async function chosenRun(signal) {
 }
 
 async function measured(signal) {
-  diff?.destroy();
   fill(lead, answer(study.summary));
   let run = await chosenRun(signal);
   showStart(!run && "Run it here");
   if (!run) {
     fill(
       lead,
-      answer(study.summary, " Run it here to time both ways on this machine; it takes under a minute."),
+      answer(
+        study.summary,
+        " Run it here to time both ways on this machine; it takes under a minute.",
+      ),
     );
     return [];
   }
   const progress = h("div");
   if (run.status !== "done") lead.append(card({}, progress));
   fill(view);
-  run = await finished(progress, `case-runs/${run.id}/`, run, { label: "Running the case study", signal });
+  run = await finished(progress, `case-runs/${run.id}/`, run, {
+    label: "Running the case study",
+    signal,
+  });
   const { findings } = run;
   showStart("Run it again");
   fill(lead, headline(findings));
@@ -143,7 +163,7 @@ async function measured(signal) {
         { title: "The ledgers", note: `${findings.exhibit.caption}.` },
         textTable(findings.exhibit, "Ledgers", false),
       ),
-    flamegraph(run),
+    flamegraph(run, signal),
     h(
       "p.note",
       `Medians of at least ${findings.passes} interleaved repeats, in CPU time at the machine's median pace. Every implementation gave the same results at every size. Measured ${dateTime(run.finished)} by ${machineText(run)}.`,

@@ -7,7 +7,8 @@ import { number, seconds } from "../ui/format.js";
 export function logTicks(values, format) {
   const logs = values.filter((value) => value > 0).map(Math.log10);
   const [low, high] = [Math.min(...logs), Math.max(...logs)];
-  const steps = high - low > 2.5 ? [1] : high - low > 0.8 ? [1, 2, 5] : [1, 1.25, 1.5, 2, 3, 4, 5, 6, 8];
+  const steps =
+    high - low > 2.5 ? [1] : high - low > 0.8 ? [1, 2, 5] : [1, 1.25, 1.5, 2, 3, 4, 5, 6, 8];
   const tickvals = [];
   for (let power = Math.floor(low) - 1; power <= Math.ceil(high); power++) {
     tickvals.push(...steps.map((step) => step * 10 ** power));
@@ -70,7 +71,10 @@ export function curveChart({ label, axis, sizes, curves, growth = true }) {
     tickvals: sizes,
     ticktext: sizes.map((size) => number(size)),
   };
-  return drawn({ label }, traces, { xaxis, yaxis: growth ? logTicks(all, seconds) : timeTicks(all) });
+  return drawn({ label }, traces, {
+    xaxis,
+    yaxis: growth ? logTicks(all, seconds) : timeTicks(all),
+  });
 }
 
 /** Each round's median time, for one result or two. */
@@ -88,7 +92,11 @@ export function roundsChart(results) {
     );
   });
   const count = traces[0].x.length;
-  const xaxis = { title: { text: "round" }, range: [-0.5, count - 0.5], dtick: count <= 10 ? 1 : undefined };
+  const xaxis = {
+    title: { text: "round" },
+    range: [-0.5, count - 0.5],
+    dtick: count <= 10 ? 1 : undefined,
+  };
   return drawn({ label: "Time of each round" }, traces, {
     xaxis,
     yaxis: timeTicks(traces.flatMap((trace) => trace.y)),

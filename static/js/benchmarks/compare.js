@@ -24,22 +24,33 @@ function inTurns({ baseline, result }) {
   const { benchmark, engine, size } = result;
   return (
     setupText(baseline) !== setupText(result) &&
-    button("Time both again, in turns", () => startRun({ benchmark, engine, size, versus }), "primary")
+    button(
+      "Time both again, in turns",
+      () => startRun({ benchmark, engine, size, versus }),
+      "primary",
+    )
   );
 }
 
 load(document.getElementById("view"), async (signal) => {
   const pair = { before: url.get("before"), after: url.get("after") };
   if (!pair.before || !pair.after) {
-    return emptyState(
-      "No runs chosen",
-      "Open a benchmark, and tick two of its runs.",
-      h("a.button", { href: "/benchmarks/" }, "Benchmarks"),
+    return card(
+      {},
+      emptyState(
+        "No runs chosen",
+        "Open a benchmark, and tick two of its runs.",
+        h("a.button", { href: "/benchmarks/" }, "Choose a benchmark"),
+      ),
     );
   }
   const found = await api.get("benchmark-runs/compare/", pair, { signal });
   const swapped = url.href({ before: pair.after, after: pair.before });
-  fill(document.getElementById("actions"), h("a.button", { href: swapped }, "Swap"), inTurns(found));
+  fill(
+    document.getElementById("actions"),
+    h("a.button", { href: swapped }, "Swap sides"),
+    inTurns(found),
+  );
   return [
     verdictAnswer(found.comparison, `run ${found.before.id}`),
     h(".columns.level", side("Before", found.before), side("After", found.after)),

@@ -1,23 +1,23 @@
 // One benchmark: its history, its latest growth curve, and a form to run it again.
 import { api } from "../ui/api.js";
 import { seriesColor } from "../ui/colors.js";
-import { answer, card, clipped } from "../ui/controls.js";
+import { answer, card } from "../ui/controls.js";
 import { fill, h, pageData } from "../ui/dom.js";
-import { ago, dateTime, seconds } from "../ui/format.js";
-import { statusBadge } from "../ui/jobs.js";
+import { dateTime, seconds } from "../ui/format.js";
 import { load } from "../ui/states.js";
-import { table } from "../ui/table.js";
 import { drawn, logTicks, timeLine, timeTicks } from "./charts.js";
 import { growthCard, resultAnswer } from "./results.js";
+import { runsCard } from "./runs-card.js";
 import { startCard } from "./start.js";
-import { changeBadge, changeText, exponent, otherSide, setupText, strong } from "./wording.js";
+import { changeText, setupText, strong } from "./wording.js";
 
 const CHARTED_RUNS = 300;
 const CHARTED_SETUPS = 6;
 const benchmark = pageData();
 
 function lead(latest) {
-  if (!latest) return answer("This benchmark has no history yet. Time it now, and again after each change.");
+  if (!latest)
+    return answer("This benchmark has no history yet. Time it now, and again after each change.");
   const { previous, change } = latest.summary;
   const since = previous && ["Against the run before: ", strong(changeText(change)), "."];
   return resultAnswer({ ...latest.summary, size: latest.size }, since);
@@ -44,7 +44,14 @@ function historyCard(runs) {
       index,
       {
         mode: "lines+markers",
-        error_y: { array, arrayminus, symmetric: false, color: seriesColor(index), thickness: 1, width: 3 },
+        error_y: {
+          array,
+          arrayminus,
+          symmetric: false,
+          color: seriesColor(index),
+          thickness: 1,
+          width: 3,
+        },
         text: alike.map((run) =>
           [seconds(run.summary.median), `run ${run.id}`, dateTime(run.finished), run.note]
             .filter(Boolean)
@@ -54,7 +61,9 @@ function historyCard(runs) {
       },
     );
   });
-  const all = shown.flatMap(([, alike]) => alike.flatMap(({ summary }) => [summary.min, summary.max]));
+  const all = shown.flatMap(([, alike]) =>
+    alike.flatMap(({ summary }) => [summary.min, summary.max]),
+  );
   const yaxis = Math.max(...all) > 20 * Math.min(...all) ? logTicks(all, seconds) : timeTicks(all);
   const labelled = runs.filter((_, index) => index % Math.ceil(runs.length / 12) === 0);
   const xaxis = {
@@ -75,81 +84,20 @@ function historyCard(runs) {
   );
 }
 
-function outcome(_, run) {
-  const { status, summary, versus } = run;
-  if (status !== "done") return statusBadge(status);
-  if (summary.axis) return `exponent ${exponent(summary.exponent)} in ${summary.axis}`;
-  return (
-    summary.change && [
-      changeBadge(summary.change),
-      h("span.muted.small", versus ? ` in turns with ${otherSide(run)}` : ` against run ${summary.previous}`),
-    ]
-  );
-}
-
-function runsCard() {
-  const picked = new Set();
-  const compare = h("button.button.small", { type: "button", disabled: true }, "Compare two");
-  compare.addEventListener("click", () => {
-    const [before, after] = [...picked].sort((a, b) => a - b);
-    location.assign(`/benchmarks/compare/?before=${before}&after=${after}`);
-  });
-  function picker(_, run) {
-    const onchange = (event) => {
-      picked[event.target.checked ? "add" : "delete"](run.id);
-      compare.disabled = picked.size !== 2;
-    };
-    return (
-      run.status === "done" &&
-      h("input", {
-        type: "checkbox",
-        checked: picked.has(run.id),
-        "aria-label": `Compare run ${run.id}`,
-        onchange,
-      })
-    );
-  }
-  const columns = [
-    { key: "pick", format: picker },
-    { key: "id", title: "Run", format: (id, run) => h("a", { href: run.url }, id) },
-    { key: "size", title: "Set-up", sortable: false, format: (_, run) => setupText(run) },
-    {
-      key: "median",
-      title: "Median",
-      numeric: true,
-      sortable: false,
-      format: (_, run) => seconds(run.summary?.median),
-    },
-    { key: "status", title: "Outcome", sortable: false, format: outcome },
-    { key: "note", title: "Note", format: (note) => note && clipped(note) },
-    { key: "created", title: "When", numeric: true, format: ago },
-  ];
-  const runs = table({
-    label: "Runs",
-    source: "benchmark-runs/",
-    params: { benchmark: benchmark.name },
-    columns,
-    urlKey: "runs",
-    empty: "No runs yet.",
-  });
-  return card(
-    { title: "Runs", note: "Tick any two for a verdict between them.", actions: compare },
-    runs.element,
-  );
-}
-
 const [top, charts] = [h("div"), h(".stack", { hidden: true })];
-fill(document.getElementById("view"), top, startCard(benchmark), charts, runsCard());
+fill(document.getElementById("view"), top, startCard(benchmark), charts, runsCard(benchmark));
 load(top, async (signal) => {
   const query = { benchmark: benchmark.name, status: "done", page_size: CHARTED_RUNS };
   const { results } = await api.get("benchmark-runs/", query, { signal });
   const [plain, grown] = [results.filter((run) => !run.grow), results.find((run) => run.grow)];
-  const curve = grown && (await api.get(`benchmark-runs/${grown.id}/`, null, { signal })).findings.growth;
+  const curve =
+    grown && (await api.get(`benchmark-runs/${grown.id}/`, null, { signal })).findings.growth;
   charts.hidden = !results.length;
   fill(
     charts,
     plain.length > 0 && historyCard(plain),
-    curve && growthCard(curve, { actions: h("a.button.small", { href: grown.url }, `Run ${grown.id}`) }),
+    curve &&
+      growthCard(curve, { actions: h("a.button.small", { href: grown.url }, `Run ${grown.id}`) }),
   );
   return lead(plain[0]);
 });

@@ -1,5 +1,5 @@
 // Pasting or uploading a Mesos benchmark log, and the list of those already imported.
-import { api } from "../ui/api.js";
+import { api, fileForm } from "../ui/api.js";
 import { button, card, clipped, dropZone, field, notice } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { ago } from "../ui/format.js";
@@ -18,31 +18,33 @@ const COLUMNS = [
   { key: "created", title: "Imported", numeric: true, format: ago },
 ];
 
-export function logCards() {
+export function logsCard() {
   const text = h("textarea", { placeholder: EXAMPLE, spellcheck: "false" });
   const name = h("input", { type: "text", maxlength: 200, placeholder: "Pasted log" });
-  const problems = h("div", { role: "alert" });
+  const problems = h("div", { role: "alert", hidden: true });
 
   async function send(body) {
     try {
       location.assign((await api.post("benchmark-logs/", body)).url);
     } catch (error) {
-      fill(problems, notice("bad", errorMessage(error)));
+      fill(problems, notice("bad", errorMessage(error))).hidden = false;
     }
   }
 
-  function upload(files) {
-    const form = new FormData();
-    for (const file of files) form.append("file", file);
-    return send(form);
-  }
-
-  const read = button("Read the log", () => send({ name: name.value, text: text.value }), "primary");
-  const paste = h(".stack.log-form", field("Paste a log", text), h(".form-row", field("Name", name), read));
+  const read = button(
+    "Read the log",
+    () => send({ name: name.value, text: text.value }),
+    "primary",
+  );
+  const paste = h(
+    ".stack.log-form",
+    field("Paste a log", text),
+    h(".form-row", field("Name", name), read),
+  );
   const drop = dropZone({
     title: "Or drop a log here",
     hint: "Two files, such as before.txt and after.txt, are compared with each other.",
-    onFiles: upload,
+    onFiles: (files) => send(fileForm(files)),
   });
   const imported = table({
     label: "Logs",
@@ -56,7 +58,7 @@ export function logCards() {
     "The output of Mesos's own benchmarks, straight from a review, a ticket or a terminal. You get its Before and After side by side, with a ratio for each round.";
   return card(
     { title: "Mesos benchmark logs", note },
-    h(".columns.wide-left", paste, drop),
+    h(".columns.wide-left.level", paste, drop),
     problems,
     imported.element,
   );

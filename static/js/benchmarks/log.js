@@ -1,6 +1,6 @@
 // An imported Mesos benchmark log: its series side by side, with a ratio for each round.
+import { keepingFocus } from "../analyses/focus.js";
 import { api, apiUrl } from "../ui/api.js";
-import { seriesColor } from "../ui/colors.js";
 import { answer, button, card, select } from "../ui/controls.js";
 import { deleteAfterAsking } from "../ui/deletion.js";
 import { fill, h, pageData } from "../ui/dom.js";
@@ -8,94 +8,12 @@ import { number, plural, seconds } from "../ui/format.js";
 import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
 import { url } from "../ui/url.js";
-import { drawn, logTicks, timeLine, timeTicks } from "./charts.js";
+import { ratiosCard, timesCard } from "./log-charts.js";
 import { times } from "./wording.js";
 
 const path = `benchmark-logs/${pageData().id}/`;
 const view = document.getElementById("view");
 const SIMILAR = 0.05;
-const MOST_LABELS = 8;
-const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
-
-/** What tells the steps apart: their labels or set-ups, less the words at each end that all share. */
-function stepAxis(rows) {
-  const labelled = rows.filter((_, index) => index % Math.ceil(rows.length / MOST_LABELS) === 0);
-  const alike = rows.every((row) => row.label === rows[0].label);
-  const names = labelled.map((row) => (alike ? row.setting.split(" · ").at(-1) : row.label).split(" "));
-  const shared = (end) => names.every((words) => words.length > 1 && words.at(end) === names[0].at(end));
-  const [opening, closing] = [[], []];
-  while (shared(0)) opening.push(names.map((words) => words.shift())[0]);
-  while (shared(-1)) closing.unshift(names.map((words) => words.pop())[0]);
-  const title = [...opening, closing.length > 0 && "…", ...closing].filter(Boolean).join(" ");
-  return {
-    title: { text: shortened(title, 60) },
-    tickvals: labelled.map((row) => row.position),
-    ticktext: names.map((words) => shortened(words.join(" "), 24)),
-  };
-}
-
-function timesCard({ series, chart: rows }) {
-  const x = rows.map((row) => row.position);
-  const isSequence = rows.every((row) => row.is_round);
-  const traces = series.map((name, index) => {
-    const y = rows.map((row) => row.seconds[index]);
-    const text = rows.map((row, at) => `${row.label}: ${seconds(y[at])}`);
-    const bars = { type: "bar", marker: { color: seriesColor(index) }, textposition: "none" };
-    return timeLine(shortened(name, 48), x, y, index, { text, ...(!isSequence && bars) });
-  });
-  const all = traces.flatMap((trace) => trace.y).filter(Boolean);
-  const yaxis =
-    !isSequence && Math.max(...all) > 50 * Math.min(...all) ? logTicks(all, seconds) : timeTicks(all);
-  const note = yaxis.type === "log" ? "On a logarithmic scale." : "As the log gives it.";
-  return card(
-    { title: isSequence ? "Time of each round" : "Time of each step", note },
-    drawn({ label: "Times" }, traces, {
-      xaxis: stepAxis(rows),
-      yaxis,
-      hovermode: "closest",
-      showlegend: true,
-    }),
-  );
-}
-
-function ratiosCard({ series, chart: rows }) {
-  const traces = series.slice(1).map((name, after) => {
-    const y = rows.map((row) => row.ratios[after + 1]);
-    const text = rows.map((row, at) => `${row.label}: ${times(y[at])}`);
-    return timeLine(
-      shortened(name, 48),
-      rows.map((row) => row.position),
-      y,
-      after + 1,
-      {
-        text,
-        ...(!rows[0].is_round && { mode: "markers", marker: { size: 9, color: seriesColor(after + 1) } }),
-      },
-    );
-  });
-  const all = [0.8, 1.25, ...traces.flatMap((trace) => trace.y).filter(Boolean)];
-  const range = [Math.log10(Math.min(...all)) - 0.05, Math.log10(Math.max(...all)) + 0.05];
-  const even = {
-    type: "line",
-    xref: "paper",
-    x0: 0,
-    x1: 1,
-    y0: 1,
-    y1: 1,
-    line: { color: "var(--muted)", width: 1.5, dash: "dot" },
-  };
-  const layout = {
-    xaxis: stepAxis(rows),
-    yaxis: { ...logTicks(all, times), range },
-    shapes: [even],
-    hovermode: "closest",
-    showlegend: true,
-  };
-  return card(
-    { title: "Ratio", note: "Below the dotted line is faster than the first series." },
-    drawn({ label: "Ratios" }, traces, layout),
-  );
-}
 
 function ratioCell(ratio) {
   if (!ratio || Math.abs(ratio - 1) <= SIMILAR) return times(ratio);
@@ -114,7 +32,12 @@ function rowsCard({ series, settings }, comparison, signal) {
     { key: "step", title: "Step" },
     { key: "offers", title: "Offers", numeric: true, format: offers },
     ...series.flatMap((name, index) => [
-      { key: `seconds.${name}`, title: name, numeric: true, format: (_, row) => seconds(row.seconds[name]) },
+      {
+        key: `seconds.${name}`,
+        title: name,
+        numeric: true,
+        format: (_, row) => seconds(row.seconds[name]),
+      },
       ...(index
         ? [
             {
@@ -137,11 +60,13 @@ function rowsCard({ series, settings }, comparison, signal) {
     signal,
   });
   const note =
-    "A log has one sample of each step, so there are no intervals, and a ratio within 5% of 1 means little.";
-  return card({ title: "Side by side", note }, h(".long-headings", rows.element));
+    "A ratio is a time divided by the first series' time. A log has one sample of each step, so a ratio within 5% of 1 means little.";
+  const heading = series.length > 1 ? { title: "Side by side", note } : { title: "Steps" };
+  return card(heading, h(".long-headings", rows.element));
 }
 
 function choices({ comparisons, settings, setting, title }, comparison) {
+  if (comparisons <= 1 && settings.length <= 1 && !setting) return null;
   const numbered = Array.from({ length: Math.min(comparisons, 500) }, (_, index) => ({
     value: index + 1,
     label: `Comparison ${index + 1} of ${comparisons}`,
@@ -207,8 +132,18 @@ async function show(signal) {
 
 fill(
   document.getElementById("actions"),
-  button("Delete", () => deleteAfterAsking({ path, what: "this log", then: "/benchmarks/" }), "quiet"),
-  h("a.button", { href: apiUrl(`${path}measurements/`, { format: "csv" }), download: "" }, "Download CSV"),
+  h(
+    "a.button",
+    { href: apiUrl(`${path}measurements/`, { format: "csv" }), download: "" },
+    "Download CSV",
+  ),
+  button(
+    "Delete",
+    () => deleteAfterAsking({ path, what: "this log", then: "/benchmarks/" }),
+    "quiet",
+  ),
 );
-url.watch(["comparison", "setting"], () => load(view, show, { keep: true }));
+url.watch(["comparison", "setting"], () =>
+  keepingFocus(view, () => load(view, show, { keep: true })),
+);
 load(view, show);

@@ -5,7 +5,7 @@ import { fill, h } from "../ui/dom.js";
 import { ago, list, seconds } from "../ui/format.js";
 import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
-import { logCards } from "./log-import.js";
+import { logsCard } from "./log-import.js";
 import { startRun } from "./start.js";
 import { changeBadge, setupText, strong } from "./wording.js";
 
@@ -16,10 +16,14 @@ function trend(rows) {
       "Nothing has been timed here yet. Run a benchmark to start its history, or open a case study.",
     );
   if (!judged.length)
-    return answer("No benchmark has run twice at one size yet. Run one again to see whether it has changed.");
+    return answer(
+      "The latest runs have no verdict yet. Run one again at the same size to see whether it has changed.",
+    );
   const moved = ["slower", "faster"].flatMap((verdict) => {
     const names = judged.filter((row) => row.verdict === verdict).map((row) => row.name);
-    return names.length ? [[`${list(names)} ${names.length > 1 ? "are" : "is"} `, strong(verdict)]] : [];
+    return names.length
+      ? [[`${list(names)} ${names.length > 1 ? "are" : "is"} `, strong(verdict)]]
+      : [];
   });
   if (!moved.length)
     return answer(
@@ -60,7 +64,11 @@ const COLUMNS = [
     title: "Latest run",
     format: (when, { latest }) =>
       latest
-        ? h(".benchmark-name", h("a", { href: latest.url }, ago(when)), h("small", setupText(latest)))
+        ? h(
+            ".benchmark-name",
+            h("a", { href: latest.url }, ago(when)),
+            h("small", setupText(latest)),
+          )
         : h("span.muted", "never"),
   },
   { key: "median", title: "Median", numeric: true, format: seconds },
@@ -93,4 +101,4 @@ load(document.getElementById("view"), async (signal) => {
     ),
   ];
 });
-fill(document.getElementById("logs"), logCards());
+fill(document.getElementById("logs"), logsCard());

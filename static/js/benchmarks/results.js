@@ -1,4 +1,5 @@
 // The cards that show one result, a verdict between two, or a growth curve.
+import { capitalised } from "../analyses/text.js";
 import { answer, card, notice, stats } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { bytes, list, number, seconds } from "../ui/format.js";
@@ -10,7 +11,8 @@ import {
   exponent,
   exponentTerm,
   interval,
-  sizeText,
+  intervalTerm,
+  sizeInSentence,
   spread,
   spreadTerm,
   stageName,
@@ -24,14 +26,22 @@ const time = (key, title) => ({ key, title, numeric: true, format: seconds });
 const plainTable = (label, rows, columns) => table({ label, rows, columns, search: false }).element;
 
 export function resultAnswer(result, ...more) {
-  const [size, taken] = [`With ${sizeText(result.size)}, `, strong(seconds(result.median))];
-  if (!isWorkload(result)) return answer(size, "one each of the four operations takes ", taken, ". ", more);
+  const [size, taken] = [`With ${sizeInSentence(result.size)}, `, strong(seconds(result.median))];
+  if (!isWorkload(result))
+    return answer(size, "one each of the four operations takes ", taken, ". ", more);
   const each = [
     ": ",
     strong(seconds(result.seconds_per_offer)),
     ` for each of ${number(result.offers)} offers`,
   ];
-  return answer(size, "the rounds take ", taken, result.offers ? each : " and make no offers", ". ", more);
+  return answer(
+    size,
+    "the rounds take ",
+    taken,
+    result.offers ? each : " and make no offers",
+    ". ",
+    more,
+  );
 }
 
 export function resultCards(result) {
@@ -55,7 +65,7 @@ export function resultCards(result) {
   ]);
   const columns = [
     time("median", "Median"),
-    { key: "spread", title: "Spread", numeric: true, format: spread },
+    { key: "spread", title: spreadTerm(), sortable: false, numeric: true, format: spread },
     time("min", "Least"),
     time("max", "Most"),
   ];
@@ -74,30 +84,44 @@ export function resultCards(result) {
 export function verdictAnswer(comparison, baseline) {
   const { stage, stages, verdict, ratio, low, high } = comparison;
   const whole = stage === "total" && stages.some((each) => each.stage === "rounds");
-  const opening = [`${whole ? "All calls together" : stageName(stage)}: `, strong(changeText(comparison))];
+  const opening = [
+    `${whole ? "All calls together" : stageName(stage)}: `,
+    strong(changeText(comparison)),
+  ];
   const bounds = verdict === "faster" ? { low: 1 / high, high: 1 / low } : comparison;
   const range = low != null && ` (99% interval: ${interval(bounds)})`;
   const against =
-    verdict === "no clear change" ? ` against ${baseline}, at ${times(ratio)} the time` : ` than ${baseline}`;
+    verdict === "no clear change"
+      ? ` against ${baseline}, at ${times(ratio)} the time`
+      : ` than ${baseline}`;
   return answer(opening, against, range, ".");
 }
 
 export function verdictCards({ comparison, baseline, result }) {
+  const engines = [baseline, result].map(({ engine }) => `${capitalised(engine)} engine`);
+  const [before, after] = engines[0] === engines[1] ? ["Before", "After"] : engines;
   const note = comparison.interleaved
     ? "The repeats took turns and are compared in pairs. A change counts if its interval excludes 1 and it is over 5%."
     : "These ran at different times. A change counts if its interval excludes 1 and it is over 15%.";
   const stages = plainTable("Verdicts", comparison.stages, [
     { key: "stage", title: "Stage" },
-    time("before", "Before"),
-    time("after", "After"),
+    time("before", before),
+    time("after", after),
     { key: "ratio", title: "Ratio", numeric: true, format: times },
-    { key: "low", title: "99% interval", numeric: true, format: (_, row) => interval(row) },
+    {
+      key: "low",
+      title: intervalTerm(),
+      sortable: false,
+      numeric: true,
+      format: (_, row) => interval(row),
+    },
     { key: "verdict", title: "Verdict", format: (_, row) => changeBadge(row) },
   ]);
   return [
     comparison.notes.length > 0 && notice("info", comparison.notes.join(" ")),
     card({ title: "Stage by stage", note }, stages),
-    isWorkload(result) && card({ title: "Round by round" }, roundsChart({ Before: baseline, After: result })),
+    isWorkload(result) &&
+      card({ title: "Round by round" }, roundsChart({ [before]: baseline, [after]: result })),
   ];
 }
 

@@ -1,11 +1,11 @@
 // One benchmark run: its progress, and then what it measured.
+import { finished } from "../analyses/following.js";
 import { api, apiUrl } from "../ui/api.js";
 import { button, card } from "../ui/controls.js";
 import { deleteAfterAsking } from "../ui/deletion.js";
 import { fill, h, pageData } from "../ui/dom.js";
 import { dateTime } from "../ui/format.js";
 import { load } from "../ui/states.js";
-import { finished } from "./following.js";
 import {
   growthAnswer,
   growthCard,
@@ -23,16 +23,18 @@ const view = document.getElementById("view");
 function showActions({ benchmark, engine, size, repeats, warmups, grow, versus, status, id }) {
   fill(
     document.getElementById("actions"),
-    button(
-      "Delete",
-      () => deleteAfterAsking({ path, what: `run ${id}`, then: `/benchmarks/history/${benchmark}/` }),
-      "quiet",
-    ),
-    status === "done" && h("a.button", { href: apiUrl(`${path}download/`), download: "" }, "Download JSON"),
+    status === "done" &&
+      h("a.button", { href: apiUrl(`${path}download/`), download: "" }, "Download JSON"),
     button(
       "Run again",
       () => startRun({ benchmark, engine, size, repeats, warmups, grow, versus }),
       "primary",
+    ),
+    button(
+      "Delete",
+      () =>
+        deleteAfterAsking({ path, what: `run ${id}`, then: `/benchmarks/history/${benchmark}/` }),
+      "quiet",
     ),
   );
 }

@@ -1,9 +1,11 @@
 // Starting a benchmark run.
+import { capitalised } from "../analyses/text.js";
 import { api } from "../ui/api.js";
-import { card, field, notice, select } from "../ui/controls.js";
-import { fill, h } from "../ui/dom.js";
-import { errorMessage } from "../ui/states.js";
-import { capitalised, parts } from "./wording.js";
+import { card, field, select } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { actionForm } from "../ui/form.js";
+import { term } from "../ui/terms.js";
+import { parts } from "./wording.js";
 
 export async function startRun(request) {
   location.assign((await api.post("benchmark-runs/", request)).url);
@@ -19,39 +21,34 @@ function modes(benchmark) {
     { value: "", label: "At this size" },
     ...(names.length > 1 ? [{ value: "all", label: "Growth curve: the whole" }] : []),
     ...names.map((part) => ({ value: part, label: `Growth curve: ${part}` })),
-    ...(benchmark.kind === "workload" ? [{ value: "versus", label: "Against the other engine" }] : []),
+    ...(benchmark.kind === "workload"
+      ? [{ value: "versus", label: "Against the other engine" }]
+      : []),
   ];
 }
 
 /** It opens at the last run's size, since only runs of one size are judged against each other. */
 export function startCard(benchmark) {
-  const sizes = parts(benchmark.size).map((part) => count(part, benchmark.last_size[part], benchmark.largest[part]));
+  const sizes = parts(benchmark.size).map((part) =>
+    count(part, benchmark.last_size[part], benchmark.largest[part]),
+  );
   const repeats = count("repeats", benchmark.repeats, benchmark.most_repeats);
   const engine = select(["fast", "literal"], "fast");
   const mode = select(modes(benchmark), "");
   const note = h("input", { type: "text", maxlength: 200, placeholder: "What changed?" });
-  const problems = h("div", { role: "alert" });
-  const submit = h("button.button.primary", "Run");
 
-  async function onsubmit(event) {
-    event.preventDefault();
+  function submit() {
     const size = Object.fromEntries(sizes.map((input) => [input.name, input.valueAsNumber]));
     const other = { engine: engine.value === "fast" ? "literal" : "fast" };
     const how = mode.value === "versus" ? { versus: other } : { grow: mode.value };
-    submit.disabled = true;
-    try {
-      await startRun({
-        benchmark: benchmark.name,
-        size,
-        engine: engine.value,
-        repeats: repeats.valueAsNumber,
-        note: note.value,
-        ...how,
-      });
-    } catch (error) {
-      fill(problems, notice("bad", errorMessage(error)));
-    }
-    submit.disabled = false;
+    return startRun({
+      benchmark: benchmark.name,
+      size,
+      engine: engine.value,
+      repeats: repeats.valueAsNumber,
+      note: note.value,
+      ...how,
+    });
   }
 
   const fields = [
@@ -61,16 +58,14 @@ export function startCard(benchmark) {
     field("Measure", mode),
     field("Note", note),
   ];
-  const advice =
-    benchmark.kind === "workload"
-      ? " The literal engine can take minutes a round at the usual sizes, so give it about a tenth."
-      : "";
-  const form = h("form.benchmark-form", { onsubmit }, h(".form-row", fields, submit), problems);
-  return card(
-    {
-      title: "Time it",
-      note: `A worker warms up once and then repeats it, with no other benchmark running.${advice}`,
-    },
-    form,
-  );
+  const method = [
+    "A worker warms up once and then repeats it, with no other benchmark running.",
+    benchmark.kind === "workload" && [
+      " The literal ",
+      term("engine"),
+      " can take minutes a round at the usual sizes, so give it about a tenth.",
+    ],
+  ];
+  const form = actionForm({ label: "Time it", confirm: "Run", submit }, fields);
+  return card({ title: "Time it", note: method }, h(".benchmark-form", form));
 }

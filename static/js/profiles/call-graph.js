@@ -1,4 +1,5 @@
 // The call graph card: pruning, focus, zoom, and the selection that it shares.
+import { keepingFocus } from "../analyses/focus.js";
 import { api } from "../ui/api.js";
 import { button, card, select } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
@@ -6,13 +7,14 @@ import { downloadButton, downloadJson } from "../ui/download.js";
 import { number, percent, plural } from "../ui/format.js";
 import { emptyState, load } from "../ui/states.js";
 import { onDrag } from "./dragging.js";
-import { shortName } from "./figures.js";
 import { drawGraph } from "./graph-drawing.js";
+import { shortName } from "./names.js";
 
 const THRESHOLDS = ["0.02", "0.2", "0.1", "0.05", "0.01", "0.005", "0.001"];
 const SMALLEST_READABLE = 0.8;
 const NOTES = {
-  counted: "From a separate cProfile pass. Counts are exact; times are inflated where calls are many and short.",
+  counted:
+    "From a separate cProfile pass. Counts are exact; times are inflated where calls are many and short.",
   summed: "Summed from the stacks, so it has costs but no call counts.",
 };
 
@@ -27,23 +29,48 @@ class CallGraph {
     this.dragged = onDrag(this.pane, (dx, dy) => this.pane.scrollBy(-dx, -dy));
     this.pane.addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
     const note = `${NOTES[profile.counted ? "counted" : "summed"]} Deeper colour is more self cost; dashed arrows are recursion.`;
-    const save = downloadButton("Call graph", () => downloadJson("call graph", this.graph), "JSON");
-    this.element = card({ title: "Call graph", note, actions: save }, this.buildToolbar(), this.pane);
+    this.save = downloadButton("Call graph", () => downloadJson("call graph", this.graph), "JSON");
+    this.save.hidden = true;
+    this.element = card(
+      { title: "Call graph", note, actions: this.save },
+      this.buildToolbar(),
+      this.pane,
+    );
     state.watch(["prune", "focus"], () => this.loadGraph());
-    state.watch(["fn"], () => (this.nodeOf(state.get("fn")) || !state.get("fn") ? this.showSelection() : this.loadGraph()));
+    state.watch(["fn"], () =>
+      this.nodeOf(state.get("fn")) || !state.get("fn") ? this.showSelection() : this.loadGraph(),
+    );
     this.loadGraph();
   }
 
   buildToolbar() {
     const { state } = this;
-    const options = THRESHOLDS.toSorted((a, b) => b - a).map((value) => ({ value, label: percent(Number(value)) }));
+    const options = THRESHOLDS.toSorted((a, b) => b - a).map((value) => ({
+      value,
+      label: percent(Number(value)),
+    }));
     this.threshold = select(options, null, (prune) => state.set({ prune }));
     this.focusing = h("span.actions");
     this.count = h("span.small.muted");
-    const zoom = (text, factor, ariaLabel) => Object.assign(button(text, () => this.zoomBy(factor), "small"), { ariaLabel });
+    const zoom = (text, factor, ariaLabel) =>
+      Object.assign(
+        button(text, () => this.zoomBy(factor), "small"),
+        { ariaLabel },
+      );
     const fit = button("Fit", () => this.zoomBy(this.fitting() / this.scale), "small");
-    const zooming = h(".actions.push", zoom("−", 0.8, "Shrink the call graph"), zoom("+", 1.25, "Enlarge the call graph"), fit);
-    return h(".toolbar", h("label.check.small", "Hide functions under", this.threshold), this.focusing, this.count, zooming);
+    const zooming = h(
+      ".actions.push",
+      zoom("−", 0.8, "Shrink the call graph"),
+      zoom("+", 1.25, "Enlarge the call graph"),
+      fit,
+    );
+    return h(
+      ".toolbar",
+      h("label.check.small", "Hide functions under", this.threshold),
+      this.focusing,
+      this.count,
+      zooming,
+    );
   }
 
   nodeOf(key) {
@@ -52,13 +79,21 @@ class CallGraph {
 
   loadGraph() {
     const { state, profile, palette } = this;
-    const params = { threshold: state.choice("prune", THRESHOLDS), focus: state.get("focus"), keep: state.get("fn") };
+    const params = {
+      threshold: state.choice("prune", THRESHOLDS),
+      focus: state.get("focus"),
+      keep: state.get("fn"),
+    };
     this.threshold.value = params.threshold;
     const produce = async (signal) => {
-      const graph = (this.graph = await api.get(`profiles/${profile.id}/graph/`, params, { signal }));
+      const graph = (this.graph = await api.get(`profiles/${profile.id}/graph/`, params, {
+        signal,
+      }));
       this.count.textContent = `${number(graph.nodes.length)} of ${plural(graph.functions, "function")}`;
+      this.save.hidden = false;
       this.drawn = null;
-      if (!graph.nodes.length) return emptyState("No function costs that much", "Lower the threshold to see some.");
+      if (!graph.nodes.length)
+        return emptyState("No function costs that much", "Lower the threshold to see some.");
       const onPick = (key) => this.dragged() || state.select(key);
       this.drawn = drawGraph(graph, { unit: profile.unit, palette, onPick });
       fill(this.pane, this.drawn.picture);
@@ -68,23 +103,30 @@ class CallGraph {
       this.showSelection();
       return undefined;
     };
-    return load(this.pane, produce, { label: "Laying out the call graph", signal: state.signal, keep: true });
+    return load(this.pane, produce, {
+      label: "Laying out the call graph",
+      signal: state.signal,
+      keep: true,
+    });
   }
 
   showSelection() {
     const { state, pane } = this;
     const key = state.get("fn");
-    for (const box of pane.querySelectorAll(".call-node")) box.ariaPressed = String(box.dataset.key === key);
+    for (const box of pane.querySelectorAll(".call-node"))
+      box.ariaPressed = String(box.dataset.key === key);
     for (const part of pane.querySelectorAll("[data-caller]")) {
       part.classList.toggle("chosen", [part.dataset.caller, part.dataset.callee].includes(key));
     }
     const [picked, focused] = [this.nodeOf(key), this.nodeOf(state.get("focus"))];
     const label = (words, node) => h("span.clip.call-focus", `${words} ${shortName(node.name)}`);
-    fill(
-      this.focusing,
-      picked && picked !== focused && button(label("Focus on", picked), () => state.set({ focus: key }), "small"),
+    const buttons = [
+      picked &&
+        picked !== focused &&
+        button(label("Focus on", picked), () => state.set({ focus: key }), "small"),
       focused && button(label("✕ Focused on", focused), () => state.set({ focus: null }), "small"),
-    );
+    ];
+    keepingFocus(this.focusing, () => fill(this.focusing, buttons));
     if (picked) this.centre(picked);
   }
 
@@ -92,13 +134,18 @@ class CallGraph {
   centre({ key }) {
     const box = this.pane.querySelector(`[data-key="${key}"]`).getBoundingClientRect();
     const pane = this.pane.getBoundingClientRect();
-    const gap = (low, high) => (box[low] < pane[low] || box[high] > pane[high] ? (box[low] + box[high] - pane[low] - pane[high]) / 2 : 0);
+    const gap = (low, high) =>
+      box[low] < pane[low] || box[high] > pane[high]
+        ? (box[low] + box[high] - pane[low] - pane[high]) / 2
+        : 0;
     this.pane.scrollBy(gap("left", "right"), gap("top", "bottom"));
   }
 
   fitting() {
     const tallest = Number.parseFloat(getComputedStyle(this.pane).maxHeight) - 20;
-    return this.drawn ? Math.min(1, this.pane.clientWidth / this.drawn.width, tallest / this.drawn.height) : 1;
+    return this.drawn
+      ? Math.min(1, this.pane.clientWidth / this.drawn.width, tallest / this.drawn.height)
+      : 1;
   }
 
   setScale(scale) {
@@ -119,6 +166,10 @@ class CallGraph {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     const { left, top } = this.pane.getBoundingClientRect();
-    this.zoomBy(Math.exp(-Math.max(-25, Math.min(25, event.deltaY)) / 100), event.clientX - left, event.clientY - top);
+    this.zoomBy(
+      Math.exp(-Math.max(-25, Math.min(25, event.deltaY)) / 100),
+      event.clientX - left,
+      event.clientY - top,
+    );
   }
 }

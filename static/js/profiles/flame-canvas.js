@@ -17,7 +17,10 @@ export class FlameCanvas {
     this.look = { search: "", selected: null, pointed: null };
     this.canvas = h("canvas", { "aria-hidden": true });
     this.sheet = h("div", this.canvas);
-    const role = { role: "application", "aria-label": "Flamegraph. Arrow keys move, Enter zooms, Space selects." };
+    const role = {
+      role: "application",
+      "aria-label": "Flamegraph. Arrow keys move, Enter zooms, Space selects.",
+    };
     this.scroller = h(".flame-scroller", { tabindex: 0, ...role }, this.sheet);
     this.overview = h("canvas");
     this.lens = h(".flame-lens");
@@ -69,7 +72,11 @@ export class FlameCanvas {
       this.drawing = null;
       if (!this.frames) return;
       const { left, right } = (this.shown = this.glided());
-      paintFrames(this.canvas, this.frames, { ...this.look, viewport: this.shown, scroll: this.scroller.scrollTop });
+      paintFrames(this.canvas, this.frames, {
+        ...this.look,
+        viewport: this.shown,
+        scroll: this.scroller.scrollTop,
+      });
       Object.assign(this.lens.style, { left: `${left * 100}%`, width: `${(right - left) * 100}%` });
       this.lens.hidden = right - left === 1;
       if (this.shown !== this.viewport) this.draw();
@@ -79,7 +86,8 @@ export class FlameCanvas {
   glided() {
     const part = this.glide ? (performance.now() - this.glide.since) / GLIDE_MS : 1;
     if (part >= 1) return this.viewport;
-    const between = (edge) => this.glide.from[edge] + (this.viewport[edge] - this.glide.from[edge]) * (1 - (1 - part) ** 3);
+    const between = (edge) =>
+      this.glide.from[edge] + (this.viewport[edge] - this.glide.from[edge]) * (1 - (1 - part) ** 3);
     return { left: between("left"), right: between("right") };
   }
 
@@ -121,7 +129,10 @@ export class FlameCanvas {
   frameUnder(event) {
     const { left, right } = this.viewport;
     const y = event.clientY - this.canvas.getBoundingClientRect().top + this.scroller.scrollTop;
-    return this.frames?.at(Math.floor(y / ROW_HEIGHT), left + this.across(event) * (right - left)) ?? null;
+    return (
+      this.frames?.at(Math.floor(y / ROW_HEIGHT), left + this.across(event) * (right - left)) ??
+      null
+    );
   }
 
   /** Marks a frame and shows its figures, beside the pointer or, with none, beside the frame. */
@@ -132,8 +143,10 @@ export class FlameCanvas {
     fill(this.tooltip, this.describe(frame));
     const box = this.canvas.getBoundingClientRect();
     const { left, right } = this.viewport;
-    const x = pointer?.clientX ?? box.left + Math.max(0, (frame.start - left) / (right - left)) * box.width;
-    const y = pointer?.clientY ?? box.top + (frame.row + 0.5) * ROW_HEIGHT - this.scroller.scrollTop;
+    const x =
+      pointer?.clientX ?? box.left + Math.max(0, (frame.start - left) / (right - left)) * box.width;
+    const y =
+      pointer?.clientY ?? box.top + (frame.row + 0.5) * ROW_HEIGHT - this.scroller.scrollTop;
     const { offsetWidth, offsetHeight } = this.tooltip;
     this.tooltip.style.left = `${Math.max(4, Math.min(x + 12, box.right - offsetWidth))}px`;
     this.tooltip.style.top = `${y + offsetHeight + 24 > innerHeight ? y - offsetHeight - 14 : y + 18}px`;
@@ -144,7 +157,10 @@ export class FlameCanvas {
   reveal(frame) {
     const { scrollTop, clientHeight } = this.scroller;
     const y = frame.row * ROW_HEIGHT;
-    this.scroller.scrollTop = Math.min(Math.max(0, y - ROW_HEIGHT), Math.max(scrollTop, y + 2 * ROW_HEIGHT - clientHeight));
+    this.scroller.scrollTop = Math.min(
+      Math.max(0, y - ROW_HEIGHT),
+      Math.max(scrollTop, y + 2 * ROW_HEIGHT - clientHeight),
+    );
     const { left, right } = this.viewport;
     if (frame.start >= right || frame.start + frame.width <= left) {
       this.moveTo({ left: frame.start, right: frame.start + right - left });

@@ -9,9 +9,15 @@ export function bindInput(flame) {
     scroller.scrollTop -= dy;
     flame.panBy(-dx / canvas.clientWidth);
   });
-  canvas.addEventListener("pointermove", (event) => event.buttons || flame.point(flame.frameUnder(event), event));
+  canvas.addEventListener(
+    "pointermove",
+    (event) => event.buttons || flame.point(flame.frameUnder(event), event),
+  );
   canvas.addEventListener("pointerleave", () => flame.point(null));
-  canvas.addEventListener("click", (event) => dragged() || event.detail > 1 || flame.onPick(flame.frameUnder(event)));
+  canvas.addEventListener(
+    "click",
+    (event) => dragged() || event.detail > 1 || flame.onPick(flame.frameUnder(event)),
+  );
   canvas.addEventListener("dblclick", (event) => {
     const frame = flame.frameUnder(event);
     if (frame) flame.zoomTo(frame);
@@ -43,7 +49,8 @@ function turnWheel(flame, event) {
   if (event.ctrlKey || event.metaKey) {
     const turn = Math.max(-50, Math.min(50, event.deltaY * pixels));
     flame.zoomBy(Math.exp(-turn / 100), flame.across(event));
-  } else if (sideways) flame.panBy(((event.deltaX || event.deltaY) * pixels) / flame.canvas.clientWidth);
+  } else if (sideways)
+    flame.panBy(((event.deltaX || event.deltaY) * pixels) / flame.canvas.clientWidth);
   else return;
   event.preventDefault();
 }
@@ -64,7 +71,9 @@ function pressKey(flame, { key, shiftKey }) {
 function moveCursor(flame, [rows, columns]) {
   const { frames, viewport, look } = flame;
   const first = () => frames.at(flame.topRow, viewport.left) ?? frames.row(0)[0];
-  const frame = look.pointed ? (frames.neighbour(look.pointed, rows, columns) ?? look.pointed) : first();
+  const frame = look.pointed
+    ? (frames.neighbour(look.pointed, rows, columns) ?? look.pointed)
+    : first();
   flame.reveal(frame);
   flame.point(frame);
 }

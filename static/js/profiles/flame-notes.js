@@ -1,7 +1,8 @@
 // What is said about a flamegraph: its tooltips, its legend and its keys.
 import { h } from "../ui/dom.js";
 import { signed } from "../ui/format.js";
-import { cost, share, splitName } from "./figures.js";
+import { cost, share } from "./figures.js";
+import { splitName } from "./names.js";
 import { changeFill } from "./palette.js";
 
 const LEGEND_PACKAGES = 8;
@@ -15,17 +16,34 @@ export const CAPTIONS = {
 
 export function widthCaption({ params }) {
   if (!params?.width) return "Width is cost.";
-  return params.width === "both" ? "Width is the cost on both sides together." : "Width is the cost on one side.";
+  return params.width === "both"
+    ? "Width is the cost on both sides together."
+    : "Width is the cost on one side.";
 }
 
 export function describeFrame(frame, profile) {
   const [symbol, file] = splitName(frame.fn.name);
-  const line = (title, values) => h("tr", h("th", title), figures(values, profile).map((text) => h("td.num", text)));
+  const line = (title, values) =>
+    h(
+      "tr",
+      h("th", title),
+      figures(values, profile).map((text) => h("td.num", text)),
+    );
   const [before, after] = frame.totals;
-  const heading = after !== undefined && h("tr", ["", "Before", "After", "Change"].map((text) => h("th.num", text)));
+  const heading =
+    after !== undefined &&
+    h(
+      "tr",
+      ["", "Before", "After", "Change"].map((text) => h("th.num", text)),
+    );
   return [
     h("strong.mono", symbol),
-    h("p", [file || frame.fn.package, after === 0 && "Vanished", before === 0 && "New"].filter(Boolean).join(" · ")),
+    h(
+      "p",
+      [file || frame.fn.package, after === 0 && "Vanished", before === 0 && "New"]
+        .filter(Boolean)
+        .join(" · "),
+    ),
     h("table", heading, line("Total", frame.totals), line("Self", frame.selves)),
   ];
 }
@@ -41,7 +59,12 @@ function figures([first, second], profile) {
   return [amount(first), amount(second), signed(second - first, amount)];
 }
 
-const entry = (color, text, style = "") => h("span.role-chip", h(`span.swatch${style}`, { style: { "--color": color } }), h("span.clip", text));
+const entry = (color, text, style = "") =>
+  h(
+    "span.role-chip",
+    h(`span.swatch${style}`, { style: { "--color": color } }),
+    h("span.clip", text),
+  );
 
 export function packageLegend(frames, palette) {
   const areas = new Map();
@@ -55,7 +78,13 @@ export function packageLegend(frames, palette) {
 }
 
 export function changeLegend() {
-  const steps = [[-1, "Vanished", ".hatched"], [-0.5, "Shrank"], [0, "Same"], [0.5, "Grew"], [1, "New"]];
+  const steps = [
+    [-1, "Vanished", ".hatched"],
+    [-0.5, "Shrank"],
+    [0, "Same"],
+    [0.5, "Grew"],
+    [1, "New"],
+  ];
   return steps.map(([change, text, style]) => entry(changeFill(change), text, style));
 }
 
@@ -70,6 +99,13 @@ export function keyHelp() {
     ["/ and n", "Search, and go to the next match"],
     ["1 to 4", "Switch the view"],
   ];
-  const list = h("dl.flame-keys", rows.map(([keys, effect]) => [h("dt", keys), h("dd", effect)]));
-  return h("details.fold.small", h("summary", "Click to select, double-click to zoom, drag to pan, or use the keys"), list);
+  const list = h(
+    "dl.flame-keys",
+    rows.map(([keys, effect]) => [h("dt", keys), h("dd", effect)]),
+  );
+  return h(
+    "details.fold.small",
+    h("summary", "Click to select, double-click to zoom, drag to pan, or use the keys"),
+    list,
+  );
 }

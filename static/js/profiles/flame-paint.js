@@ -49,7 +49,8 @@ function paintUnseen(context, x, y, width) {
 function paintFrame(context, frame, { x, y, width, letter }, look) {
   const shown = Math.max(0.4, width > 3 ? width - 1 : width * 0.8);
   const selected = frame.fn.key === look.selected;
-  const matched = look.search && frame.row + look.rootSearched > 0 && frame.fn.lower.includes(look.search);
+  const matched =
+    look.search && frame.row + look.rootSearched > 0 && frame.fn.lower.includes(look.search);
   context.clearRect(x, y, width, 2);
   context.globalAlpha = look.search && !matched && !selected ? FADED : 1;
   context.fillStyle = look.fill(frame);
@@ -58,7 +59,11 @@ function paintFrame(context, frame, { x, y, width, letter }, look) {
   if (width > NARROWEST_LABEL) {
     context.globalAlpha = Math.min(1, context.globalAlpha * 2);
     context.fillStyle = cssColor("--ink");
-    context.fillText(fitted(frame.fn.short, shown - 2 * PADDING, letter, context), x + PADDING, y + ROW_HEIGHT / 2);
+    context.fillText(
+      fitted(frame.fn.short, shown - 2 * PADDING, letter, context),
+      x + PADDING,
+      y + ROW_HEIGHT / 2,
+    );
   }
   context.globalAlpha = 1;
   const pointedAt = look.pointed?.row === frame.row && look.pointed.start === frame.start;
@@ -67,7 +72,12 @@ function paintFrame(context, frame, { x, y, width, letter }, look) {
     context.lineWidth = thickness;
     context.strokeStyle = cssColor(selected || pointedAt ? "--ink" : "--accent");
     context.setLineDash(pointedAt && look.byKeyboard ? [4, 2] : []);
-    context.strokeRect(x + thickness / 2, y + thickness / 2, Math.max(0.1, shown - thickness), ROW_HEIGHT - 1 - thickness);
+    context.strokeRect(
+      x + thickness / 2,
+      y + thickness / 2,
+      Math.max(0.1, shown - thickness),
+      ROW_HEIGHT - 1 - thickness,
+    );
   }
 }
 

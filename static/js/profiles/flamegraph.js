@@ -1,13 +1,21 @@
 // The flamegraph card, of one profile or of a difference: its controls, and their place in the URL.
-import { api, isAbort } from "../ui/api.js";
+import { api } from "../ui/api.js";
 import { onThemeChange } from "../ui/colors.js";
 import { button, card, searchBox, segmented } from "../ui/controls.js";
-import { toast } from "../ui/dialog.js";
+import { reportFailure } from "../ui/dialog.js";
 import { debounce, fill, h } from "../ui/dom.js";
 import { number, percent, plural } from "../ui/format.js";
 import { emptyState, load } from "../ui/states.js";
 import { FlameCanvas, WHOLE } from "./flame-canvas.js";
-import { announceFrame, CAPTIONS, changeLegend, describeFrame, keyHelp, packageLegend, widthCaption } from "./flame-notes.js";
+import {
+  announceFrame,
+  CAPTIONS,
+  changeLegend,
+  describeFrame,
+  keyHelp,
+  packageLegend,
+  widthCaption,
+} from "./flame-notes.js";
 import { fetchFrames } from "./frames.js";
 import { changeFill, relativeChange } from "./palette.js";
 import { needsFunction, VIEWS } from "./state.js";
@@ -29,7 +37,8 @@ class Flamegraph {
       describe: (frame) => describeFrame(frame, subject),
       announce: (frame) => announceFrame(frame, subject),
       onMove: (how) => this.moved(how),
-      onPick: (frame) => state.set({ fn: frame && (frame.row || needsFunction(state.view)) ? frame.fn.key : null }),
+      onPick: (frame) =>
+        state.set({ fn: frame && (frame.row || needsFunction(state.view)) ? frame.fn.key : null }),
       onKey: (key) => this.pressKey(key),
       signal: state.signal,
     });
@@ -38,7 +47,12 @@ class Flamegraph {
     this.legend = h(".flame-legend.small");
     this.rowsShown = h("span.small.muted.num");
     const foot = h(".flame-foot", this.legend, this.rowsShown, keyHelp());
-    this.element = card({ title, note: this.caption, actions }, this.buildToolbar(), this.body, foot);
+    this.element = card(
+      { title, note: this.caption, actions },
+      this.buildToolbar(),
+      this.body,
+      foot,
+    );
     this.sharpenSoon = debounce(() => this.sharpen(), 90);
 
     state.watch(["view", "of"], () => this.loadFrames());
@@ -55,7 +69,10 @@ class Flamegraph {
     this.views = segmented(views, this.state.view, (view) => this.showView(view), "View");
     const oninput = (q) => this.state.set({ q }, { replace: Boolean(q && this.state.get("q")) });
     this.searchBox = searchBox({ label: "Search frames", oninput });
-    this.searchBox.addEventListener("keydown", (event) => event.key === "Enter" && this.nextMatch());
+    this.searchBox.addEventListener(
+      "keydown",
+      (event) => event.key === "Enter" && this.nextMatch(),
+    );
     this.matches = h("span.flame-matches.small.muted", { role: "status" });
     this.magnification = h("span.small.muted.num");
     const zoom = (text, factor, label) => {
@@ -63,7 +80,14 @@ class Flamegraph {
       return Object.assign(button(text, action, "small"), { ariaLabel: label });
     };
     this.reset = button("Reset zoom", () => this.flame.moveTo(WHOLE, { jump: true }), "small");
-    const zooming = h(".actions.push", this.magnification, zoom("−", 0.5, "Zoom out"), zoom("+", 2, "Zoom in"), this.reset);
+    this.reset.disabled = true;
+    const zooming = h(
+      ".actions.push",
+      this.magnification,
+      zoom("−", 0.5, "Zoom out"),
+      zoom("+", 2, "Zoom in"),
+      this.reset,
+    );
     return h(".toolbar", this.views, this.searchBox, this.matches, zooming);
   }
 
@@ -81,7 +105,11 @@ class Flamegraph {
     const params = { ...subject.params, view, function: state.get("of") };
     const produce = async (signal) => {
       const frames = await fetchFrames(`profiles/${subject.id}/flame/`, params, signal);
-      if (!frames.overview[0]?.width) return emptyState("No samples here", "That function was never on the stack when a sample was taken.");
+      if (!frames.overview[0]?.width)
+        return emptyState(
+          "No samples here",
+          "That function was never on the stack when a sample was taken.",
+        );
       if (!flame.element.parentNode) fill(this.body, flame.element);
       this.frames = frames;
       this.showLegend();
@@ -93,7 +121,11 @@ class Flamegraph {
       this.showSelection();
       return undefined;
     };
-    await load(this.body, produce, { label: "Drawing the flamegraph", signal: state.signal, keep: true });
+    await load(this.body, produce, {
+      label: "Drawing the flamegraph",
+      signal: state.signal,
+      keep: true,
+    });
   }
 
   fillOf(frame) {
@@ -103,7 +135,8 @@ class Flamegraph {
 
   showLegend() {
     const { palette } = this.subject;
-    if (this.frames) fill(this.legend, palette ? packageLegend(this.frames, palette) : changeLegend());
+    if (this.frames)
+      fill(this.legend, palette ? packageLegend(this.frames, palette) : changeLegend());
   }
 
   /** To more digits the further in the zoom is. */
@@ -123,7 +156,8 @@ class Flamegraph {
     if (this.loading) return;
     const text = this.state.get("zoom");
     const [left, right] = (text ?? "").split("-").map(Number);
-    if (text !== this.zoomText) this.flame.moveTo(right > left ? { left, right } : WHOLE, { jump, quiet: true });
+    if (text !== this.zoomText)
+      this.flame.moveTo(right > left ? { left, right } : WHOLE, { jump, quiet: true });
     this.flame.topRow = Number.parseInt(this.state.get("row")) || 0;
     this.showZoom();
   }
@@ -146,9 +180,10 @@ class Flamegraph {
     this.sharpening = new AbortController();
     const signal = AbortSignal.any([this.sharpening.signal, this.state.signal]);
     try {
-      if (await this.frames.sharpen(this.flame.viewport, this.flame.topRow, signal)) this.flame.repaint();
+      if (await this.frames.sharpen(this.flame.viewport, this.flame.topRow, signal))
+        this.flame.repaint();
     } catch (error) {
-      if (!isAbort(error)) toast(error.message, "bad");
+      reportFailure(error);
     }
   }
 
@@ -163,7 +198,9 @@ class Flamegraph {
     this.shownSelection = true;
     if (!wasShown || !picked || flame.look.pointed?.fn === picked) return;
     const { left, right } = flame.viewport;
-    const inView = frames.matching((fn) => fn === picked).find((f) => f.start < right && f.start + f.width > left);
+    const inView = frames
+      .matching((fn) => fn === picked)
+      .find((f) => f.start < right && f.start + f.width > left);
     if (inView) flame.reveal(inView);
   }
 
@@ -175,9 +212,15 @@ class Flamegraph {
     this.matchNumber = 0;
     const produce = async (signal) => {
       if (!text) return "";
-      const found = await api.get(`profiles/${subject.id}/matches/`, { ...subject.params, search: text }, { signal });
+      const found = await api.get(
+        `profiles/${subject.id}/matches/`,
+        { ...subject.params, search: text },
+        { signal },
+      );
       const shares = found.shares.map((share) => percent(share)).join(" → ");
-      return found.functions ? [h("strong", shares), ` matched, in ${plural(found.functions, "function")}`] : "Nothing matches";
+      return found.functions
+        ? [h("strong", shares), ` matched, in ${plural(found.functions, "function")}`]
+        : "Nothing matches";
     };
     if (!this.matches.firstChild) this.matches.append(" ");
     load(this.matches, produce, { signal: state.signal, keep: true });

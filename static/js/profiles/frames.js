@@ -1,7 +1,7 @@
 // The frames that the browser holds: an overview, and more detail wherever the user has zoomed.
 // Starts and widths are fractions of the whole graph.
 import { api } from "../ui/api.js";
-import { shortName } from "./figures.js";
+import { shortName } from "./names.js";
 
 const ROWS_ABOVE = 30;
 const ROWS_BELOW = 90;
@@ -26,11 +26,19 @@ class Frames {
     if (this.whole || (left === 0 && right === 1 && topRow < ROWS_ABOVE)) return false;
     const margin = (right - left) / 4;
     const top = Math.max(0, (Math.floor(topRow / ROWS_ABOVE) - 1) * ROWS_ABOVE);
-    const part = { left: Math.max(0, left - margin), right: Math.min(1, right + margin), top, bottom: top + ROWS_ABOVE + ROWS_BELOW };
+    const part = {
+      left: Math.max(0, left - margin),
+      right: Math.min(1, right + margin),
+      top,
+      bottom: top + ROWS_ABOVE + ROWS_BELOW,
+    };
     const address = JSON.stringify(part);
     if (this.details.some((detail) => detail.address === address)) return false;
     const reply = await api.get(this.path, { ...this.params, ...part }, { signal });
-    this.details = [...this.details.slice(1 - DETAILS_KEPT), { address, frames: this.unpack(reply) }];
+    this.details = [
+      ...this.details.slice(1 - DETAILS_KEPT),
+      { address, frames: this.unpack(reply) },
+    ];
     this.rowCount = Math.max(this.rowCount, reply.rows);
     this.index();
     return true;
@@ -39,7 +47,13 @@ class Frames {
   unpack({ functions, frames, totals }) {
     const known = functions.map(([key, name, packageName]) => {
       if (!this.functions.has(key)) {
-        this.functions.set(key, { key, name, package: packageName, short: shortName(name), lower: name.toLowerCase() });
+        this.functions.set(key, {
+          key,
+          name,
+          package: packageName,
+          short: shortName(name),
+          lower: name.toLowerCase(),
+        });
       }
       return this.functions.get(key);
     });
@@ -87,6 +101,9 @@ class Frames {
 
   /** Widest first. */
   matching(test) {
-    return this.rows.flat().filter((frame) => test(frame.fn)).sort((a, b) => b.width - a.width || a.row - b.row);
+    return this.rows
+      .flat()
+      .filter((frame) => test(frame.fn))
+      .sort((a, b) => b.width - a.width || a.row - b.row);
   }
 }

@@ -1,6 +1,6 @@
 // A table of functions that follows the selection to whichever page it is on.
-import { api, isAbort } from "../ui/api.js";
-import { toast } from "../ui/dialog.js";
+import { api } from "../ui/api.js";
+import { reportFailure } from "../ui/dialog.js";
 import { table } from "../ui/table.js";
 
 const PAGE_SIZE = 12;
@@ -20,13 +20,16 @@ export function functionTable({ id, params = {}, ...options }, state) {
 
   async function followSelection() {
     const locate = state.get("fn");
-    const found = locate && (await api.get(source, { ...view.serverParams(), locate }, { signal: state.signal }));
+    const found =
+      locate &&
+      (await api.get(source, { ...view.serverParams(), locate }, { signal: state.signal }));
     if (locate !== state.get("fn")) return;
-    const page = found?.position == null ? view.query.page : Math.floor(found.position / PAGE_SIZE) + 1;
+    const page =
+      found?.position == null ? view.query.page : Math.floor(found.position / PAGE_SIZE) + 1;
     await (page === view.query.page ? view.refresh() : view.change({ page }, { replace: true }));
   }
 
-  state.watch(["fn"], () => followSelection().catch((error) => isAbort(error) || toast(error.message, "bad")));
+  state.watch(["fn"], () => followSelection().catch(reportFailure));
   view.element.classList.add("function-table");
   return view.element;
 }

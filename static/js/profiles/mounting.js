@@ -1,19 +1,17 @@
-// What the embeddable viewers share: their styles, their state and their end.
+// What the embeddable viewers share: their styles and their state.
+import { keepingFocus } from "../analyses/focus.js";
 import { loadStyles } from "../ui/assets.js";
 import { h } from "../ui/dom.js";
 import { load } from "../ui/states.js";
 import { viewerState } from "./state.js";
 
 /** Fills `element` with what `build(state)` gives, and again when a key in `rebuildOn` changes. */
-export function mountViewer(element, { prefix = "", signal: outer, label, rebuildOn = [] }, build) {
-  const life = new AbortController();
-  const signal = outer ? AbortSignal.any([outer, life.signal]) : life.signal;
+export function mountViewer(element, { prefix = "", signal, label, rebuildOn = [] }, build) {
   const produce = async (showing) => {
     await loadStyles("css/profiles.css");
     return h(".stack", await build(viewerState(prefix, showing)));
   };
   const show = (keep) => load(element, produce, { label, signal, keep });
-  viewerState(prefix, signal).watch(rebuildOn, () => show(true));
+  viewerState(prefix, signal).watch(rebuildOn, () => keepingFocus(element, () => show(true)));
   show(false);
-  return { destroy: () => life.abort() };
 }

@@ -12,7 +12,9 @@ const channels = (color) => color.match(/[\d.]+/g).map(Number);
 /** `color` thinned with the card's background, so that the page's ink reads on it. */
 function tint(color, strength) {
   const [paint, paper] = [channels(color), channels(cssColor("--surface"))];
-  const mixed = paint.map((value, index) => Math.round(paper[index] + (value - paper[index]) * strength));
+  const mixed = paint.map((value, index) =>
+    Math.round(paper[index] + (value - paper[index]) * strength),
+  );
   return `rgb(${mixed.join(", ")})`;
 }
 
@@ -22,7 +24,11 @@ export function packagePalette() {
   let turn = 0;
   function slotOf(name) {
     if (!slots.has(name)) {
-      const taken = new Set(name.startsWith("allocator.") || slots.has("allocator.simulation") ? Object.values(FIXED) : []);
+      const taken = new Set(
+        name.startsWith("allocator.") || slots.has("allocator.simulation")
+          ? Object.values(FIXED)
+          : [],
+      );
       const free = SLOTS.filter((slot) => !taken.has(slot));
       slots.set(name, Object.hasOwn(FIXED, name) ? FIXED[name] : free[turn++ % free.length]);
     }
@@ -30,7 +36,8 @@ export function packagePalette() {
   }
   const color = (name) => (name ? seriesColor(slotOf(name)) : cssColor("--line-strong"));
   // Where no name tells of a package, each function has a colour of its own instead.
-  const colorOf = ({ key, package: name }) => (slots.size ? color(name) : seriesColor(SLOTS[key.charCodeAt(1) % SLOTS.length]));
+  const colorOf = ({ key, package: name }) =>
+    slots.size ? color(name) : seriesColor(SLOTS[key.charCodeAt(1) % SLOTS.length]);
   return {
     color,
     /** A little lighter or darker for each function, so that neighbours stand apart. */
@@ -44,4 +51,5 @@ export function changeFill(change) {
   return tint(cssColor(change > 0 ? GREW : SHRANK), 0.14 + Math.abs(change) * 0.58);
 }
 
-export const relativeChange = ([before, after]) => (after - before) / (Math.max(before, after) || 1);
+export const relativeChange = ([before, after]) =>
+  (after - before) / (Math.max(before, after) || 1);

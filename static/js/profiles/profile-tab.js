@@ -1,8 +1,9 @@
 // A run's profile tab: the whole run, a range of rounds, or the round under the slider.
+import { keepingFocus } from "../analyses/focus.js";
 import { card, segmented } from "../ui/controls.js";
 import { debounce, fill, h } from "../ui/dom.js";
 import { number } from "../ui/format.js";
-import { load } from "../ui/states.js";
+import { load, loadingState } from "../ui/states.js";
 import { url } from "../ui/url.js";
 import { makeProfile } from "./run-profile.js";
 import { mountProfile } from "./viewer.js";
@@ -23,9 +24,19 @@ export function mount(root, view) {
   const show = () => {
     const rounds = chosenRounds(view.run.rounds);
     const produce = async (signal) => {
-      const progress = h("div");
-      fill(body, card({}, progress, h("p.note", "A worker runs this again twice: under a stack sampler, and under cProfile.")));
-      const profile = await makeProfile(progress, view.run.id, rounds, { label: `Profiling ${describe(rounds)}`, signal });
+      const progress = h("div", loadingState("Opening the profile"));
+      const how = h(
+        "p.note",
+        { hidden: true },
+        "A worker runs this again twice: under a stack sampler, and under cProfile.",
+      );
+      const onUpdate = () => (how.hidden = false);
+      fill(body, card({}, progress, how));
+      const profile = await makeProfile(progress, view.run.id, rounds, {
+        label: `Profiling ${describe(rounds)}`,
+        signal,
+        onUpdate,
+      });
       const viewer = h("div");
       mountProfile(viewer, { id: profile.id, signal });
       compare.href = `/profiles/diff/?before=${profile.id}`;
@@ -33,7 +44,7 @@ export function mount(root, view) {
       return viewer;
     };
     const compare = h("a.button.small.push", { hidden: true }, "Compare with another profile");
-    fill(controls, scopeControls(rounds, view), compare);
+    keepingFocus(controls, () => fill(controls, scopeControls(rounds, view), compare));
     load(body, produce, { signal: view.signal });
   };
 
@@ -57,7 +68,8 @@ function chosenRounds(count) {
 }
 
 const scopeOf = ({ first, last }) => (first == null ? "run" : first === last ? "round" : "range");
-const choose = (from, to, history) => url.set({ from, to, zoom: null, row: null, fns_page: null }, history);
+const choose = (from, to, history) =>
+  url.set({ from, to, zoom: null, row: null, fns_page: null }, history);
 
 function describe({ first, last }) {
   if (first == null) return "the whole run";
@@ -66,14 +78,36 @@ function describe({ first, last }) {
 
 function scopeControls(rounds, view) {
   const scope = scopeOf(rounds);
-  const end = (label, value) => h("input", { type: "number", min: 1, max: view.run.rounds, required: true, value, "aria-label": label });
-  const [from, to] = [end("First round", rounds.first ?? 1), end("Last round", scope === "range" ? rounds.last : view.run.rounds)];
+  const end = (label, value) =>
+    h("input", {
+      type: "number",
+      min: 1,
+      max: view.run.rounds,
+      required: true,
+      value,
+      "aria-label": label,
+    });
+  const [from, to] = [
+    end("First round", rounds.first ?? 1),
+    end("Last round", scope === "range" ? rounds.last : view.run.rounds),
+  ];
   const onsubmit = (event) => {
     event.preventDefault();
     choose(from.value, to.value);
   };
-  const range = h("form.row", { onsubmit, hidden: scope !== "range" }, from, "to", to, h("button.button.small", "Profile these"));
-  const hint = h("span.small.muted", { hidden: scope !== "round" }, `Round ${number(rounds.first)}. Move the slider for another.`);
+  const range = h(
+    "form.row",
+    { onsubmit, hidden: scope !== "range" },
+    from,
+    "to",
+    to,
+    h("button.button.small", "Profile these"),
+  );
+  const hint = h(
+    "span.small.muted",
+    { hidden: scope !== "round" },
+    `Round ${number(rounds.first)}. Move the slider for another.`,
+  );
   const onchange = (value) => {
     [range.hidden, hint.hidden] = [value !== "range", value !== "round"];
     if (value === "run") choose(null, null);

@@ -9,7 +9,12 @@ export function viewerState(prefix, signal) {
     prefix,
     signal,
     get: (name) => url.get(prefix + name),
-    watch: (names, listener) => url.watch(names.map((name) => prefix + name), listener, signal),
+    watch: (names, listener) =>
+      url.watch(
+        names.map((name) => prefix + name),
+        listener,
+        signal,
+      ),
 
     set(values, history) {
       const entries = Object.entries(values).map(([name, value]) => [prefix + name, value]);

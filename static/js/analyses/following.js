@@ -1,4 +1,4 @@
-// Waiting for a benchmark or a case study to finish.
+// Waiting for a comparison, a benchmark or a case study to finish.
 import { api, isAbort } from "../ui/api.js";
 import { fill } from "../ui/dom.js";
 import { followJob } from "../ui/jobs.js";
