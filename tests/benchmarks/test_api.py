@@ -164,3 +164,16 @@ def test_a_long_logs_chart_is_thinned_but_keeps_its_slowest_round(api):
 
     assert len(chart) <= 400
     assert "round 777" in [row["label"] for row in chart]
+
+
+def test_a_long_chart_keeps_the_quickest_round_of_a_series_with_gaps(api):
+    def rounds(times):
+        return "".join(f"round {n} allocate() took {ms}ms\n" for n, ms in times.items())
+
+    before = rounds(dict.fromkeys(range(500), 5))
+    after = rounds({6: 3, 7: 1, 8: 9})
+    log = api.post("/api/v1/benchmark-logs/", {"text": f"Before:\n{before}After:\n{after}"}).json()
+
+    chart = api.get(f"/api/v1/benchmark-logs/{log['id']}/comparison/").json()["chart"]
+
+    assert [0.005, 0.001] in [row["seconds"] for row in chart]
