@@ -1,14 +1,17 @@
 """One resource divided among the roles that hold it, level by level."""
 
 from collections.abc import Iterator
+from heapq import nlargest
 from typing import Any
 
 from explorer.pages.hierarchy import ROOT
 from explorer.pages.role_tree import RoleTree
 
 LEVELS = 3
-# Roles that would be thinner than about three pixels are drawn as one block.
+# Thinner roles are drawn as one block. At its tallest, an icicle has one line of text for this.
 THINNEST = 0.008
+# Such a block names its largest roles: this many, if it were the whole icicle.
+NAMES_IN_WHOLE = 120
 
 
 def icicle(tree: RoleTree, resource: str, within: str) -> dict[str, Any]:
@@ -19,7 +22,7 @@ def icicle(tree: RoleTree, resource: str, within: str) -> dict[str, Any]:
 
     def divide(paths: list[str], start: int, level: int) -> Iterator[dict[str, Any]]:
         sizes = {path: size for path in paths if (size := tree.held(path, resource))}
-        thin = [size for size in sizes.values() if size < THINNEST * whole]
+        thin = {path: size for path, size in sizes.items() if size < THINNEST * whole}
         for path, size in sizes.items():
             if size >= THINNEST * whole:
                 children = tree.children[path]
@@ -31,7 +34,9 @@ def icicle(tree: RoleTree, resource: str, within: str) -> dict[str, Any]:
                 yield from below
                 start += size
         if thin:
-            yield block("rest", level, start, sum(thin)) | {"roles": len(thin)}
+            size = sum(thin.values())
+            largest = nlargest(NAMES_IN_WHOLE * size // whole, thin, key=thin.__getitem__)
+            yield block("rest", level, start, size) | {"roles": len(thin), "largest": largest}
 
     blocks = list(divide([within] if within else tree.children[ROOT], 0, 0))
     if not within and whole > held:

@@ -1,6 +1,7 @@
 """A run's page, in Chromium, against a real server and worker."""
 
 import csv
+import json
 import re
 
 import pytest
@@ -24,14 +25,26 @@ frameworks:
     roles: ["<b>dev&co/研究"]
     tasks: [{{count: 900, resources: "cpus:1;mem:1024", duration: 3s}}]
 """
-ONE_BUSY_ROUND = """
-duration: 150s
-agents: [{name: node, count: 50, resources: "cpus:1"}]
-frameworks:
-  - name: batch
-    behavior: {refuse: 0s}
-    tasks: [{count: 49, resources: "cpus:1"}]
-"""
+# Teams 10 and 18 lead, and are eight apart, so they share a colour. Those between hold nothing.
+TASKS_BY_TEAM = {10: 3, 18: 2} | dict.fromkeys(range(19, 63), 1)
+WHOLE_AGENT = "cpus:1;mem:64;disk:64"
+CROWD_IN_ONE_ROUND = {
+    "duration": "150s",
+    "roles": {f"team-{team}": {"weight": 8 if team == 10 else 3} for team in range(10, 19)},
+    "agents": [
+        {"name": "node", "count": 50, "resources": WHOLE_AGENT},
+        {"name": "store", "resources": "disk:10000"},
+    ],
+    "frameworks": [
+        {
+            "name": f"batch-{team}",
+            "roles": [f"team-{team}"],
+            "behavior": {"refuse": "0s"},
+            "tasks": [{"count": count, "resources": WHOLE_AGENT}],
+        }
+        for team, count in TASKS_BY_TEAM.items()
+    ],
+}
 ENDLESS = """
 duration: 2d
 agents: [{name: node, count: 300, resources: "cpus:4"}]
@@ -169,17 +182,43 @@ def test_a_click_on_a_round_opens_its_offers_and_flamegraph(page, run_page):
     expect(page.locator(".flame-scroller canvas")).to_be_visible()
 
 
-def test_one_busy_round_does_not_flatten_the_others(page, server):
-    run = server.run(server.upload(ONE_BUSY_ROUND))
+def styles(locator, name):
+    return locator.evaluate_all("(all, name) => all.map((e) => getComputedStyle(e)[name])", name)
+
+
+def test_one_busy_round_and_a_crowd_of_roles_stay_legible(page, server):
+    run = server.run(server.upload(json.dumps(CROWD_IN_ONE_ROUND)))
+    page.set_viewport_size({"width": 1024, "height": 768})
 
     page.goto(f"{run['url']}?tab=rounds")
 
     expect(page.locator(".annotation-text", has_text="↑ 50 in round 1")).to_be_visible()
     expect(page.locator(".slider .clock")).to_have_text("2 min 29 s")
 
+    open_tab(page, "Roles")
+    icicle = page.get_by_role("group", name="The cluster by role")
+    expect(icicle.locator("button .name:visible")).to_have_count(len(TASKS_BY_TEAM))
+    tree = page.get_by_role("table", name="Roles").bounding_box()
+    assert icicle.bounding_box()["x"] > tree["x"] + tree["width"]
 
-def test_a_table_downloads_with_no_formula_in_it(page, run_page):
+    leaders = icicle.get_by_role("button", name=re.compile("team-1[08]"))
+    assert len(set(styles(leaders, "borderLeftColor"))) == 1
+    assert len(set(styles(leaders, "backgroundColor"))) == 2
+    lines = page.locator(".scatterlayer .js-line")
+    expect(lines).to_have_count(6)
+    assert len(set(styles(lines, "strokeDasharray")[:2])) == 2
+
+    page.get_by_role("button", name="disk", exact=True).click()
+    expect(icicle.locator(".rest")).to_contain_text(re.compile("44 small roles.*team-19"))
+
+
+def test_a_table_outlives_failed_findings_and_downloads_with_no_formula_in_it(
+    page, run_page, console_errors
+):
+    page.route("**/findings/", lambda route: route.fulfill(status=503))
     page.goto(run_page)
+    expect(page.get_by_role("alert")).to_contain_text("503")
+    console_errors.clear()
 
     with page.expect_download() as download:
         page.get_by_role("button", name="Download as CSV: Frameworks").click()

@@ -5,6 +5,7 @@ const SERIES_COUNT = 8;
 const CLEAREST = 3;
 // A subrole is a lighter or darker form of its top-level role: lightness survives colour blindness.
 const SHADES = [0.28, -0.22, 0.52, 0.14, -0.38, 0.68];
+const TELLING_SHADE = 0.2;
 const slots = new Map();
 const resolved = new Map();
 const themeChanges = new EventTarget();
@@ -64,35 +65,47 @@ export function inkOn(color) {
 }
 
 export function roleColor(path) {
-  const [top, ...below] = path.split("/");
-  const base = seriesColor(slotOf(top));
-  if (!below.length) return base;
-  const shade = SHADES[slotOf(path)];
-  return rgb(channels(base).map((value) => value + shade * (shade > 0 ? 255 - value : value)));
+  const shade = shadeOf(path);
+  const shaded = (value) => value + shade * (shade > 0 ? 255 - value : value);
+  return rgb(channels(seriesColor(hueOf(path))).map(shaded));
 }
+
+/** Few colours survive colour blindness, so roles must share them. A view tells such roles apart. */
+export function lookAlike(one, other) {
+  return hueOf(one) === hueOf(other) && Math.abs(shadeOf(one) - shadeOf(other)) < TELLING_SHADE;
+}
+
+/** A lone asterisk is easy to miss, and tells a newcomer nothing. */
+export const roleLabel = (name) => (name === "*" ? "* (default)" : name);
 
 export function roleChip(path, text = path) {
   const swatch = h("span.swatch", { style: { "--color": roleColor(path) } });
   // Subroles differ at the end of their paths, so it is the start that gives way.
-  const name = text.includes("/") ? h("span.clip.start", h("bdi", text)) : h("span.clip", text);
+  const clip = text.includes("/") ? "span.clip.start" : "span.clip";
+  const name = h(clip, { dir: "auto" }, h("span", roleLabel(text)));
   return h("span.role-chip", { title: path }, swatch, name);
 }
 
 /** A colour follows from a role's name. Among `paths`, siblings whose colours clash move apart. */
 export function useRoles(paths) {
   const everyRole = [...new Set(paths.flatMap(lineage))].sort();
-  const families = Map.groupBy(everyRole, (path) => lineage(path).at(-2));
-  for (const siblings of families.values()) {
-    // The first colours are the easiest to tell apart, so a small family keeps to them.
-    const count = Math.min(slotCount(siblings[0]), Math.max(CLEAREST, siblings.length));
-    const taken = new Set();
-    for (const path of siblings) {
-      if (taken.size === count) taken.clear();
-      let slot = hash(path) % count;
-      while (taken.has(slot)) slot = (slot + 1) % count;
-      taken.add(slot);
-      slots.set(path, slot);
-    }
+  for (const siblings of Map.groupBy(everyRole, (path) => lineage(path).at(-2)).values()) {
+    const available = slotCount(siblings[0]);
+    // Taking turns puts a colour's repeats as far apart as they can be.
+    if (siblings.length > available) siblings.forEach((path, at) => slots.set(path, at % available));
+    else giveEachItsOwn(siblings);
+  }
+}
+
+function giveEachItsOwn(siblings) {
+  // The first colours are the easiest to tell apart, so a small family keeps to them.
+  const count = Math.max(CLEAREST, siblings.length);
+  const taken = new Set();
+  for (const path of siblings) {
+    let slot = hash(path) % count;
+    while (taken.has(slot)) slot = (slot + 1) % count;
+    taken.add(slot);
+    slots.set(path, slot);
   }
 }
 
@@ -103,6 +116,8 @@ export function lineage(path) {
 
 const slotCount = (path) => (path.includes("/") ? SHADES.length : SERIES_COUNT);
 const slotOf = (path) => slots.get(path) ?? hash(path) % slotCount(path);
+const hueOf = (path) => slotOf(path.split("/")[0]);
+const shadeOf = (path) => (path.includes("/") ? SHADES[slotOf(path)] : 0);
 
 function hash(text) {
   let value = 0;

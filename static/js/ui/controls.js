@@ -15,7 +15,7 @@ export const badge = (text, tone) => h(`span.badge${classes(tone ?? "")}`, text)
 export const notice = (tone, ...children) => h(`.notice${classes(tone ?? "")}`, children);
 /** A name that may be long: cut with an ellipsis, and whole on hover. */
 export const clipped = (text, href) =>
-  h(href ? "a.clip" : "span.clip", { href, title: text }, text);
+  h(href ? "a.clip" : "span.clip", { href, title: text, dir: "auto" }, text);
 
 export function card({ title, note, actions } = {}, ...children) {
   const heading = h("div", h("h2", title), note && h("p.note", note));
@@ -69,7 +69,7 @@ export function segmented(options, value, onchange, label) {
       group.value = choice.value;
       onchange?.(choice.value);
     };
-    return h("button", { type: "button", onclick }, choice.label);
+    return h("button.clip", { type: "button", onclick }, choice.label);
   });
   const group = h(".segmented", { role: "group", "aria-label": label }, buttons);
   Object.defineProperty(group, "value", {

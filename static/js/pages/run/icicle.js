@@ -1,5 +1,5 @@
 // The cluster by role, as an icicle: height is the amount held, and each column is a level.
-import { lineage, roleColor } from "../../ui/colors.js";
+import { lineage, lookAlike, roleChip, roleColor, roleLabel } from "../../ui/colors.js";
 import { button, card, segmented } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { amount, percent, plural, quantity } from "../../ui/format.js";
@@ -7,41 +7,63 @@ import { url } from "../../ui/url.js";
 
 // The tree is the keyboard's way to every role, so thinner blocks than this are not tab stops.
 const FOCUSABLE = 0.1;
-// A thinner block has no room for a label at any height.
-const LABELLED = 0.02;
+// At the usual height a thinner block has no room for its name.
+const NAMED = 0.03;
+// With more such blocks in its first division, the icicle grows until all have room, and scrolls.
+const MOST_UNNAMED = 3;
 
 export function icicle(run) {
   const choice = segmented(run.resources, null, (resource) => url.set({ resource }), "Resource");
-  const area = h(".icicle", { role: "group", "aria-label": "The cluster by role" });
+  const area = h(".icicle");
+  const scroller = h(".icicle-scroll", { role: "group", "aria-label": "The cluster by role" }, area);
   const caption = h("p.note");
   const up = button(
     "‹ Zoom out",
     () => url.set({ within: lineage(url.get("within")).at(-2) }),
     "small",
   );
+  const element = card({ title: "The cluster by role" }, h(".row", choice, up), caption, scroller);
 
   function show({ resource, within, whole, blocks }) {
     choice.value = resource;
     choice.hidden = run.resources.length < 2;
     up.hidden = !within;
-    caption.textContent = whole
-      ? `Who holds the ${quantity(resource, whole)} ${within ? `of ${within}` : "of the cluster"}, in tasks or offers.`
-      : `${within || "The cluster"} has no ${resource}.`;
-    area.style.setProperty("--blocks", blocks.length);
+    fill(caption, subject(resource, within, whole));
+    const unnamed = ({ level, size }) => level === (within ? 1 : 0) && size < NAMED * whole;
+    const crowded = blocks.filter(unnamed).length > MOST_UNNAMED;
+    element.classList.toggle("crowded", crowded);
+    scroller.tabIndex = crowded ? 0 : -1;
+    scroller.style.setProperty("--blocks", blocks.length);
     const levels = Math.max(1, ...blocks.map((block) => block.level + 1));
+    const pale = palerBlocks(blocks);
     fill(
       area,
-      blocks.map((block) => draw(block, { resource, whole, levels })),
+      blocks.map((block) => draw(block, { resource, whole, levels, pale: pale.has(block) })),
     );
   }
-  return {
-    element: card({ title: "The cluster by role" }, h(".row", choice, up), area, caption),
-    show,
-  };
+  return { element, show };
 }
 
-function draw(block, { resource, whole, levels }) {
-  const { kind, role, level, start, size, divided } = block;
+function subject(resource, within, whole) {
+  const owner = within ? roleChip(within) : "the cluster";
+  if (!whole) return [within ? owner : "The cluster", ` has no ${resource}.`];
+  return [`Who holds the ${quantity(resource, whole)} of `, owner, ", in tasks or offers."];
+}
+
+/** Where a block would look like the one above it, every other one is drawn paler. */
+function palerBlocks(blocks) {
+  const pale = new Set();
+  const lastInLevel = [];
+  for (const block of blocks.filter(({ role }) => role)) {
+    const above = lastInLevel[block.level];
+    if (above && !pale.has(above) && lookAlike(above.role, block.role)) pale.add(block);
+    lastInLevel[block.level] = block;
+  }
+  return pale;
+}
+
+function draw(block, { resource, whole, levels, pale }) {
+  const { kind, role, level, start, size, divided, largest = [] } = block;
   const fraction = size / whole;
   const columns = divided ? 1 : levels - level;
   const style = {
@@ -50,31 +72,25 @@ function draw(block, { resource, whole, levels }) {
     top: percentOf(start / whole),
     height: percentOf(fraction),
   };
-  const name = {
-    role: role?.split("/").at(-1),
-    rest: plural(block.roles, "smaller role"),
-    free: "free",
-  }[kind];
+  const name = role ? shortName(role) : kind === "rest" ? plural(block.roles, "small role") : kind;
   const title = `${role ?? name}: ${quantity(resource, size)}, ${percent(fraction)}`;
-  const text =
-    fraction >= LABELLED &&
-    h("span.label", h("span.clip", name), h("span.clip", amount(resource, size)));
-  if (kind !== "role") return h(`.${kind}`, { style, title }, text);
-  style["--color"] = roleColor(role);
-  const onclick = () =>
-    url.set({ role, roles_page: null, ...(block.subroles && { within: role }) });
-  return h(
-    "button",
-    {
-      type: "button",
-      style,
-      title,
-      "aria-label": title,
-      tabindex: fraction >= FOCUSABLE ? 0 : -1,
-      onclick,
-    },
-    text,
+  const label = h(
+    "span.label",
+    h("span.name.clip", { dir: "auto" }, name),
+    h("span.amount.clip", amount(resource, size)),
+    largest.map((path) => h("span.member.clip", { dir: "auto" }, shortName(path))),
   );
+  if (!role) return h(`.${kind}`, { style, title }, label);
+  const props = {
+    type: "button",
+    style: { ...style, "--color": roleColor(role) },
+    title,
+    "aria-label": title,
+    tabindex: fraction >= FOCUSABLE ? 0 : -1,
+    onclick: () => url.set({ role, roles_page: null, ...(block.subroles && { within: role }) }),
+  };
+  return h(pale ? "button.pale" : "button", props, label);
 }
 
+const shortName = (path) => roleLabel(path.split("/").at(-1));
 const percentOf = (fraction) => `${fraction * 100}%`;

@@ -5,11 +5,12 @@ import { answer, badge, card, clipped, stats } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { downloadButton } from "../../ui/download.js";
 import { number, percent, plural, resourceName, seconds } from "../../ui/format.js";
-import { loadingState } from "../../ui/states.js";
+import { load } from "../../ui/states.js";
 import { table } from "../../ui/table.js";
 import { term } from "../../ui/terms.js";
 import { stateLink } from "../tabs.js";
-import { countAxis, percentAxis, seriesChart, shareChart, steps } from "./series-chart.js";
+import { countAxis, percentAxis, seriesChart, steps } from "./series-chart.js";
+import { shareChart } from "./share-chart.js";
 
 const TONES = { problem: "bad", warning: "warn" };
 
@@ -17,18 +18,18 @@ export async function mount(root, view) {
   const { run, signal } = view;
   const read = (route) => api.get(`runs/${run.id}/${route}/`, null, { signal });
   const outcome = await read("outcome");
-  fill(root, verdict(outcome, run), loadingState("Looking for what went wrong"));
-  // The charts wait for the findings, which they would otherwise slow down and then be pushed by.
-  const { findings } = await read("findings");
+  const findings = h("div");
   const csv = apiUrl(`runs/${run.id}/findings/`, { format: "csv" });
-  const download = downloadButton("Findings", csv);
-  fill(
-    root,
-    verdict(outcome, run),
-    card({ title: "Findings", actions: download }, findingList(findings)),
+  const actions = downloadButton("Findings", csv);
+  fill(root, verdict(outcome, run), card({ title: "Findings", actions }, findings));
+  // The charts wait for the findings, which they would otherwise slow down and then be pushed by.
+  const label = "Looking for what went wrong";
+  await load(findings, async () => findingList(await read("findings")), { label, signal });
+  signal.throwIfAborted();
+  root.append(
     card({}, figures(outcome)),
     h(
-      ".columns",
+      ".columns.level",
       card({ title: term("utilisation", "Utilisation") }, utilisationChart(view)),
       card({ title: [term("pending", "Pending"), " and running tasks"] }, taskChart(view)),
     ),
@@ -60,7 +61,7 @@ function verdict({ launched, pending, utilisation }, run) {
   );
 }
 
-function findingList(findings) {
+function findingList({ findings }) {
   if (!findings.length) return h("p.muted", "Nothing stands out in this run.");
   const item = ({ severity, text, round, url }) => {
     const subject = Object.fromEntries(new URL(url, location).searchParams);

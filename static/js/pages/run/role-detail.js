@@ -7,7 +7,7 @@ import { table } from "../../ui/table.js";
 import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
 import { stateLink } from "../tabs.js";
-import { shareChart } from "./series-chart.js";
+import { shareChart } from "./share-chart.js";
 
 /** Gives a function that brings `holder` up to a round. */
 export function showRoleDetail(holder, view) {

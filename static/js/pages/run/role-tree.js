@@ -1,10 +1,10 @@
 // The role hierarchy as a table. The server sends only the rows that are open, one page at a time.
-import { roleChip, roleColor } from "../../ui/colors.js";
+import { roleChip } from "../../ui/colors.js";
 import { clipped } from "../../ui/controls.js";
 import { fill, h, patch } from "../../ui/dom.js";
 import { amount, number, percent } from "../../ui/format.js";
 import { url } from "../../ui/url.js";
-import { meter } from "./meter.js";
+import { barCell, scaleOf } from "./role-bars.js";
 import { whatIfForm } from "./what-if.js";
 
 const COLUMNS = [
@@ -47,8 +47,7 @@ export class RoleTree {
     const scales = this.run.resources.map((name) => scaleOf(name, reply));
     this.run.resources.forEach((name, index) => {
       const whole = scales[index] === reply.total[name];
-      this.scales[index].textContent =
-        `${whole ? "of" : "bar ends at"} ${amount(name, scales[index])}`;
+      this.scales[index].textContent = `${whole ? "of" : "0 to"} ${amount(name, scales[index])}`;
     });
     const shape = this.shapeOf(reply);
     if (shape === this.shape) this.updateFigures(reply, scales);
@@ -131,18 +130,6 @@ export class RoleTree {
   }
 }
 
-/** The kinds of mark that these rows' bars have, for a legend that explains nothing else. */
-export function marksIn(rows) {
-  const fields = {
-    offered: "offered",
-    reserved: "reserved",
-    guarantee: "guarantees",
-    limit: "limits",
-  };
-  const drawn = (mark) => rows.some((row) => Object.keys(row[fields[mark]]).length);
-  return ["allocated", ...Object.keys(fields).filter(drawn)];
-}
-
 function heading({ sort, title, term }, index) {
   const reversed = sort.startsWith("-") ? sort.slice(1) : `-${sort}`;
   const onclick = () =>
@@ -188,35 +175,4 @@ function toggle({ role, open }, openByDefault) {
   else toggled.delete(role);
   const hidesSelection = open && url.get("role")?.startsWith(`${role}/`);
   url.set({ toggled: [...toggled].join(" "), ...(hidesSelection && { role: null }) });
-}
-
-function barCell(row, resource, scale) {
-  const [allocated, offered, reserved] = [row.allocated, row.offered, row.reserved].map(
-    (held) => held[resource] ?? 0,
-  );
-  const figures = {
-    allocated,
-    offered,
-    reserved,
-    guarantee: row.guarantees[resource],
-    limit: row.limits[resource],
-  };
-  const label = h(
-    allocated ? "span.meter-label" : "span.meter-label.muted",
-    offered && !allocated ? `${amount(resource, offered)} offered` : amount(resource, allocated),
-    offered > 0 && allocated > 0 && h("span.muted", ` + ${amount(resource, offered)}`),
-  );
-  return h("td.bar-cell", label, meter(resource, figures, { scale, color: roleColor(row.role) }));
-}
-
-/** The cluster's total, or a tenth of it, or a hundredth: the least that holds every bar. */
-function scaleOf(resource, { total, results }) {
-  const reach = (row) => [
-    (row.allocated[resource] ?? 0) + (row.offered[resource] ?? 0),
-    ...[row.reserved, row.guarantees, row.limits].map((amounts) => amounts[resource] ?? 0),
-  ];
-  const longest = Math.max(0, ...results.flatMap(reach));
-  const whole = total[resource] ?? 0;
-  if (!longest || longest >= whole) return whole;
-  return whole / 10 ** Math.floor(Math.log10(whole / longest));
 }

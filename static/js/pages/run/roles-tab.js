@@ -9,8 +9,9 @@ import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
 import { icicle } from "./icicle.js";
 import { meterLegend } from "./meter.js";
+import { marksIn } from "./role-bars.js";
 import { showRoleDetail } from "./role-detail.js";
-import { marksIn, RoleTree } from "./role-tree.js";
+import { RoleTree } from "./role-tree.js";
 import { howItWorks, standingSentence } from "./role-words.js";
 
 const PAGE_SIZE = 30;
@@ -31,6 +32,7 @@ export async function mount(root, view) {
   const legend = h("div");
   const reveal = () => detail.scrollIntoView({ behavior: "smooth" });
   const toDetail = button("Its frameworks and share ↓", reveal, "primary small");
+  const foot = h(".tree-foot", legend, toDetail, pages.element);
   let latest;
 
   async function show() {
@@ -39,6 +41,7 @@ export async function mount(root, view) {
     if (request !== latest) return;
     fill(sentence, standingSentence(reply, run));
     tree.show(reply);
+    foot.hidden = !reply.count;
     fill(legend, meterLegend(marksIn(reply.results)));
     toDetail.hidden = !url.get("role");
     cluster.show(reply.icicle);
@@ -63,11 +66,7 @@ export async function mount(root, view) {
     h(
       ".roles-layout",
       { style: { "--resources": run.resources.length } },
-      card(
-        { title: term("role", "Roles"), note, actions: search },
-        tree.element,
-        h(".tree-foot", legend, toDetail, pages.element),
-      ),
+      card({ title: term("role", "Roles"), note, actions: search }, tree.element, foot),
       cluster.element,
     ),
     detail,

@@ -2,7 +2,7 @@
 // Dragging zooms all of a run's charts, and asks the server for that span in more detail.
 import { api, apiUrl, isAbort } from "../../ui/api.js";
 import { chart } from "../../ui/chart.js";
-import { roleColor, translucent } from "../../ui/colors.js";
+import { translucent } from "../../ui/colors.js";
 import { button } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { timeUnit } from "../../ui/format.js";
@@ -13,7 +13,6 @@ import { url } from "../../ui/url.js";
 const FEW_ROUNDS = 20;
 const LONGEST_IN_SECONDS = 600;
 const LONGEST_NAME = 26;
-const DASHES = ["solid", "7px,7px", "2px,5px"];
 
 /** Up to 100% once a line reaches `from`. Below that, it would flatten every line. */
 export function percentAxis(series, from) {
@@ -50,36 +49,7 @@ function shortened(name) {
   return [...letters.slice(0, 9), "…", ...letters.slice(10 - LONGEST_NAME)].join("");
 }
 
-/** Equal shares are what fairness aims at, so a line that would hide another is dashed. */
-function dashOver(earlier, line) {
-  const valueIn = ({ rounds, values }, round) => values[rounds.findLastIndex((at) => at <= round)];
-  const [first, last] = [line.rounds[0], line.rounds.at(-1)];
-  const samples = Array.from({ length: 20 }, (_, n) => first + (n * (last - first)) / 19);
-  const hides = (other) =>
-    samples.filter((round) => {
-      const value = valueIn(line, round);
-      return Math.abs(value - valueIn(other, round)) < value / 50;
-    }).length >= 10;
-  return DASHES[Math.min(earlier.filter(hides).length, DASHES.length - 1)];
-}
-
 export const largest = (series) => Math.max(0, ...series.map(({ values }) => Math.max(...values)));
-
-/** The dominant share over time of the largest roles directly under `role`. */
-export function shareChart(view, role) {
-  const figure = (series) => ({
-    traces: series.map((line, index) =>
-      steps(line, roleColor(line.name), { dash: dashOver(series.slice(0, index), line) }),
-    ),
-    layout: { yaxis: percentAxis(series, 0.9) },
-  });
-  return seriesChart(view, {
-    name: "shares",
-    label: "Dominant share by role",
-    params: { role },
-    figure,
-  });
-}
 
 /** `figure(series)` gives {traces, layout}. The x axis is simulated time, unless `byRound`. */
 export function seriesChart(view, { name, label, params, figure, byRound, height = 240, onPick }) {
