@@ -1,4 +1,4 @@
-// Starting a run, at once or after asking how.
+// Starting a run, at once or after asking how, or the runs that compare two revisions.
 import { api } from "../ui/api.js";
 import { field, select } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
@@ -7,6 +7,11 @@ import { h } from "../ui/dom.js";
 export async function startRun(options) {
   const run = await api.post("runs/", options);
   location.assign(`/runs/${run.id}/`);
+}
+
+export async function compareRevisions(scenario, before, after) {
+  const comparison = await api.post("comparisons/", { scenario, before, after });
+  location.assign(comparison.url);
 }
 
 export function askHowToRun({ scenario, revision, changes, seed, engine = "fast" }) {

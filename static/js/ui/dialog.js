@@ -7,6 +7,8 @@ const TOAST_MS = { good: 4000, bad: 12000 };
 const toasts = document.body.appendChild(h(".toasts", { role: "status" }));
 
 export function toast(message, tone = "good") {
+  // Dragging the slider against a lost server fails again and again in the same words.
+  [...toasts.children].find((shown) => shown.textContent === message)?.remove();
   const element = toasts.appendChild(h(`.notice.message.${tone}`, message));
   element.addEventListener("click", () => element.remove());
   setTimeout(() => element.remove(), TOAST_MS[tone] ?? TOAST_MS.good);

@@ -15,12 +15,20 @@ export function table(options) {
   return view;
 }
 
-/** A table that is wider than its card takes the focus, so that the keyboard can scroll it. */
-function reachWhenScrolling(scroller) {
-  const sizes = new ResizeObserver(() => {
-    if (scroller.scrollWidth > scroller.clientWidth) scroller.tabIndex = 0;
+/**
+ * A table that is wider than its card cuts its names shorter. If that is not enough it takes the
+ * focus, so that the keyboard can scroll it.
+ */
+function keepWithin(scroller) {
+  const overflows = () => scroller.scrollWidth > scroller.clientWidth;
+  function fit() {
+    scroller.classList.remove("tight");
+    scroller.classList.toggle("tight", overflows());
+    if (overflows()) scroller.tabIndex = 0;
     else scroller.removeAttribute("tabindex");
-  });
+  }
+  // An observer may not resize what it observes, so the fitting waits for the next frame.
+  const sizes = new ResizeObserver(() => requestAnimationFrame(fit));
   sizes.observe(scroller);
   sizes.observe(scroller.firstChild);
 }
@@ -40,7 +48,7 @@ class Table {
     this.tools = h(".toolbar", { hidden: !options.tools }, this.search, options.tools);
     const grid = h("table.data", { "aria-label": options.label }, h("thead", this.head), this.body);
     this.scroller = h(".table-scroll", { hidden: true }, grid);
-    reachWhenScrolling(this.scroller);
+    keepWithin(this.scroller);
     const save = downloadButton(options.label, () => this.download());
     this.pager = pager((page) => this.change({ page }), save);
     this.element = h(".table", this.tools, this.scroller, this.status, this.pager.element);

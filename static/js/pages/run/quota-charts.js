@@ -1,7 +1,10 @@
 // A role's consumption against its quota, and the cluster's headroom, over a run.
-import { cssColor, roleColor, seriesColor } from "../../ui/colors.js";
+import { roleColor, seriesColor } from "../../ui/colors.js";
 import { resourceUnit } from "../../ui/format.js";
 import { largest, seriesChart, steps } from "./series-chart.js";
+
+// A longer name on every tick would leave little room for the plot.
+const LONGEST_SUFFIX = 8;
 
 export function consumptionChart(view, role, resource) {
   const styles = [
@@ -21,7 +24,7 @@ export function headroomChart(view, resource) {
   const styles = [
     [seriesColor(0), {}],
     ["var(--ink)", { dash: "dot", width: 1.5 }],
-    [cssColor("--series-2"), { filled: true, width: 1 }],
+    [seriesColor(1), { filled: true, width: 1 }],
   ];
   const options = { name: "headroom", label: `Headroom of ${resource}`, params: { resource } };
   return seriesChart(view, { ...options, figure: (series) => inUnits(resource, series, styles) });
@@ -33,8 +36,6 @@ function inUnits(resource, series, styles) {
     steps(line, styles[index][0], { ...styles[index][1], scale: 1 / unit.size }),
   );
   const present = traces.filter((trace) => trace.y.some((value) => value != null));
-  return {
-    traces: present,
-    layout: { yaxis: { ticksuffix: ` ${unit.name || resource}`, hoverformat: ",.2~f" } },
-  };
+  const suffix = unit.name || (resource.length > LONGEST_SUFFIX ? "" : resource);
+  return { traces: present, layout: { yaxis: { ticksuffix: ` ${suffix}`, hoverformat: ",.2~f" } } };
 }

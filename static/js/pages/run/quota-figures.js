@@ -1,6 +1,6 @@
 // Quota in figures. A zero limit, an absent one and an exceeded one each read differently.
 import { roleChip, roleColor } from "../../ui/colors.js";
-import { badge, stats } from "../../ui/controls.js";
+import { badge, clipped, stats } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { amount, clock } from "../../ui/format.js";
 import { table } from "../../ui/table.js";
@@ -27,8 +27,10 @@ const limitText = (value, { resource }) =>
 
 function reachedText({ guarantee, unmet, reached_round: round }, run) {
   if (guarantee == null) return "–";
-  // One resource may be met while another that the same guarantee names is not.
-  if (round == null) return unmet > 0 ? "never" : "never in full";
+  if (round == null) {
+    const why = "The guarantee of this resource is met, but never together with all the others.";
+    return unmet > 0 ? "never" : explained("never in full", why);
+  }
   return round === 1 ? "at once" : clock((round - 1) * run.interval);
 }
 
@@ -50,7 +52,7 @@ export function quotaTable({ run, round, signal }, chosen) {
   ];
   const columns = [
     { key: "role", title: "Role", format: (role) => roleChip(role) },
-    { key: "resource", title: "Resource" },
+    { key: "resource", title: "Resource", format: (name) => clipped(name) },
     { key: "consumed", title: "Consumed", numeric: true, term: "consumed", format: inUnits },
     {
       key: "guarantee",

@@ -15,11 +15,11 @@ export function assumptionCard(view, assumptions) {
   const item = (assumption, index) => {
     const { text, confirm } = assumption;
     const drop = () => save(view, { [`assumptions[${index}]`]: null }, `Confirmed: ${text}`);
-    const confirmed = confirm && button("It is true", drop, "quiet small");
+    const confirmed = confirm && button("It is true", drop, "small");
     return h(
       "li",
       h("div", h("p", text), confirm && h("p.note", "To confirm: ", confirm)),
-      h(".actions", { style: { flex: "none" } }, confirmed, remedy(view, assumption, index)),
+      h(".actions", confirmed, remedy(view, assumption, index)),
     );
   };
   const note =

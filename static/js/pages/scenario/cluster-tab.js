@@ -1,22 +1,14 @@
 // What is this cluster?
 import { api } from "../../ui/api.js";
-import { roleChip, useRoles } from "../../ui/colors.js";
+import { useRoles } from "../../ui/colors.js";
 import { answer, button, card, clipped, notice, stats } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
-import {
-  amount,
-  list,
-  number,
-  percent,
-  plural,
-  quantities,
-  quantity,
-  seconds,
-} from "../../ui/format.js";
+import { amount, list, number, percent, plural, quantity, seconds } from "../../ui/format.js";
 import { table } from "../../ui/table.js";
 import { term } from "../../ui/terms.js";
 import { stateLink } from "../tabs.js";
 import { addQuotaFile, assumptionCard } from "./assumptions.js";
+import { AGENT_COLUMNS, FRAMEWORK_COLUMNS, ROLE_COLUMNS } from "./cluster-columns.js";
 import { questionCard } from "./question.js";
 
 const FIRST_WARNINGS = 4;
@@ -60,6 +52,9 @@ export async function mount(root, view) {
 }
 
 function summary({ counts, total, running, arriving }) {
+  if (!counts.agents) {
+    return answer("This cluster has ", h("strong", "no agents"), ", so there is nothing to share.");
+  }
   const size = Object.entries(total)
     .slice(0, 2)
     .map(([name, value]) => quantity(name, value));
@@ -115,83 +110,3 @@ function warningList({ warnings, warning_count: count }) {
     rest.length > 0 && h("details.fold", h("summary", `${rest.length} more`), h("ul", rest));
   return notice("warn", h("strong", plural(count, "warning")), h("ul", items), more);
 }
-
-const orNone = (format) => (value) =>
-  value && Object.keys(value).length ? format(value) : h("span.muted", "–");
-const later = (time) => (time > 0 ? seconds(time) : h("span.muted", "at the start"));
-
-const ROLE_COLUMNS = [
-  { key: "role", title: "Role", format: (role) => roleChip(role) },
-  { key: "weight", title: "Weight", numeric: true, term: "weight" },
-  { key: "frameworks", title: "Frameworks", numeric: true },
-  {
-    key: "guarantees",
-    title: "Guarantee",
-    sortable: false,
-    term: "guarantee",
-    format: orNone(quantities),
-  },
-  { key: "limits", title: "Limit", sortable: false, term: "limit", format: orNone(quantities) },
-  {
-    key: "reserved",
-    title: "Reserved",
-    sortable: false,
-    term: "reserved",
-    format: orNone(quantities),
-  },
-  {
-    key: "allocated",
-    title: "Allocated at the start",
-    sortable: false,
-    term: "allocated",
-    format: orNone(quantities),
-  },
-];
-
-const FRAMEWORK_COLUMNS = [
-  { key: "framework", title: "Framework", format: (name) => clipped(name) },
-  {
-    key: "roles",
-    title: "Roles",
-    format: (roles) => (roles && !roles.includes(" ") ? roleChip(roles) : clipped(roles)),
-  },
-  { key: "running", title: "Running", numeric: true },
-  { key: "arriving", title: "Arriving", numeric: true },
-  { key: "task", title: "First task", sortable: false, format: orNone(quantities) },
-  {
-    key: "refuse",
-    title: "Refuses for",
-    numeric: true,
-    term: "filter",
-    format: (time) => (time == null ? "ever" : seconds(time)),
-  },
-  {
-    key: "suppress_when_idle",
-    title: "When idle",
-    term: "suppress",
-    format: (does) => (does ? "suppresses" : "declines"),
-  },
-];
-
-const AGENT_COLUMNS = [
-  {
-    key: "name",
-    title: "Name",
-    format: (name, { active }) => clipped(active ? name : `${name} (inactive)`),
-  },
-  { key: "count", title: "Copies", numeric: true },
-  {
-    key: "amounts",
-    title: "Each has",
-    sortable: false,
-    format: (amounts, { resources }) => h("span", { title: resources }, quantities(amounts)),
-  },
-  { key: "reserved_to", title: "Reserved to", term: "reserved", format: orNone(clipped) },
-  { key: "attributes", title: "Attributes", format: orNone(clipped) },
-  {
-    key: "joins",
-    title: "Joins",
-    numeric: true,
-    format: (time) => (time == null ? "never" : later(time)),
-  },
-];

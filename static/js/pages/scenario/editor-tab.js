@@ -6,7 +6,7 @@ import { debounce, fill, h } from "../../ui/dom.js";
 import { bytes, plural } from "../../ui/format.js";
 import { emptyState, errorMessage, load } from "../../ui/states.js";
 import { url } from "../../ui/url.js";
-import { startRun } from "../start-run.js";
+import { compareRevisions, startRun } from "../start-run.js";
 import { codeEditor } from "./code-editor.js";
 
 // A larger text opens on request, and is checked on saving rather than while typing.
@@ -179,12 +179,7 @@ class Editing {
   async saveAndCompare() {
     const { number, merged } = await this.save();
     // After a merge, the revision just before this one is the text without this edit alone.
-    const comparison = await api.post("comparisons/", {
-      scenario: this.scenario.id,
-      before: merged ? number - 1 : this.base,
-      after: number,
-    });
-    location.assign(comparison.url);
+    await compareRevisions(this.scenario.id, merged ? number - 1 : this.base, number);
   }
 
   showConflict({ message, details: { latest, text } }) {
@@ -217,16 +212,13 @@ class Editing {
   }
 
   async discard() {
-    const body = "What you typed since the last save will be gone.";
-    if (
-      !(await confirmDialog({
-        title: "Discard your changes?",
-        body,
-        confirm: "Discard",
-        danger: true,
-      }))
-    )
-      return;
+    const sure = await confirmDialog({
+      title: "Discard your changes?",
+      body: "What you typed since the last save will be gone.",
+      confirm: "Discard",
+      danger: true,
+    });
+    if (!sure) return;
     this.draft.discard();
     location.reload();
   }

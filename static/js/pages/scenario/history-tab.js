@@ -6,7 +6,7 @@ import { plural } from "../../ui/format.js";
 import { table } from "../../ui/table.js";
 import { term } from "../../ui/terms.js";
 import { runTable, timeAgo } from "../run-table.js";
-import { startRun } from "../start-run.js";
+import { compareRevisions, startRun } from "../start-run.js";
 
 export function mount(root, { scenario, path, signal }) {
   const { id, revision, latest } = scenario;
@@ -35,11 +35,7 @@ export function mount(root, { scenario, path, signal }) {
 }
 
 function revisionTable({ id, revision, latest }, path, signal) {
-  async function compare(number) {
-    location.assign(
-      (await api.post("comparisons/", { scenario: id, before: number, after: latest })).url,
-    );
-  }
+  const compare = (number) => compareRevisions(id, number, latest);
   async function restore(number) {
     const text = await api.get(`${path}download/`, { revision: number });
     await api.post(`${path}revisions/`, {

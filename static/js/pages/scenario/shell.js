@@ -4,7 +4,7 @@ import { button, field } from "../../ui/controls.js";
 import { deleteAfterAsking } from "../../ui/deletion.js";
 import { confirmDialog, formDialog } from "../../ui/dialog.js";
 import { h, pageData } from "../../ui/dom.js";
-import { askHowToRun, startRun } from "../start-run.js";
+import { askHowToRun, compareRevisions, startRun } from "../start-run.js";
 import { showTabs } from "../tabs.js";
 import { Draft } from "./draft.js";
 
@@ -65,16 +65,9 @@ function compare() {
       submit: () => location.assign("?tab=editor"),
     });
   }
-  const submit = async () => {
-    const comparison = await api.post("comparisons/", {
-      scenario: id,
-      before: before.valueAsNumber,
-      after: after.valueAsNumber,
-    });
-    location.assign(comparison.url);
-  };
+  const submit = () => compareRevisions(id, before.valueAsNumber, after.valueAsNumber);
   const body = [
-    h(".form-row", field("Before", before), field("After", after)),
+    h(".form-row", field("Revision before", before), field("Revision after", after)),
     h("p.note", "Both are run on the same seeds. You can also ", others, "."),
   ];
   return formDialog({ title: "Compare two revisions", body, confirm: "Compare", submit });
