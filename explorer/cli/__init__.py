@@ -1,5 +1,6 @@
 """The `offerscope` command. Each module here is one subcommand, named `command` inside it."""
 
+import os
 import signal
 import sys
 from difflib import get_close_matches
@@ -54,12 +55,14 @@ class LazyCommands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             result = super().invoke(ctx)
-            sys.stdout.flush()  # so that a closed pipe shows here, where click keeps it quiet
+            sys.stdout.flush()  # so that a closed pipe shows here
             return result
         except KeyboardInterrupt:
             ctx.exit(128 + signal.SIGINT)
         except BrokenPipeError:
-            raise
+            # Python flushes once more as it ends. click's own status, 1, would mean a regression.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(128 + signal.SIGPIPE)
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             warn(f"{place}{error.strerror or error}")

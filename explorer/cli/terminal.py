@@ -9,7 +9,7 @@ import click
 import orjson
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from rich.console import RenderableType
 
 TIME_UNITS = {"d": 86400, "h": 3600, "min": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
 BYTE_UNITS = {"TB": 2.0**40, "GB": 2.0**30, "MB": 2.0**20, "KB": 2.0**10}
@@ -24,7 +24,7 @@ def print_json(value: object) -> None:
 
 
 def say(text: str = "") -> None:
-    _console().print(text.translate(CONTROL_CHARACTERS))
+    click.echo(_drawn(text.translate(CONTROL_CHARACTERS)), nl=False)
 
 
 def warn(text: str) -> None:
@@ -55,10 +55,7 @@ def print_table(
         table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
     for row in body:
         table.add_row(*map(_cell, row))
-    console = _console()
-    with console.capture() as drawn:
-        console.print(table)
-    lines = [line.rstrip() for line in drawn.get().split("\n")]  # rich pads them all
+    lines = [line.rstrip() for line in _drawn(table).split("\n")]  # rich pads them all
     click.echo("\n".join(lines).strip("\n") + "\n")
 
 
@@ -77,11 +74,14 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _console() -> "Console":
+def _drawn(content: "RenderableType") -> str:
     from rich.console import Console
 
     width = None if sys.stdout.isatty() else UNBOUNDED_WIDTH
-    return Console(markup=False, emoji=False, highlight=False, width=width)
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    with console.capture() as drawn:
+        console.print(content)
+    return drawn.get()
 
 
 def _cell(value: object) -> str:

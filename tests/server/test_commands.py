@@ -29,15 +29,16 @@ def test_no_command_loads_django_before_it_needs_a_database():
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
 
 
-def test_a_closed_pipe_ends_a_command_quietly(tmp_path):
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_closed_pipe_ends_a_command_quietly(tmp_path, options):
     (tmp_path / "a.yaml").write_text(SMALL_SCENARIO)
     reader, writer = os.pipe()
     os.close(reader)
-    command = [OFFERSCOPE, "run", tmp_path / "a.yaml", "--json"]
+    command = [OFFERSCOPE, "run", tmp_path / "a.yaml", *options]
     ended = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
 
-    assert ended.stderr == b""
+    assert (ended.returncode, ended.stderr) == (141, b"")
 
 
 def test_ctrl_c_ends_a_command_quietly(tmp_path):
