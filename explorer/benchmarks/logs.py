@@ -6,7 +6,7 @@ from itertools import product
 from math import ceil
 from typing import Any
 
-from allocator.benchmarks.logs import read_logs, side_by_side
+from allocator.benchmarks.logs import NO_TIMINGS, read_logs, side_by_side
 from allocator.benchmarks.logs.statements import WHOLE_TEST
 from allocator.errors import InputError, Problem
 from explorer.benchmarks.models import BenchmarkLog
@@ -21,8 +21,7 @@ LISTED_SETTINGS = 200
 def store_logs(name: str, files: Sequence[tuple[str, str]]) -> BenchmarkLog:
     log = read_logs(files)
     if not log.measurements:
-        message = 'There are no timings here. They look like "round 0 allocate() took 155.5ms".'
-        raise InputError(Problem(message, file=name))
+        raise InputError(Problem(NO_TIMINGS, file=name))
     comparisons = side_by_side(log.measurements)
     return BenchmarkLog.objects.create(
         name=storable(name[:200]),

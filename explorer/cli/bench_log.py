@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from allocator.benchmarks.logs import Comparison, Log, read_logs, side_by_side
+from allocator.benchmarks.logs import NO_TIMINGS, Comparison, Log, read_logs, side_by_side
 from allocator.errors import InputError
 from allocator.files import read_text
 from allocator.limits import MAX_LOG_CHARACTERS
@@ -37,7 +37,7 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
         print_json({**asdict(log), "comparisons": comparisons})
         return
     if not comparisons:
-        say('No timings found. They look like "round 0 allocate() took 155.5ms".')
+        say(NO_TIMINGS)
     for comparison in comparisons:
         _print_comparison(comparison)
     _print_unread(log)

@@ -275,6 +275,28 @@ def test_files_of_one_series_each_are_compared_by_name():
     assert (comparison.series, comparison.rows[0].ratios) == (["old.txt", "new.txt"], [1, 0.25])
 
 
+def test_a_file_without_timings_is_named_among_several():
+    with pytest.raises(InputError, match=r"new\.txt: There are no timings"):
+        read_logs([("old.txt", "Added 5 agents in 4ms"), ("new.txt", "Segmentation fault")])
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (
+            "\n".join(
+                difflib.context_diff(["Sorting took 4ms"], ["Sorting took 1ms"], lineterm="")
+            ),
+            4,
+        ),
+        ("Using 5 agents\t\tUsing 5 agents\nSorting took 4ms\t|\tSorting took 1ms", 2),
+    ],
+)
+def test_a_diff_whose_sides_would_run_together_is_refused(text, line):
+    with pytest.raises(InputError, match=f"line {line}: This is a context or side-by-side diff"):
+        read_log(text)
+
+
 def test_an_ambiguous_number_is_refused_with_its_line():
     with pytest.raises(InputError, match=r'line 3: "1,234" could mean 1234 or 1\.234'):
         read_log("Before:\n\nAdded 5 agents in 1,234ms")

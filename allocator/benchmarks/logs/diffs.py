@@ -4,7 +4,9 @@ import re
 from dataclasses import replace
 
 from allocator.benchmarks.logs.context import names_a_series
+from allocator.benchmarks.logs.durations import DURATION
 from allocator.benchmarks.logs.measurements import Log, Measurement
+from allocator.errors import InputError, Problem
 
 # The marks of old and new lines: those of `diff -u`, perhaps quoted, and those of plain `diff`.
 _MARKS = (
@@ -12,6 +14,16 @@ _MARKS = (
     (re.compile(r"\s*+< "), re.compile(r"\s*+> ")),
 )
 _HEADER = re.compile(r"[>\s]*+(?:@@ |--- |\+\+\+ |diff |index |\\ |\d[\d,]*+[acd]\d[\d,]*+\s*$)")
+_CONTEXT_HUNK = re.compile(r"[>\s]*+\*\*\* \d[\d,]*+ \*\*\*\*")
+_TWO_COLUMNS = re.compile(r"[>\s]*+([A-Za-z]++ )[^|]{1,300}+(?<=\s)\|\s++\1")
+
+
+def refuse_other_diffs(text: str) -> None:
+    """Those of `diff -c` and `diff -y`, whose two sides would run together as one series."""
+    for number, line in enumerate(text.splitlines(), 1):
+        if _CONTEXT_HUNK.match(line) or (_TWO_COLUMNS.match(line) and DURATION.search(line)):
+            message = "This is a context or side-by-side diff. Give both logs, or their `diff -u`."
+            raise InputError(Problem(message, line=number))
 
 
 def split_diff(text: str) -> tuple[str, str] | None:

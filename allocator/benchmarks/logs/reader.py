@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from allocator.benchmarks.logs.context import read_gap
-from allocator.benchmarks.logs.diffs import join_sides, split_diff
+from allocator.benchmarks.logs.diffs import join_sides, refuse_other_diffs, split_diff
 from allocator.benchmarks.logs.durations import DURATION
 from allocator.benchmarks.logs.measurements import Log, Measurement, Unread
 from allocator.benchmarks.logs.outline import Outline
 from allocator.benchmarks.logs.paste import Paste
 from allocator.benchmarks.logs.statements import statement_around
-from allocator.errors import InputError
+from allocator.errors import InputError, Problem
 from allocator.limits import MAX_LOG_CHARACTERS, MAX_LOG_TIMINGS
+
+NO_TIMINGS = 'There are no timings here. They look like "round 0 allocate() took 155.5ms".'
 
 # Far quicker than DURATION, so that a log past the limit is refused before it is read.
 _MESOS_UNIT = re.compile(r"[0-9] ?(?:[nmu]s|secs|mins|hrs)\b")
@@ -25,6 +27,7 @@ _AS_MESOS_PRINTS = re.compile(r"\b(?:took|in) [\d.]+ ?(?:ns|us|ms|secs|mins|hrs)
 def read_log(text: str) -> Log:
     """Every timing in the text, in order. Text without any gives an empty log, not an error."""
     _check_size(text)
+    refuse_other_diffs(text)
     if (sides := split_diff(text)) and (log := join_sides(*map(_read_plain, sides))):
         _check_count(len(log.measurements))
         return log
@@ -68,9 +71,11 @@ def read_logs(files: Iterable[tuple[str, str]]) -> Log:
     measurements: list[Measurement] = []
     last = 1
     for name, log in logs.items():
+        if not log.measurements:
+            raise InputError(Problem(NO_TIMINGS, file=name))
         if len({m.series for m in log.measurements}) == 1:
             measurements += (replace(m, series=name, comparison=1) for m in log.measurements)
-        elif log.measurements:
+        else:
             measurements += (replace(m, comparison=last + m.comparison) for m in log.measurements)
             last = measurements[-1].comparison
     _check_count(len(measurements))
