@@ -1,13 +1,14 @@
 // One agent's verdict, and the order in which the round offered it.
 import { api } from "../ui/api.js";
 import { roleChip } from "../ui/colors.js";
-import { button, clipped } from "../ui/controls.js";
+import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { number, percent } from "../ui/format.js";
 import { table } from "../ui/table.js";
 import { explained, term } from "../ui/terms.js";
 import { causeChip } from "./causes.js";
 import { inquire } from "./inquiry.js";
+import { memberName } from "./member-name.js";
 
 const STAGES = {
   guarantees: "The round's first pass, which serves only roles whose guarantee is not yet met.",
@@ -30,7 +31,7 @@ export async function agentDetail(element, explanation, agent, { run, onClose, s
     columns: [
       { key: "stage", title: "Stage", format: (stage) => explained(stage, STAGES[stage]) },
       { key: "place", title: "Place", numeric: true, sortable: false },
-      { key: "framework", title: "Framework", format: (name) => clipped(name) },
+      { key: "framework", title: "Framework", format: memberName },
       { key: "role", title: "Role", format: (role) => roleChip(role) },
       {
         key: "role_share",

@@ -7,10 +7,7 @@ import { table } from "../ui/table.js";
 import { url } from "../ui/url.js";
 import { agentDetail } from "./agent-detail.js";
 import { causeChip, splitBar, swatch } from "./causes.js";
-import { shortened } from "./text.js";
-
-// Agents of one group differ only at the end of their names.
-const agentName = (name) => h("span.clip", { title: name }, shortened(name, 28));
+import { memberName } from "./member-name.js";
 
 export function agentsCard(explanation, view, signal) {
   const { result, causes } = explanation;
@@ -21,7 +18,7 @@ export function agentsCard(explanation, view, signal) {
     source: `explanations/${explanation.id}/agents/`,
     params: { cause: chosenCause() },
     columns: [
-      { key: "agent", title: "Agent", format: agentName },
+      { key: "agent", title: "Agent", format: memberName },
       { key: "cause", title: "Cause", format: (cause) => causeChip(cause, causes) },
       { key: "detail", title: "Verdict", sortable: false },
     ],

@@ -1,13 +1,14 @@
 // Each compared figure: before, after, and the change with its interval.
 import { api } from "../ui/api.js";
 import { roleChip, useRoles } from "../ui/colors.js";
-import { card, clipped, segmented } from "../ui/controls.js";
+import { card, segmented } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { number, percent, ratio, resourceName, seconds, signed } from "../ui/format.js";
 import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
 import { term } from "../ui/terms.js";
 import { url } from "../ui/url.js";
+import { memberName } from "./member-name.js";
 
 const points = (value) => `${number(value * 100)} pt`;
 const index = (value) => number(value, 3);
@@ -67,7 +68,7 @@ function outcomesTable(path, scope, signal) {
   const name =
     scope === "role"
       ? { title: "Role", format: (role) => roleChip(role) }
-      : { title: "Framework", format: (id) => clipped(id) };
+      : { title: "Framework", format: memberName };
   return table({
     label: `${name.title}s`,
     source: `${path}outcomes/`,

@@ -1,6 +1,6 @@
 // The run page's why tab: why a framework waits in this round, what would help, and what is idle.
 import { loadStyles } from "../ui/assets.js";
-import { answer, card, clipped, notice } from "../ui/controls.js";
+import { answer, card, notice } from "../ui/controls.js";
 import { debounce, fill, h, pageData } from "../ui/dom.js";
 import { emptyState, load } from "../ui/states.js";
 import { table } from "../ui/table.js";
@@ -9,6 +9,7 @@ import { agentsCard } from "./agents-card.js";
 import { causeChip, conditionalBadge } from "./causes.js";
 import { idleCard } from "./idle-card.js";
 import { inquire } from "./inquiry.js";
+import { memberName } from "./member-name.js";
 import { remediesCard } from "./remedies-card.js";
 
 // Each answer is a rerun, so wait for the slider to rest.
@@ -35,7 +36,7 @@ export async function mount(root, view) {
     source: `runs/${view.run.id}/waiting/`,
     params: { round: view.round },
     columns: [
-      { key: "framework", title: "Framework", format: (name) => clipped(name) },
+      { key: "framework", title: "Framework", format: memberName },
       { key: "pending", title: "Pending", numeric: true, term: "pending" },
     ],
     pageSize: 12,

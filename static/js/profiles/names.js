@@ -33,7 +33,12 @@ export function functionLabel(name) {
   const [symbol, file] = splitName(name);
   const short = shortName(name);
   const rest = file || (short !== symbol && !symbol.startsWith("<") && symbol);
-  const text = h("span.clip", h("span.mono", short), rest && h("span.muted", ` ${rest}`));
+  const text = h(
+    "span.clip",
+    { dir: "auto" },
+    h("span.mono", short),
+    rest && h("span.muted", ` ${rest}`),
+  );
   return h("span.function-label", { title: name }, text);
 }
 

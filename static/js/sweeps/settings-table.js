@@ -1,5 +1,4 @@
 // A row for each setting, with a link to the run on each seed.
-import { shortened } from "../analyses/text.js";
 import { badge, clipped } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { table } from "../ui/table.js";
@@ -27,7 +26,7 @@ export function settingsTable(element, axes) {
       const format = (value) => (numeric ? String(value) : clipped(value));
       return {
         key: field,
-        title: h("span", { title: field }, shortened(field, 36)),
+        title: h("span.clip.start", { title: field }, h("bdi", field)),
         numeric,
         format,
       };
