@@ -14,7 +14,7 @@ from allocator.profiling.callgraph import CallGraph
 __all__ = ["Layout", "lay_out"]
 
 Point = tuple[float, float]
-Node = str | int  # a box, or a bend in an arrow
+Node = int  # a box if negative, and otherwise a bend that the library put in an arrow
 Segment = tuple[Node, Node]
 SWEEPS = 12
 SLACK = 0.3
@@ -29,17 +29,17 @@ class Layout(NamedTuple):
 
 
 def lay_out(graph: CallGraph) -> Layout:
-    # Ours are named by text and the bends that the library adds by number, so the two never clash.
-    ids = {name: str(index) for index, name in enumerate(graph.functions)}
+    # The library keeps nodes in a set, where names would be in another order in each process.
+    ids = {name: -number for number, name in enumerate(graph.functions, 1)}
     names = {number: name for name, number in ids.items()}
     links = [(ids[caller], ids[callee]) for caller, callee in _downward(graph)]
     parts = from_edges(links, dummy_size=0.01) if links else []
     layout = Layout({}, {})
     left = 0.0
     for positions, _, _, edges in parts:
-        segments = list(edges or [])
-        points = _points(positions, segments, left)
-        layout.places.update({names[n]: p for n, p in points.items() if isinstance(n, str)})
+        segments = [(int(source), int(target)) for source, target in edges or []]
+        points = _points([(int(node), at) for node, at in positions], segments, left)
+        layout.places.update({names[node]: at for node, at in points.items() if node in names})
         for source, bends, target in _arrows(segments):
             layout.bends[names[source], names[target]] = [points[bend] for bend in bends]
             layout.bends[names[target], names[source]] = [points[bend] for bend in bends[::-1]]
@@ -64,13 +64,13 @@ def _points(
     return {node: (columns[node] + shift, y) for y, row in enumerate(rows) for node in row}
 
 
-def _arrows(segments: Sequence[Segment]) -> Iterator[tuple[str, list[int], str]]:
+def _arrows(segments: Sequence[Segment]) -> Iterator[tuple[Node, list[Node], Node]]:
     """Each arrow's first box, its bends, and its last box."""
-    onward = {source: target for source, target in segments if isinstance(source, int)}
+    onward = {source: target for source, target in segments if source >= 0}
     for source, target in segments:
-        if isinstance(source, str):
+        if source < 0:
             bends = []
-            while isinstance(target, int):
+            while target >= 0:
                 bends.append(target)
                 target = onward[target]
             yield source, bends, target
@@ -93,7 +93,7 @@ def _drawn_together(rows: list[list[Node]], segments: Iterable[Segment]) -> dict
         return fmean(others, [1 / (SLACK + abs(other - columns[node])) for other in others])
 
     for row in [*rows, *reversed(rows)] * SWEEPS:
-        half_widths = [0.5 if isinstance(node, str) else 0.08 for node in row]
+        half_widths = [0.5 if node < 0 else 0.08 for node in row]
         packed = [0, *accumulate(map(sum, pairwise(half_widths)))]
         shifts = _nearest_rising(map(sub, map(pull, row), packed))
         columns.update(zip(row, map(add, packed, shifts), strict=True))

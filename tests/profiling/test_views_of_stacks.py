@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from collections import Counter
 from itertools import pairwise
 from xml.etree import ElementTree
@@ -109,6 +111,20 @@ def test_any_call_graph_is_laid_out_with_no_box_on_another(pairs):
     places = sorted((row, column) for column, row in layout.places.values())
     for (row, column), (next_row, next_column) in pairwise(places):
         assert row != next_row or next_column - column > 0.999
+
+
+def test_a_call_graph_is_laid_out_alike_in_every_process():
+    program = """
+from allocator.profiling import callgraph, layout, read_profiles
+[stacks] = read_profiles(b"\\n".join(b"main;f%d;g%d 1" % (n, n % 3) for n in range(9)))
+print(sorted(layout.lay_out(callgraph.graph_of(stacks)).places.items()))
+"""
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", program], env={"PYTHONHASHSEED": seed})
+        for seed in "12"
+    )
+
+    assert first == second
 
 
 def test_a_total_follows_stacks_added_after_it_was_read():
