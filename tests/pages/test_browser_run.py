@@ -210,6 +210,8 @@ def test_one_busy_round_and_a_crowd_of_roles_stay_legible(page, server):
 
     page.get_by_role("button", name="disk", exact=True).click()
     expect(icicle.locator(".rest")).to_contain_text(re.compile("44 small roles.*team-19"))
+    leaders.last.click()
+    expect(page.get_by_role("heading", name="Frameworks in team-18")).to_be_visible()
 
 
 def test_a_table_outlives_failed_findings_and_downloads_with_no_formula_in_it(

@@ -14,7 +14,7 @@ const MOST_UNNAMED = 3;
 
 export function icicle(run) {
   const choice = segmented(run.resources, null, (resource) => url.set({ resource }), "Resource");
-  const area = h(".icicle");
+  const area = h(".icicle", { onclick: choose });
   const scroller = h(".icicle-scroll", { role: "group", "aria-label": "The cluster by role" }, area);
   const caption = h("p.note");
   const up = button(
@@ -28,20 +28,26 @@ export function icicle(run) {
     choice.value = resource;
     choice.hidden = run.resources.length < 2;
     up.hidden = !within;
-    fill(caption, subject(resource, within, whole));
     const unnamed = ({ level, size }) => level === (within ? 1 : 0) && size < NAMED * whole;
     const crowded = blocks.filter(unnamed).length > MOST_UNNAMED;
+    fill(caption, subject(resource, within, whole), crowded && " Scroll it to see all.");
     element.classList.toggle("crowded", crowded);
     scroller.tabIndex = crowded ? 0 : -1;
     scroller.style.setProperty("--blocks", blocks.length);
     const levels = Math.max(1, ...blocks.map((block) => block.level + 1));
     const pale = palerBlocks(blocks);
+    const frame = { resource, whole, levels };
     fill(
       area,
-      blocks.map((block) => draw(block, { resource, whole, levels, pale: pale.has(block) })),
+      blocks.map((block) => draw(block, frame, pale.has(block))),
     );
   }
   return { element, show };
+}
+
+function choose({ target }) {
+  const block = target.closest("button");
+  if (block) url.set({ ...block.dataset, roles_page: null });
 }
 
 function subject(resource, within, whole) {
@@ -62,7 +68,7 @@ function palerBlocks(blocks) {
   return pale;
 }
 
-function draw(block, { resource, whole, levels, pale }) {
+function draw(block, { resource, whole, levels }, pale) {
   const { kind, role, level, start, size, divided, largest = [] } = block;
   const fraction = size / whole;
   const columns = divided ? 1 : levels - level;
@@ -87,7 +93,7 @@ function draw(block, { resource, whole, levels, pale }) {
     title,
     "aria-label": title,
     tabindex: fraction >= FOCUSABLE ? 0 : -1,
-    onclick: () => url.set({ role, roles_page: null, ...(block.subroles && { within: role }) }),
+    dataset: block.subroles ? { role, within: role } : { role },
   };
   return h(pale ? "button.pale" : "button", props, label);
 }

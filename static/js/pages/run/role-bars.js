@@ -16,7 +16,7 @@ export function barCell(row, resource, scale) {
     limit: row.limits[resource],
   };
   const label = h(
-    allocated ? "span.meter-label.clip" : "span.meter-label.clip.muted",
+    allocated ? "span.meter-label" : "span.meter-label.muted",
     offered && !allocated ? `${amount(resource, offered)} offered` : amount(resource, allocated),
     offered > 0 && allocated > 0 && h("span.muted", ` + ${amount(resource, offered)}`),
   );

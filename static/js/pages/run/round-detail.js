@@ -12,12 +12,7 @@ import { stateLink } from "../tabs.js";
 
 const COLUMNS = [
   { key: "agent", title: "Agent", term: "agent", format: (name) => clipped(name) },
-  {
-    key: "framework",
-    title: "Framework",
-    term: "framework",
-    format: (framework) => stateLink("a.clip", { tab: "why", framework }, framework),
-  },
+  { key: "framework", title: "Framework", term: "framework", format: whyLink },
   { key: "role", title: "Role", term: "role", format: (role) => roleChip(role) },
   { key: "amounts", title: "Amounts", sortable: false, format: quantities },
   {
@@ -27,6 +22,11 @@ const COLUMNS = [
     format: (text) => h("span.clip.mono.muted", { title: text }, text),
   },
 ];
+
+function whyLink(framework) {
+  const link = stateLink("a.clip", { tab: "why", framework }, framework);
+  return Object.assign(link, { title: framework, dir: "auto" });
+}
 
 export function openRound(view) {
   const { round, signal } = view;
