@@ -1,9 +1,9 @@
 // One agent's verdict, and the order in which the round offered it.
 import { api } from "../ui/api.js";
-import { roleChip } from "../ui/colors.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { number, percent } from "../ui/format.js";
+import { roleChip } from "../ui/roles.js";
 import { table } from "../ui/table.js";
 import { explained, term } from "../ui/terms.js";
 import { causeChip } from "./causes.js";

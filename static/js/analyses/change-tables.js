@@ -1,9 +1,9 @@
 // Each compared figure: before, after, and the change with its interval.
 import { api } from "../ui/api.js";
-import { roleChip, useRoles } from "../ui/colors.js";
 import { card, segmented } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { number, percent, ratio, resourceName, seconds, signed } from "../ui/format.js";
+import { roleChip, useRoles } from "../ui/roles.js";
 import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
 import { term } from "../ui/terms.js";

@@ -4,10 +4,10 @@ import { api } from "../ui/api.js";
 import { answer, badge, card, stats } from "../ui/controls.js";
 import { fill, h, pageData } from "../ui/dom.js";
 import { number, ratio, seconds } from "../ui/format.js";
+import { finished } from "../ui/jobs.js";
 import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
 import { clusterCard, outcomesCard } from "./change-tables.js";
-import { finished } from "./following.js";
 import { profilesSection } from "./profiles-section.js";
 import { requestsCard } from "./requests-card.js";
 

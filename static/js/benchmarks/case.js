@@ -1,13 +1,13 @@
 // A case study: the report's figures, and the same effect measured here.
-import { finished } from "../analyses/following.js";
-import { capitalised } from "../analyses/text.js";
 import { mountDiff } from "../profiles/diff.js";
 import { api } from "../ui/api.js";
 import { answer, button, card, notice } from "../ui/controls.js";
 import { fill, h, pageData } from "../ui/dom.js";
 import { dateTime, number, percent, seconds } from "../ui/format.js";
+import { finished } from "../ui/jobs.js";
 import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
+import { capitalised } from "../ui/text.js";
 import { url } from "../ui/url.js";
 import { curveChart } from "./charts.js";
 import {

@@ -1,8 +1,8 @@
 // The charts of an imported log: the time of each step, and its ratio to the first series.
-import { shortened } from "../analyses/text.js";
 import { seriesColor } from "../ui/colors.js";
 import { card } from "../ui/controls.js";
 import { seconds } from "../ui/format.js";
+import { shortened } from "../ui/text.js";
 import { drawn, logTicks, timeLine, timeTicks } from "./charts.js";
 import { times } from "./wording.js";
 

@@ -1,9 +1,9 @@
 // An imported Mesos benchmark log: its series side by side, with a ratio for each round.
-import { keepingFocus } from "../analyses/focus.js";
 import { api, apiUrl } from "../ui/api.js";
 import { answer, button, card, select } from "../ui/controls.js";
 import { deleteAfterAsking } from "../ui/deletion.js";
 import { fill, h, pageData } from "../ui/dom.js";
+import { keepingFocus } from "../ui/focus.js";
 import { number, plural, seconds } from "../ui/format.js";
 import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";

@@ -1,9 +1,9 @@
 // The cards that show one result, a verdict between two, or a growth curve.
-import { capitalised } from "../analyses/text.js";
 import { answer, card, notice, stats } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { bytes, list, number, seconds } from "../ui/format.js";
 import { table } from "../ui/table.js";
+import { capitalised } from "../ui/text.js";
 import { curveChart, roundsChart } from "./charts.js";
 import {
   changeBadge,

@@ -1,10 +1,10 @@
 // One benchmark run: its progress, and then what it measured.
-import { finished } from "../analyses/following.js";
 import { api, apiUrl } from "../ui/api.js";
 import { button, card } from "../ui/controls.js";
 import { deleteAfterAsking } from "../ui/deletion.js";
 import { fill, h, pageData } from "../ui/dom.js";
 import { dateTime } from "../ui/format.js";
+import { finished } from "../ui/jobs.js";
 import { load } from "../ui/states.js";
 import {
   growthAnswer,

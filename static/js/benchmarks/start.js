@@ -1,10 +1,10 @@
 // Starting a benchmark run.
-import { capitalised } from "../analyses/text.js";
 import { api } from "../ui/api.js";
 import { card, field, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { actionForm } from "../ui/form.js";
 import { term } from "../ui/terms.js";
+import { capitalised } from "../ui/text.js";
 import { parts } from "./wording.js";
 
 export async function startRun(request) {

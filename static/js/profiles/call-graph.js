@@ -1,9 +1,9 @@
 // The call graph card: pruning, focus, zoom, and the selection that it shares.
-import { keepingFocus } from "../analyses/focus.js";
 import { api } from "../ui/api.js";
 import { button, card, select } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { downloadButton, downloadJson } from "../ui/download.js";
+import { keepingFocus } from "../ui/focus.js";
 import { number, percent, plural } from "../ui/format.js";
 import { emptyState, load } from "../ui/states.js";
 import { onDrag } from "./dragging.js";

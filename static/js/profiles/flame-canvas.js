@@ -1,6 +1,6 @@
 // The flamegraph's surface: a viewport over the frames, with an overview strip and a tooltip.
-import { onThemeChange } from "../ui/colors.js";
 import { fill, h } from "../ui/dom.js";
+import { onThemeChange } from "../ui/theme.js";
 import { bindInput } from "./flame-input.js";
 import { paintFrames, paintOverview, ROW_HEIGHT } from "./flame-paint.js";
 

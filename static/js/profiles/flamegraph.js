@@ -1,11 +1,11 @@
 // The flamegraph card, of one profile or of a difference: its controls, and their place in the URL.
 import { api } from "../ui/api.js";
-import { onThemeChange } from "../ui/colors.js";
 import { button, card, searchBox, segmented } from "../ui/controls.js";
 import { reportFailure } from "../ui/dialog.js";
 import { debounce, fill, h } from "../ui/dom.js";
 import { number, percent, plural } from "../ui/format.js";
 import { emptyState, load } from "../ui/states.js";
+import { onThemeChange } from "../ui/theme.js";
 import { FlameCanvas, WHOLE } from "./flame-canvas.js";
 import {
   announceFrame,

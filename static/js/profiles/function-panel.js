@@ -1,8 +1,8 @@
 // The selected function: its costs, who calls it, what it calls, and its source if it is ours.
-import { keepingFocus } from "../analyses/focus.js";
 import { api } from "../ui/api.js";
 import { button, stats } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { keepingFocus } from "../ui/focus.js";
 import { number, plural } from "../ui/format.js";
 import { emptyState, load } from "../ui/states.js";
 import { cost, selfTerm, share, totalTerm } from "./figures.js";

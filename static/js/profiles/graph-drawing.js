@@ -1,7 +1,7 @@
 // A laid-out call graph as SVG: a box for each function, an arrow for each pair that calls.
-import { shortened } from "../analyses/text.js";
 import { svg } from "../ui/dom.js";
 import { number, plural } from "../ui/format.js";
+import { shortened } from "../ui/text.js";
 import { cost, share } from "./figures.js";
 import { shortName } from "./names.js";
 

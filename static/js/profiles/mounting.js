@@ -1,7 +1,7 @@
 // What the embeddable viewers share: their styles and their state.
-import { keepingFocus } from "../analyses/focus.js";
 import { loadStyles } from "../ui/assets.js";
 import { h } from "../ui/dom.js";
+import { keepingFocus } from "../ui/focus.js";
 import { load } from "../ui/states.js";
 import { viewerState } from "./state.js";
 

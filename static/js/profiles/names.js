@@ -1,6 +1,6 @@
 // Functions' names, as people read them.
-import { shortened } from "../analyses/text.js";
 import { h } from "../ui/dom.js";
+import { shortened } from "../ui/text.js";
 
 const LONGEST_IN_SENTENCE = 60;
 const PLACE = / \(([^()]+\.\w+|<[\w .]+>)(:\d+)*\)$/;

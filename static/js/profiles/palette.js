@@ -1,5 +1,6 @@
 // One colour for each package, and the colours of a change.
-import { cssColor, isDark, seriesColor } from "../ui/colors.js";
+import { cssColor, mixed, seriesColor } from "../ui/colors.js";
+import { isDark } from "../ui/theme.js";
 
 const SLOTS = [1, 0, 2, 3, 6, 4, 7, 5];
 // Our own packages look the same in every profile.
@@ -7,16 +8,8 @@ const FIXED = { "allocator.engine": 1, "allocator.simulation": 0, "allocator.res
 const GREW = "--series-6";
 const SHRANK = "--series-1";
 
-const channels = (color) => color.match(/[\d.]+/g).map(Number);
-
 /** `color` thinned with the card's background, so that the page's ink reads on it. */
-function tint(color, strength) {
-  const [paint, paper] = [channels(color), channels(cssColor("--surface"))];
-  const mixed = paint.map((value, index) =>
-    Math.round(paper[index] + (value - paper[index]) * strength),
-  );
-  return `rgb(${mixed.join(", ")})`;
-}
+const tint = (color, strength) => mixed(cssColor("--surface"), color, strength);
 
 /** Packages get their colours in the order in which they are first asked for. */
 export function packagePalette() {

@@ -1,7 +1,7 @@
 // A run's profile tab: the whole run, a range of rounds, or the round under the slider.
-import { keepingFocus } from "../analyses/focus.js";
 import { card, segmented } from "../ui/controls.js";
 import { debounce, fill, h } from "../ui/dom.js";
+import { keepingFocus } from "../ui/focus.js";
 import { number } from "../ui/format.js";
 import { load, loadingState } from "../ui/states.js";
 import { url } from "../ui/url.js";

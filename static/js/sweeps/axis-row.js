@@ -1,7 +1,7 @@
 // One field of the sweep form, with the values to try in it.
-import { shortened } from "../analyses/text.js";
 import { field } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
+import { shortened } from "../ui/text.js";
 import { valueText } from "./grid.js";
 
 export const OTHER = "";

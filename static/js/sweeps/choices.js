@@ -1,7 +1,7 @@
 // What the chart shows: which figure, over which fields, with the others held at which values.
-import { capitalised } from "../analyses/text.js";
 import { field, segmented, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { capitalised } from "../ui/text.js";
 import { url } from "../ui/url.js";
 import { valueText } from "./grid.js";
 

@@ -1,6 +1,6 @@
 // From a sweep's results, which are lists by point, to its settings: one for each combination.
-import { shortened } from "../analyses/text.js";
 import { number, percent, seconds } from "../ui/format.js";
+import { shortened } from "../ui/text.js";
 
 const FORMATS = { seconds, fraction: percent, ratio: (value) => number(value, 3), count: number };
 

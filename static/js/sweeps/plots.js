@@ -1,6 +1,6 @@
 // A sweep's figure as lines or as a heat map. Each mark carries the run that a click opens.
-import { capitalised } from "../analyses/text.js";
 import { cssColor, inkOn, seriesColor, translucent } from "../ui/colors.js";
+import { capitalised } from "../ui/text.js";
 import { figureText, valueText } from "./grid.js";
 import { scaleOf, title, unitOf } from "./scales.js";
 

@@ -1,6 +1,6 @@
 // Where a field's values stand on a chart's axis, and the unit of its figure.
-import { shortened } from "../analyses/text.js";
 import { timeAxis } from "../ui/chart.js";
+import { shortened } from "../ui/text.js";
 import { valueText } from "./grid.js";
 
 const MOST_TICKS = 24;

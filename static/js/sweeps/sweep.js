@@ -1,13 +1,13 @@
 // The Sweep page: fills in as the points finish.
-import { keepingFocus } from "../analyses/focus.js";
 import { api, apiUrl } from "../ui/api.js";
 import { chart } from "../ui/chart.js";
-import { onThemeChange } from "../ui/colors.js";
 import { whenClicked } from "../ui/controls.js";
 import { deleteAfterAsking } from "../ui/deletion.js";
 import { fill, pageData } from "../ui/dom.js";
+import { keepingFocus } from "../ui/focus.js";
 import { isActive } from "../ui/jobs.js";
 import { emptyState, failedState } from "../ui/states.js";
+import { onThemeChange } from "../ui/theme.js";
 import { url } from "../ui/url.js";
 import { figureChoices, readView, viewChoices, viewKeys } from "./choices.js";
 import { settingsOf } from "./grid.js";

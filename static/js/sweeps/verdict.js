@@ -1,8 +1,8 @@
 // What a sweep's points say so far, in a sentence.
-import { shortened } from "../analyses/text.js";
 import { h } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { isActive } from "../ui/jobs.js";
+import { shortened } from "../ui/text.js";
 import { figureText, settingText } from "./grid.js";
 
 export function verdict(sweep, { figure, tied }, settings) {

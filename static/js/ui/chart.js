@@ -1,10 +1,11 @@
 // Plotly charts in the page's theme. Plotly is large, so it loads when the first chart is drawn.
 import { loadScript } from "./assets.js";
-import { cssColor, onThemeChange, seriesColor } from "./colors.js";
+import { cssColor, seriesColor } from "./colors.js";
 import { h } from "./dom.js";
 import { downloadButton, downloadCsv } from "./download.js";
 import { timeUnit } from "./format.js";
 import { failedState, loadingState } from "./states.js";
+import { onThemeChange } from "./theme.js";
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset" };
 // Plotly reads a subset of HTML in these, and they may hold users' text.

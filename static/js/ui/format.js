@@ -49,10 +49,12 @@ export function timeUnit(value) {
   return TIME_UNITS.find((unit) => Math.abs(value || 1) >= unit.from);
 }
 
+// No line breaks between a number and its unit.
+const inUnit = (value, unit) => `${number(value / unit.size)}\u00a0${unit.name}`;
+
 export function seconds(value) {
   if (value == null) return MISSING;
-  const unit = timeUnit(value);
-  return `${number(value / unit.size)} ${unit.name}`;
+  return inUnit(value, timeUnit(value));
 }
 
 function byteUnit(count) {
@@ -63,8 +65,7 @@ function byteUnit(count) {
 
 export function bytes(count) {
   if (count == null) return MISSING;
-  const unit = byteUnit(count);
-  return `${number(count / unit.size)} ${unit.name}`;
+  return inUnit(count, byteUnit(count));
 }
 
 /** The unit for amounts of a resource up to `largest`: divide by `size`, and show `name`. */

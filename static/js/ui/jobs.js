@@ -1,8 +1,9 @@
 // Follows any background job to its end, with progress and Cancel.
-import { api, ApiError } from "./api.js";
+import { api, ApiError, isAbort } from "./api.js";
 import { badge, button } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { percent, plural } from "./format.js";
+import { failedState } from "./states.js";
 
 const TONES = { running: "info", done: "good", failed: "bad", cancelled: "warn" };
 const FIRST_POLL_MS = 60;
@@ -30,6 +31,21 @@ export async function followJob(element, job, { label = "Working", signal, onUpd
   }
   if (job.status === "done") return job;
   throw new ApiError(job.error || "It was cancelled.", { code: job.status, details: { job } });
+}
+
+/** The job at `path`, once it is done. If it fails or is cancelled, `element` offers a retry. */
+export async function finished(element, path, job, options) {
+  while (job.status !== "done") {
+    try {
+      await followJob(element, job, options);
+      job = await api.get(path, null, options);
+    } catch (error) {
+      if (isAbort(error) || !["failed", "cancelled"].includes(error.code)) throw error;
+      await new Promise((retry) => fill(element, failedState(error, retry)));
+      job = await api.post(`${path}retry/`);
+    }
+  }
+  return job;
 }
 
 // A job outlives a restart of the server or its database, so keep asking through one.

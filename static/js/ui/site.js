@@ -1,6 +1,6 @@
 // What every page does: mark the navigation, switch the theme, and say when no worker is alive.
 import { api } from "./api.js";
-import { switchTheme } from "./colors.js";
+import { switchTheme } from "./theme.js";
 import "./terms.js";
 
 const WORKER_CHECK_MS = 5000;

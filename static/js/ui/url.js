@@ -13,6 +13,9 @@ addEventListener("popstate", () => {
   changes.dispatchEvent(new Event("change"));
 });
 
+// A click may leave the page before a delayed write, and Back would then lose that change.
+addEventListener("click", () => replaceTimer && writeAddress(), { capture: true });
+
 function changed(values) {
   const next = new URLSearchParams(params);
   for (const [name, value] of Object.entries(values)) {

@@ -1,8 +1,8 @@
 // The cluster by role, as an icicle: height is the amount held, and each column is a level.
-import { lineage, lookAlike, roleChip, roleColor, roleLabel } from "../../ui/colors.js";
 import { button, card, segmented } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { amount, percent, plural, quantity } from "../../ui/format.js";
+import { lineage, lookAlike, roleChip, roleColor, roleLabel } from "../../ui/roles.js";
 import { url } from "../../ui/url.js";
 
 // The tree is the keyboard's way to every role, so thinner blocks than this are not tab stops.

@@ -1,6 +1,7 @@
 // A role's consumption against its quota, and the cluster's headroom, over a run.
-import { roleColor, seriesColor } from "../../ui/colors.js";
+import { seriesColor } from "../../ui/colors.js";
 import { resourceUnit } from "../../ui/format.js";
+import { roleColor } from "../../ui/roles.js";
 import { largest, seriesChart, steps } from "./series-chart.js";
 
 // A longer name on every tick would leave little room for the plot.

@@ -1,8 +1,8 @@
 // Quota in figures. A zero limit, an absent one and an exceeded one each read differently.
-import { roleChip, roleColor } from "../../ui/colors.js";
 import { badge, clipped, stats } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { amount, clock } from "../../ui/format.js";
+import { roleChip, roleColor } from "../../ui/roles.js";
 import { table } from "../../ui/table.js";
 import { explained, term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";

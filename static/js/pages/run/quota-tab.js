@@ -1,9 +1,9 @@
 // Are guarantees and limits holding?
 import { api } from "../../ui/api.js";
-import { roleChip } from "../../ui/colors.js";
 import { card, segmented } from "../../ui/controls.js";
 import { reportFailure } from "../../ui/dialog.js";
 import { fill, h } from "../../ui/dom.js";
+import { roleChip } from "../../ui/roles.js";
 import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
 import { meterLegend } from "./meter.js";

@@ -1,8 +1,8 @@
 // The quota tab's answer, in a sentence.
-import { roleChip } from "../../ui/colors.js";
 import { card, notice } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { number, plural, quantities, quantity } from "../../ui/format.js";
+import { roleChip } from "../../ui/roles.js";
 import { emptyState } from "../../ui/states.js";
 import { term } from "../../ui/terms.js";
 import { stateLink } from "../tabs.js";

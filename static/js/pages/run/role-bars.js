@@ -1,7 +1,7 @@
 // The bars in the role tree: what each shows, and where they all end.
-import { roleColor } from "../../ui/colors.js";
 import { h } from "../../ui/dom.js";
 import { amount } from "../../ui/format.js";
+import { roleColor } from "../../ui/roles.js";
 import { meter } from "./meter.js";
 
 export function barCell(row, resource, scale) {

@@ -1,8 +1,8 @@
 // Below the tree: the chosen role's frameworks, and shares over time.
-import { roleChip } from "../../ui/colors.js";
 import { button, card, clipped } from "../../ui/controls.js";
 import { fill } from "../../ui/dom.js";
 import { percent, quantities } from "../../ui/format.js";
+import { roleChip } from "../../ui/roles.js";
 import { table } from "../../ui/table.js";
 import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";

@@ -1,8 +1,8 @@
 // The role hierarchy as a table. The server sends only the rows that are open, one page at a time.
-import { roleChip } from "../../ui/colors.js";
 import { clipped } from "../../ui/controls.js";
 import { fill, h, patch } from "../../ui/dom.js";
 import { amount, number, percent } from "../../ui/format.js";
+import { roleChip } from "../../ui/roles.js";
 import { url } from "../../ui/url.js";
 import { barCell, scaleOf } from "./role-bars.js";
 import { whatIfForm } from "./what-if.js";

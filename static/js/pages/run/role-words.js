@@ -1,8 +1,8 @@
 // The roles tab in words, for a reader who has not met dominant resource fairness.
-import { roleChip } from "../../ui/colors.js";
 import { card } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { list, number, percent, plural, resourceName } from "../../ui/format.js";
+import { roleChip } from "../../ui/roles.js";
 import { term } from "../../ui/terms.js";
 import { stateLink } from "../tabs.js";
 

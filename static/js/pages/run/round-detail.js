@@ -1,11 +1,11 @@
 // One round's offers and flamegraph. Neither is stored with a run, so each takes a rerun.
 import { makeProfile } from "../../profiles/run-profile.js";
 import { api } from "../../ui/api.js";
-import { roleChip } from "../../ui/colors.js";
 import { card, clipped, notice } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { number, quantities } from "../../ui/format.js";
 import { followJob } from "../../ui/jobs.js";
+import { roleChip } from "../../ui/roles.js";
 import { load } from "../../ui/states.js";
 import { table } from "../../ui/table.js";
 import { stateLink } from "../tabs.js";

@@ -7,11 +7,13 @@ import { button } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { timeUnit } from "../../ui/format.js";
 import { failedState } from "../../ui/states.js";
+import { shortened } from "../../ui/text.js";
 import { url } from "../../ui/url.js";
 
 // A run this short is read round by round, so its charts count rounds as the slider does.
 const FEW_ROUNDS = 20;
 const LONGEST_IN_SECONDS = 600;
+// A longer name would make the legend taller than the plot.
 const LONGEST_NAME = 26;
 
 /** Up to 100% once a line reaches `from`. Below that, it would flatten every line. */
@@ -32,7 +34,7 @@ export function steps({ name, x, values }, color, { filled, scale = 1, ...line }
   const area = filled && { fill: "tozeroy", fillcolor: translucent(color, 0.14) };
   const mode = x.length > 1 ? "lines" : "markers";
   return {
-    name: shortened(name),
+    name: shortened(name, LONGEST_NAME),
     x,
     y,
     mode,
@@ -40,13 +42,6 @@ export function steps({ name, x, values }, color, { filled, scale = 1, ...line }
     line: { color, shape: "hv", width: 2, ...line },
     ...area,
   };
-}
-
-// A long name would make the legend taller than the plot.
-function shortened(name) {
-  const letters = [...name];
-  if (letters.length <= LONGEST_NAME) return name;
-  return [...letters.slice(0, 9), "…", ...letters.slice(10 - LONGEST_NAME)].join("");
 }
 
 export const largest = (series) => Math.max(0, ...series.map(({ values }) => Math.max(...values)));

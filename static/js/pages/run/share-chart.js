@@ -1,5 +1,5 @@
 // Roles' dominant shares over time, with lines that can be told apart.
-import { lookAlike, roleColor, roleLabel } from "../../ui/colors.js";
+import { lookAlike, roleColor, roleLabel } from "../../ui/roles.js";
 import { percentAxis, seriesChart, steps } from "./series-chart.js";
 
 // One for each line that the server may send.

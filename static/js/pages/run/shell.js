@@ -1,11 +1,11 @@
 // The run page: progress until the run ends, then its tabs under one round slider.
 import { api, apiUrl } from "../../ui/api.js";
-import { useRoles } from "../../ui/colors.js";
 import { answer, button, card, notice } from "../../ui/controls.js";
 import { deleteAfterAsking } from "../../ui/deletion.js";
 import { fill, h, pageData } from "../../ui/dom.js";
 import { plural } from "../../ui/format.js";
 import { followJob, isActive } from "../../ui/jobs.js";
+import { useRoles } from "../../ui/roles.js";
 import { errorMessage, load } from "../../ui/states.js";
 import { url } from "../../ui/url.js";
 import { askHowToRun } from "../start-run.js";

@@ -1,8 +1,8 @@
 // The columns of a scenario's tables of roles, frameworks and agents.
-import { roleChip } from "../../ui/colors.js";
 import { clipped } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { quantities, seconds } from "../../ui/format.js";
+import { roleChip } from "../../ui/roles.js";
 
 const orNone = (format) => (value) =>
   value && Object.keys(value).length ? format(value) : h("span.muted", "–");

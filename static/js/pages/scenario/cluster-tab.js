@@ -1,9 +1,9 @@
 // What is this cluster?
 import { api } from "../../ui/api.js";
-import { useRoles } from "../../ui/colors.js";
 import { answer, button, card, clipped, notice, stats } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { amount, list, number, percent, plural, quantity, seconds } from "../../ui/format.js";
+import { useRoles } from "../../ui/roles.js";
 import { table } from "../../ui/table.js";
 import { term } from "../../ui/terms.js";
 import { stateLink } from "../tabs.js";
