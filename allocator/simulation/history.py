@@ -24,6 +24,9 @@ CHANGES_PER_SUBJECT = 6
 LEAST_CHANGES = 8192
 SPANS_KEPT_OPEN = 3
 
+# Most rows of one round are those of the round before. Readers share them, and change none.
+_decoded_row = lru_cache(maxsize=16384)(orjson.loads)
+
 
 def pack(value: object) -> bytes:
     return zlib.compress(_encode(value), 1)
@@ -106,12 +109,12 @@ class History:
         tiles = self._open_tiles(span)
         if closed := {number // BAND for number in numbers if number < stored}.difference(tiles):
             tiles |= zip(closed, self._tiles([(span, band) for band in closed]), strict=True)
-        lines = []
+        rows = []
         for number in numbers:
-            rounds, rows = tiles[number // BAND][number % BAND] if number < stored else ([], [])
+            rounds, lines = tiles[number // BAND][number % BAND] if number < stored else ([], [])
             known = bisect_right(rounds, round)
-            lines.append(rows[known - 1] if known else b"null")
-        return _parse(lines)
+            rows.append(_decoded_row(lines[known - 1]) if known else None)
+        return rows
 
     def of(self, subject: object) -> list[tuple[int, Any]]:
         """One subject's rows, each with the round from which it holds."""
@@ -121,7 +124,7 @@ class History:
         lines: dict[int, bytes] = {}
         for tile in self._tiles([(span, band) for span in spans]):
             lines.update(zip(*tile[place], strict=True))
-        return list(zip(lines, _parse(list(lines.values())), strict=True))
+        return [(round, orjson.loads(line)) for round, line in lines.items()]
 
     def _tiles(self, places: list[tuple[int, int]]) -> Iterator[Tile]:
         names = [_tile_name(self._name, span, band) for span, band in places]
@@ -144,8 +147,3 @@ def _encode(value: object, option: int = 0) -> bytes:
 
 def _tile_name(history: str, span: int, band: int) -> str:
     return f"{history}/{span}/{band}"
-
-
-def _parse(lines: list[bytes]) -> list[Any]:
-    rows: list[Any] = orjson.loads(b"[" + b",".join(lines) + b"]")
-    return rows

@@ -1,6 +1,6 @@
 // The cluster by role, as an icicle: height is the amount held, and each column is a level.
 import { button, card, segmented } from "../../ui/controls.js";
-import { fill, h } from "../../ui/dom.js";
+import { fill, h, patch } from "../../ui/dom.js";
 import { amount, percent, plural, quantity } from "../../ui/format.js";
 import { lineage, lookAlike, roleChip, roleColor, roleLabel } from "../../ui/roles.js";
 import { url } from "../../ui/url.js";
@@ -14,8 +14,8 @@ const MOST_UNNAMED = 3;
 
 export function icicle(run) {
   const choice = segmented(run.resources, null, (resource) => url.set({ resource }), "Resource");
-  const area = h(".icicle", { onclick: choose });
-  const scroller = h(".icicle-scroll", { role: "group", "aria-label": "The cluster by role" }, area);
+  const group = { role: "group", "aria-label": "The cluster by role", onclick: choose };
+  const scroller = h(".icicle-scroll", group, h(".icicle"));
   const caption = h("p.note");
   const up = button(
     "‹ Zoom out",
@@ -37,10 +37,8 @@ export function icicle(run) {
     const levels = Math.max(1, ...blocks.map((block) => block.level + 1));
     const pale = palerBlocks(blocks);
     const frame = { resource, whole, levels };
-    fill(
-      area,
-      blocks.map((block) => draw(block, frame, pale.has(block))),
-    );
+    const drawn = blocks.map((block) => draw(block, frame, pale.has(block)));
+    patch(scroller.firstChild, h(".icicle", drawn));
   }
   return { element, show };
 }
