@@ -70,11 +70,17 @@ class CallGraph:
     def _edges_among(
         self, names: dict[str, Calls], floor: float, limit: int
     ) -> dict[tuple[str, str], Calls]:
-        """Dear edges, with every function's dearest caller and its recursion however cheap."""
+        """Dear edges, with every function's dearest caller and its recursion however cheap.
+
+        A caller that explains next to none of a function's cost would only seem to be its cause.
+        """
         inside = [edge for edge in self.edges if edge[0] in names and edge[1] in names]
         inside.sort(key=lambda edge: -self.edges[edge].total)
         kept = [edge for edge in inside[:limit] if self.edges[edge].total >= floor]
-        kept += {edge[1]: edge for edge in reversed(inside) if edge[0] != edge[1]}.values()
+        dearest = {edge[1]: edge for edge in reversed(inside) if edge[0] != edge[1]}
+        for callee, edge in dearest.items():
+            if self.edges[edge].total >= names[callee].total / 1000:
+                kept.append(edge)
         kept += [edge for edge in inside if edge[0] == edge[1]]
         return {edge: self.edges[edge] for edge in kept}
 

@@ -1,5 +1,6 @@
 """A stack sampler for the calling thread, driven by a timer signal."""
 
+import gc
 import signal
 import sys
 import time
@@ -12,6 +13,10 @@ from allocator.profiling.names import code_name, is_comprehension
 from allocator.profiling.stacks import Stacks
 
 __all__ = ["Sampler", "sample"]
+
+
+def garbage_collection(phase: str, details: dict[str, int]) -> None:
+    """The collector calls this as it ends, so the tick that waited for it is delivered here."""
 
 
 class Sampler:
@@ -33,6 +38,7 @@ class Sampler:
 
     def __enter__(self) -> Self:
         self._displaced = signal.signal(signal.SIGALRM, self._tick)
+        gc.callbacks.append(garbage_collection)
         self._base = sys._getframe(1)
         self._clock = time.thread_time()
         signal.setitimer(signal.ITIMER_REAL, self._delay)
@@ -44,6 +50,7 @@ class Sampler:
         self._delay = signal.setitimer(signal.ITIMER_REAL, 0)[0] or self.interval
         self._owed += time.thread_time() - self._clock
         signal.signal(signal.SIGALRM, self._displaced)
+        gc.callbacks.remove(garbage_collection)
 
     def _tick(self, _signal: int, frame: FrameType | None) -> None:
         if self._base is None:
@@ -58,6 +65,8 @@ class Sampler:
         while frame is not None and frame is not self._base:
             codes.append(frame.f_code)
             frame = frame.f_back
+        if codes and codes[0] is garbage_collection.__code__:
+            del codes[1:]  # The function that happened to be running is not to blame.
         if due and not (codes and codes[-1] in _OWN_CODE):
             self._counts[tuple(codes) or (self._base.f_code,)] += due
             self.samples += due

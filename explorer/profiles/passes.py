@@ -1,5 +1,6 @@
 """A run played again under the sampler, and again under cProfile. Neither is the timed pass."""
 
+import gc
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -54,6 +55,7 @@ class Rounds:
         start = cache(partial(self._lead_up, stage))
         stacks = self._sample(start, stage)
         counter = CallCounter()
+        gc.collect()
         offers = self._play(start(), counter, stage("Counting calls"))
         return Measured(stacks, counter.graph(), offers)
 
@@ -61,6 +63,7 @@ class Rounds:
         return self._sample(partial(self._lead_up, stage), stage)
 
     def _sample(self, start: Callable[[], Simulation | None], stage: Stage) -> Stacks:
+        gc.collect()  # What earlier work left behind is no cost of this run.
         sampler = Sampler()
         self._play(self._lead_up(stage), sampler, stage("Sampling stacks"))
         if sampler.samples >= ENOUGH_SAMPLES:

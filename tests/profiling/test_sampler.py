@@ -1,3 +1,4 @@
+import gc
 import pstats
 import signal
 import time
@@ -130,3 +131,11 @@ def test_pstats_opens_our_file_and_sees_the_recursion(tmp_path):
 )
 def test_a_frames_package_comes_from_its_name(name, package):
     assert package_of(name) == package
+
+
+def test_a_pause_of_the_collector_is_not_blamed_on_the_running_function():
+    kept = [[] for _ in range(100_000)]
+
+    found = shares(sample(lambda: (gc.collect(), len(kept)), min_samples=50))
+
+    assert max(found, key=found.get) == ("garbage_collection",)

@@ -181,6 +181,12 @@ def test_pruning_drops_cheap_functions_but_not_the_way_to_a_kept_one():
     assert set(graph.pruned(0.05, focus="cold").functions) == {"main", "cold", "colder"}
 
 
+def test_a_caller_of_next_to_none_of_a_function_s_cost_is_not_drawn_above_it():
+    graph = graph_of(folded("allocate 78000", "answer 22000", "answer;allocate 1"))
+
+    assert graph.pruned(0.02).edges == {}
+
+
 def test_names_stay_text_in_a_picture():
     name = '<script>alert("&")</script>\''
 
