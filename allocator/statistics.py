@@ -75,6 +75,15 @@ def percentile(values: Iterable[float], fraction: float) -> float:
     return below + (above - below) * (position % 1)
 
 
+def weighted_median(counted: Sequence[tuple[float, int]]) -> float:
+    """Of values that each come with a count: the lower middle one, or infinity if there is none."""
+    middle = sum(count for _, count in counted) / 2
+    for value, count in sorted(counted):
+        if (middle := middle - count) <= 0:
+            return value
+    return math.inf
+
+
 def jain_index(values: Sequence[float]) -> float:
     """1 when all values are equal, down to 1/n when one of the n has everything."""
     squares = math.fsum(value * value for value in values)

@@ -92,7 +92,8 @@ def import_files(
         scenario = from_document(draft.document)
     except InputError as error:
         raise error.in_file(", ".join(name for name, _ in files)) from None
-    draft.warnings += find_warnings(scenario)
+    said = " ".join(warning.message for warning in draft.warnings)
+    draft.warnings += [each for each in find_warnings(scenario) if each.message not in said]
     return finished(scenario, dump_scenario(scenario), contents, draft)
 
 

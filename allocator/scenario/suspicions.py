@@ -17,6 +17,7 @@ from allocator.scenario.roles import list_members, resolve_roles, roles_in_use
 from allocator.scenario.times import format_time
 from allocator.scenario.workload import resized
 from allocator.scenario.yaml_text import Fault, Location
+from allocator.statistics import weighted_median
 
 STANDARD_RESOURCES = ("cpus", "mem", "disk", "gpus", "ports")
 PSEUDO_ATTRIBUTES = ("@hostname", "@region", "@zone")
@@ -37,6 +38,7 @@ def suspicions(scenario: Scenario) -> Iterator[Fault]:
     yield from overcommitted(scenario)
     yield from misspelt_roles(scenario)
     yield from too_late(scenario)
+    yield from coarse_interval(scenario)
     remote = next((n for n, group in enumerate(scenario.agents) if group.region), None)
     if remote is not None and not scenario.allocator.region:
         message = "allocator.region is not set, so every agent with a region counts as remote."
@@ -192,3 +194,21 @@ def too_late(scenario: Scenario) -> Iterator[Fault]:
         arrivals = (tasks.arrival / scenario.scale.arrival_rate for tasks in group.tasks)
         if late := [index for index, arrival in enumerate(arrivals) if arrival > last]:
             yield ("frameworks", position, "tasks", late[0], "arrival"), message
+
+
+def coarse_interval(scenario: Scenario) -> Iterator[Fault]:
+    """Only for an imported trace: an author who writes short tasks has chosen the interval too."""
+    if scenario.assumed("interval"):
+        groups = (tasks for framework in scenario.frameworks for tasks in framework.tasks)
+        timed = [(t.duration, t.count) for t in groups if not isinstance(t.duration, Distribution)]
+        if message := distortion(scenario.allocator.interval, weighted_median(timed)):
+            yield ("allocator", "interval"), message
+
+
+def distortion(interval: float, median_duration: float) -> str | None:
+    if interval <= median_duration / 10:
+        return None
+    return (
+        f"Waits are distorted: the interval of {format_time(interval)} is more than a tenth of "
+        f"the median task, which runs for {format_time(round(median_duration, 3))}."
+    )

@@ -42,12 +42,11 @@ class Draft(NamedTuple):
     @classmethod
     def from_import(cls, imported: Imported) -> "Draft":
         draft = cls.from_scenario(imported.scenario, imported.text)
-        of_import = [
-            Problem(warning)
-            for warning in imported.report.warnings
-            if not any(known.message in warning for known in draft.warnings)
-        ]
-        return draft._replace(warnings=[*of_import, *draft.warnings])
+        # Of two that say the same, keep the one with a line, unless the import's adds advice.
+        placed = tuple(warning.message for warning in draft.warnings)
+        of_import = [text for text in imported.report.warnings if not text.endswith(placed)]
+        rest = [one for one in draft.warnings if not any(one.message in t for t in of_import)]
+        return draft._replace(warnings=[*map(Problem, of_import), *rest])
 
     def store(self, scenario: Scenario, number: int, note: str = "", author: str = "") -> Revision:
         document = language.to_document(self.scenario)

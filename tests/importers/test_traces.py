@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from allocator.errors import InputError
-from allocator.scenario import parse_scenario
+from allocator.scenario import edit_scenario, find_warnings, parse_scenario
 from allocator.simulation import simulate
 from tests.importers.dumps import agent, imported, state
 
@@ -199,6 +199,15 @@ def test_a_long_interval_is_warned_of_and_the_window_proposed_is_not():
 
     assert "Waits are distorted" in report.warnings[0]
     assert again.report.warnings == []
+
+
+def test_the_warning_of_a_long_interval_lasts_until_the_interval_is_short():
+    found = imported(TASKS, interval="1m")
+    longer, shorter = (edit_scenario(found.scenario, {"allocator.interval": n}) for n in (120, 5))
+
+    assert sum("Waits are distorted" in warning for warning in found.report.warnings) == 1
+    assert [each.field for each in find_warnings(longer)] == ["allocator.interval"]
+    assert find_warnings(shorter) == []
 
 
 def test_the_window_proposed_suits_its_own_shorter_tasks():

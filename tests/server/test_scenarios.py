@@ -7,7 +7,7 @@ from allocator.scenario import parse_scenario
 from explorer.jobs.models import Job
 from explorer.runs.models import Chunk
 from explorer.scenarios import editing
-from explorer.scenarios.models import Scenario
+from explorer.scenarios.models import Revision, Scenario
 from tests.conftest import SMALL_SCENARIO as TEXT
 
 HEAVIER_PROD = TEXT.replace("weight: 2", "weight: 5")
@@ -172,3 +172,13 @@ def test_the_list_pages_and_searches_in_two_queries(api, django_assert_num_queri
 
 def test_the_formats_json_schema_is_served(api):
     assert "agents" in api.get("/api/v1/scenarios/schema/").json()["properties"]
+
+
+def test_an_imported_trace_warns_once_of_distorted_waits_with_its_advice(api):
+    trace = b"arrival,duration,cpus\n0,60,1\n90,600,2\n"
+
+    upload(api, trace, "tasks.csv", interval="1m")
+
+    messages = [warning["message"] for warning in Revision.objects.get().warnings]
+    [distorted] = [message for message in messages if "distorted" in message]
+    assert "--interval 5s" in distorted

@@ -5,6 +5,7 @@ from allocator.importers.traces.pacing import CONTENDED, Pacing, median_duration
 from allocator.importers.traces.records import Job, Window
 from allocator.scenario import format_time, from_document
 from allocator.scenario.capacity import AgentSizes, cluster_total
+from allocator.scenario.suspicions import distortion
 
 
 def set_pace(jobs: list[Job], window: Window, span: float | None, draft: Draft) -> None:
@@ -21,8 +22,8 @@ def set_pace(jobs: list[Job], window: Window, span: float | None, draft: Draft) 
     message = f"A round runs every {format_time(interval)}, {reason}."
     draft.assume("interval", message, "allocator.interval", "duration")
     median = median_duration(jobs)
-    if interval > median / 10:
-        warn_of_distortion(pacing, interval, median, window, draft)
+    if distorted := distortion(interval, median):
+        draft.warn(f"{distorted} {propose_window(pacing, interval, median, window, draft)}")
     if pacing.load and not pacing.contended:
         warn_of_no_contention(pacing, interval, cluster.scale.cluster, draft)
 
@@ -39,19 +40,15 @@ def warn_of_no_contention(pacing: Pacing, interval: float, scale: float, draft: 
     draft.assume("workload", message, "scale.cluster", "scale.arrival_rate")
 
 
-def warn_of_distortion(
+def propose_window(
     pacing: Pacing, interval: float, median: float, window: Window, draft: Draft
-) -> None:
+) -> str:
     start, until, shorter = pacing.busy_window(median)
+    if shorter >= interval:
+        return "Give a shorter --interval."
     offset = window.start or 0
     ends = {"from": start + offset, "until": until + offset}
     proposal = {end: f"{at:.15g}s" for end, at in ends.items()} | {"interval": format_time(shorter)}
-    advice = "Give a shorter --interval."
-    if shorter < interval:
-        draft.figures["busy_window"] = proposal
-        words = " ".join(f"--{option} {value}" for option, value in proposal.items())
-        advice = f"For true waits, import the files again with a busy window: {words}"
-    draft.warn(
-        f"Waits are distorted: the interval of {format_time(interval)} is more than a tenth of "
-        f"the median task, which runs for {format_time(round(median, 3))}. {advice}"
-    )
+    draft.figures["busy_window"] = proposal
+    words = " ".join(f"--{option} {value}" for option, value in proposal.items())
+    return f"For true waits, import a busy window, by command or on Home: {words}"

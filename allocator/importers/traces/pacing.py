@@ -7,6 +7,7 @@ from collections import Counter
 from allocator.importers.traces.records import Job
 from allocator.resources import Quantities
 from allocator.scenario.times import FOREVER
+from allocator.statistics import weighted_median
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 INTERVALS = [
@@ -42,11 +43,7 @@ def peak_demand(jobs: list[Job]) -> Quantities:
 
 def median_duration(jobs: list[Job]) -> float:
     """Over tasks, so that a wide job counts for each of its own."""
-    middle = sum(job.tasks for job in jobs) / 2
-    for job in sorted(jobs, key=lambda job: job.duration):
-        if (middle := middle - job.tasks) <= 0:
-            return job.duration
-    return FOREVER
+    return weighted_median([(job.duration, job.tasks) for job in jobs])
 
 
 def within(jobs: list[Job], start: float, length: float) -> list[Job]:
