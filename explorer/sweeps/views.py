@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from allocator.limits import MAX_SWEEP_POINTS
-from explorer.scenarios.models import Scenario
+from explorer.scenarios.models import Revision, Scenario
 from explorer.sweeps.models import Sweep
 from explorer.sweeps.serializers import MOST_FIELDS, SweepDetailSerializer
 
@@ -29,4 +29,6 @@ def new_sweep(request: HttpRequest) -> HttpResponse:
 
 def sweep_page(request: HttpRequest, pk: int) -> HttpResponse:
     sweep = get_object_or_404(Sweep.objects.with_progress(), pk=pk)
-    return render(request, "sweeps/sweep.html", {"sweep": SweepDetailSerializer(sweep).data})
+    warnings = Revision.objects.values_list("warnings", flat=True).get(pk=sweep.revision_id)
+    context = {"sweep": SweepDetailSerializer(sweep).data, "warnings": len(warnings)}
+    return render(request, "sweeps/sweep.html", context)

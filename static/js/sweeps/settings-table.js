@@ -1,14 +1,15 @@
 // A row for each setting, with a link to the run on each seed.
 import { badge, clipped } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { inUnit, percent, timeUnit } from "../ui/format.js";
 import { table } from "../ui/table.js";
 import { figureText, valueText } from "./grid.js";
 
 const MOST_LINKS = 10;
 
 export function settingsTable(element, axes) {
-  let figure;
-  const shown = (value) => figureText(figure, value);
+  let format;
+  const shown = (value) => format(value);
   const link = ({ seed, run, status, value }) => {
     const text = status === "done" ? shown(value) : status;
     const title = `Seed ${seed}`;
@@ -23,12 +24,11 @@ export function settingsTable(element, axes) {
   const columns = [
     ...axes.map(({ field, values }) => {
       const numeric = values.every((value) => typeof value === "number");
-      const format = (value) => (numeric ? String(value) : clipped(value));
       return {
         key: field,
         title: h("span.clip.start", { title: field }, h("bdi", field)),
         numeric,
-        format,
+        format: (value) => (numeric ? String(value) : clipped(value)),
       };
     }),
     { key: "mean", title: "Mean", numeric: true, format: shown },
@@ -38,24 +38,41 @@ export function settingsTable(element, axes) {
     {
       key: "verdict",
       title: "Verdict",
-      format: (text, { best }) => text && badge(text, best ? "good" : ""),
+      format: (text, { best, rival }) =>
+        best || rival ? badge(text, best ? "good" : "") : h("span.muted", text),
     },
   ];
   const view = table({ label: "Settings", rows: [], columns, urlKey: "settings" });
 
-  const row = (setting) => {
+  const row = (setting, best) => {
     const values = axes.map(({ field, values: all }, place) => {
       const value = all[setting.places[place]];
       return [field, typeof value === "number" ? value : valueText(value)];
     });
-    const verdict = setting.best ? "best" : setting.rival ? "not clearly worse" : null;
+    const verdict = standing(setting, best);
     const runs = setting.points.map((point) => point.run).join(" ");
     return { ...Object.fromEntries(values), ...setting, verdict, runs };
   };
-  return (settings, chosen) => {
-    figure = chosen;
-    view.setRows(settings.map(row));
+  return (settings, figure) => {
+    format = columnFormat(figure, settings);
+    const best = settings.find((setting) => setting.best);
+    view.setRows(settings.map((setting) => row(setting, best)));
     if (!view.element.isConnected) element.append(view.element);
     element.hidden = false;
   };
+}
+
+/** A setting that is clearly worse may be so by very little, so it says how much. */
+function standing({ best, rival, mean, points }, leader) {
+  if (best || rival) return best ? "best" : "not clearly worse";
+  if (!leader || points.some((point) => point.value == null)) return null;
+  return leader.mean ? `${percent(Math.abs(mean / leader.mean - 1), 0)} worse` : "worse";
+}
+
+/** Times share the unit of the shortest, so that a column compares at a glance. */
+function columnFormat(figure, settings) {
+  const means = settings.map((setting) => setting.mean).filter(Boolean);
+  const unit = means.length > 0 && timeUnit(Math.min(...means));
+  const shared = figure.unit === "seconds" && unit && Math.max(...means) / unit.size < 10000;
+  return (value) => (shared && value != null ? inUnit(value, unit) : figureText(figure, value));
 }

@@ -50,7 +50,7 @@ export function timeUnit(value) {
 }
 
 // No line breaks between a number and its unit.
-const inUnit = (value, unit) => `${number(value / unit.size)}\u00a0${unit.name}`;
+export const inUnit = (value, unit) => `${number(value / unit.size)}\u00a0${unit.name}`;
 
 export function seconds(value) {
   if (value == null) return MISSING;
