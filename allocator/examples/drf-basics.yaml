@@ -8,7 +8,7 @@ description: >-
   that it holds of any one resource. The team with the smaller share goes next. Press play on the
   roles tab, or the → key, and watch them take turns until the CPUs run out.
 # The amounts are those of the worked example in Ghodsi et al., "Dominant Resource Fairness", 2011.
-duration: 8s
+duration: 5s
 
 allocator:
   agent_order: id
@@ -18,14 +18,14 @@ agents:
     resources: {cpus: 9, mem: 18GB}
 
 frameworks:
-  - name: postgres
+  - name: databases
     roles: [databases]
     # One task a turn, and no pause before the next offer, so that each round shows one decision.
     behavior: {max_tasks_per_offer: 1, refuse: 0s}
     tasks:
       - {count: 4, resources: {cpus: 1, mem: 4GB}}
 
-  - name: blender
+  - name: rendering
     roles: [rendering]
     behavior: {max_tasks_per_offer: 1, refuse: 0s}
     tasks:
