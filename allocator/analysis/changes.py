@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -15,7 +15,9 @@ CLUSTER_FIGURES = ("launched", "median_wait", "p95_wait", "makespan", "slowdown"
 LOWER_IS_BETTER = frozenset({"median_wait", "p95_wait", "makespan", "slowdown"})
 
 Scope = Literal["cluster", "role", "framework"]
-Verdict = Literal["better", "worse", "no clear change", "only before", "only after"]
+Verdict = Literal[
+    "better", "worse", "no clear change", "only before", "only after", "cluster resized"
+]
 
 
 class Subject(NamedTuple):
@@ -83,6 +85,16 @@ def find_changes(before: Sequence[Figures], after: Sequence[Figures]) -> tuple[C
     return tuple(
         _judge(subject, _mean(before, subject), _mean(after, subject), _bound(values, varying))
         for subject, values in differences.items()
+    )
+
+
+def without_judging_shares(changes: Sequence[Change]) -> tuple[Change, ...]:
+    """For clusters of different sizes, where the same holding is another share."""
+    return tuple(
+        replace(change, verdict="cluster resized")
+        if change.figure == "share" and change.verdict in ("better", "worse")
+        else change
+        for change in changes
     )
 
 

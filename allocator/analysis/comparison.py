@@ -5,11 +5,19 @@ from dataclasses import asdict, dataclass, field
 from statistics import geometric_mean
 from typing import Any
 
-from allocator.analysis.changes import Change, Figures, figures_of, find_changes
+from allocator.analysis.changes import (
+    Change,
+    Figures,
+    figures_of,
+    find_changes,
+    without_judging_shares,
+)
 from allocator.analysis.exports import Request, export_requests
+from allocator.analysis.role_settings import surrendered_guarantees
 from allocator.errors import InputError
 from allocator.limits import MAX_COMPARISON_SEEDS
 from allocator.scenario import Scenario, diff_scenarios, phrases
+from allocator.scenario.capacity import cluster_total
 from allocator.simulation import Result, simulate
 from allocator.statistics import TimingVerdict, ratio_interval, timing_verdict
 
@@ -83,9 +91,11 @@ def compare(
         first_differences.append(_first_difference(first.run(report), second.run(report)))
 
     changes = find_changes(old.figures, new.figures)
+    if cluster_total(before) != cluster_total(after):
+        changes = without_judging_shares(changes)
     same_offers = first_differences.count(None)
     return Comparison(
-        sentence=_sentence(changes, same_offers == seeds),
+        sentence=_sentence(changes, same_offers == seeds) + _sacrifice(before, after),
         changed=any(change.verdict in ("better", "worse") for change in changes),
         seeds=seeds,
         seeds_with_same_offers=same_offers,
@@ -135,11 +145,22 @@ def _sentence(changes: Sequence[Change], same_offers: bool) -> str:
     if not clear and same_offers:
         return "No change: both make the very same offers."
     if not clear:
-        return "No clear change: the differences are within what the seeds alone could cause."
+        return "No clear change in who gets what: the seeds alone could cause the differences."
     gains, losses = _leaders(clear, "better"), _leaders(clear, "worse")
     if gains or losses:
         return f"{gains or 'No framework clearly gains'}; {losses or 'no framework clearly loses'}."
     return "No one framework clearly gains or loses, but figures of roles or the cluster change."
+
+
+def _sacrifice(before: Scenario, after: Scenario) -> str:
+    """A lower guarantee is a cost that no run shows while its role has no tasks."""
+    lost = surrendered_guarantees(before, after)
+    if len(lost) > 1:
+        return f" {phrases.names(list(lost))} have lower guarantees."
+    return "".join(
+        f" {role} gives up {phrases.amounts(amounts)} of its guarantee."
+        for role, amounts in lost.items()
+    )
 
 
 def _leaders(clear: Sequence[Change], verdict: str) -> str:

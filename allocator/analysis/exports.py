@@ -5,14 +5,15 @@ They are only written out: nothing here contacts a master.
 
 import shlex
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import orjson
 
+from allocator.analysis.role_settings import NO_QUOTA, Quota, Settings, settings_of
 from allocator.resources import Quantities, to_units
 from allocator.resources.quantities import covers, total
-from allocator.scenario import Scenario, expand
+from allocator.scenario import Scenario
 from allocator.scenario.capacity import cluster_total
 
 Setting = TypeVar("Setting")
@@ -38,26 +39,13 @@ class Request:
         object.__setattr__(self, "command", command)
 
 
-class Quota(NamedTuple):
-    guarantees: Quantities
-    limits: Quantities
-
-
-class Settings(NamedTuple):
-    quotas: dict[str, Quota]
-    weights: dict[str, float]
-
-
-NO_QUOTA = Quota({}, {})
-
-
 def export_requests(before: Scenario, after: Scenario) -> tuple[Request, ...]:
     """Requests for each quota and weight that differs, to be sent in order.
 
     A scenario imported from a master of known version gets only the requests that it accepts.
     """
-    old_start, old_end = _settings(before)
-    new_start, new_end = _settings(after)
+    old_start, old_end = settings_of(before)
+    new_start, new_end = settings_of(after)
     quotas = _changed(old_start.quotas, new_start.quotas, NO_QUOTA)
     quotas |= _changed(old_end.quotas, new_end.quotas, NO_QUOTA)
     weights = _changed(old_start.weights, new_start.weights, 1.0)
@@ -76,22 +64,6 @@ def export_requests(before: Scenario, after: Scenario) -> tuple[Request, ...]:
         body = [{"role": role, "weight": weight} for role, weight in weights.items()]
         requests.append(Request("any", "PUT", "/weights", body, ""))
     return tuple(requests)
-
-
-def _settings(scenario: Scenario) -> tuple[Settings, Settings]:
-    """Quota and weights at the start, and after every event."""
-    plan = expand(scenario)
-    start = Settings(
-        {path: Quota(role.guarantees, role.limits) for path, role in plan.roles.items()},
-        {path: float(role.weight) for path, role in plan.roles.items()},
-    )
-    end = Settings(dict(start.quotas), dict(start.weights))
-    for event in plan.events:
-        if event.call == "set_quota":
-            end.quotas[event.subject] = Quota(*event.arguments)
-        elif event.call == "set_weight":
-            end.weights[event.subject] = float(event.arguments[0])
-    return start, end
 
 
 def _changed(

@@ -28,7 +28,7 @@ class FieldChange(NamedTuple):
 
 
 def brief(value: Any) -> str:
-    text = (value or "nothing") if isinstance(value, str) else orjson.dumps(value).decode()
+    text = (value or "none") if isinstance(value, str) else orjson.dumps(value).decode()
     return text if len(text) <= 160 else f"{text[:159]}…"
 
 

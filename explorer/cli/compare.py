@@ -7,7 +7,7 @@ import click
 import orjson
 
 from allocator.analysis import Change, Comparison, compare
-from allocator.analysis.comparison import DEFAULT_SEEDS
+from allocator.analysis.comparison import DEFAULT_SEEDS, Timing
 from allocator.scenario.phrases import number, plural
 from explorer.cli.options import INPUT, json_option
 from explorer.cli.reading import open_scenario
@@ -38,7 +38,7 @@ def command(before: Path, after: Path, seeds: int, everything: bool, as_json: bo
     if as_json:
         print_json(found.as_json())
         return
-    say(f"{found.sentence}\n")
+    say(f"{found.sentence}{_pace(found.timing)}\n")
     most = None if everything else ROWS_SHOWN
     differences = [(one.path, _text(one.before), _text(one.after)) for one in found.differences]
     _print_some(["field", "before", "after"], differences, "What differs", most)
@@ -54,6 +54,12 @@ def command(before: Path, after: Path, seeds: int, everything: bool, as_json: bo
         masters = "" if request.masters == "any" else f" (Mesos {request.masters})"
         say(f"\n{request.method} {request.path}{masters}  {request.note}".rstrip())
         click.echo(request.command)  # not `say`, which would fold it
+
+
+def _pace(timing: Timing) -> str:
+    if timing.verdict == "no clear change":
+        return ""
+    return f" The allocator is {max(timing.ratio, 1 / timing.ratio):.3g}× {timing.verdict}."
 
 
 def _text(value: object) -> str | None:

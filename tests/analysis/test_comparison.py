@@ -39,6 +39,24 @@ def test_a_comparison_says_who_gains_and_who_loses():
     assert change_in(found, "cluster", "cpus", "utilisation").verdict == "no clear change"
 
 
+def test_nobody_loses_by_a_share_that_only_a_larger_cluster_made_smaller():
+    before = story(app(2), agents=[nodes(2)])
+
+    found = compare(before, edit_scenario(before, {"scale.cluster": 2}), seeds=3)
+
+    share = change_in(found, "framework", "app", "share")
+    assert (share.after / share.before, share.verdict) == (0.5, "cluster resized")
+    assert found.sentence.startswith("No one framework clearly gains or loses")
+
+
+def test_a_role_that_gives_up_an_unused_guarantee_is_named():
+    before = edit_scenario(TWO_TEAMS, {"roles.idle.guarantees": "cpus:6"})
+
+    found = compare(before, edit_scenario(before, {"roles.idle.guarantees": "cpus:2"}), seeds=3)
+
+    assert found.sentence.endswith("loses. idle gives up 4 cpus of its guarantee.")
+
+
 def test_a_scenario_does_not_differ_from_itself():
     found = compare(SHUFFLED, SHUFFLED, seeds=3)
 

@@ -66,10 +66,15 @@ def find_remedies(
         done += 1
     if all(find.edit.adds_agents for find in finds):
         finds += _second_thoughts(trials, wait.cause, options, may_add_agents=not finds)
-    # More agents help nearly always, so they come after all that needs no hardware.
-    finds.sort(key=lambda find: (find.edit.adds_agents, trials.run(find.edit).standing))
+    finds.sort(key=lambda find: _rank(trials, find.edit))
     remedies = tuple(_remedy(trials, find, checks) for find in finds)
     return trials.baseline.own.launched, remedies, tuple(tried)
+
+
+def _rank(trials: Trials, edit: Edit) -> tuple[bool, tuple[int, int], int]:
+    """More agents help nearly always, so they come after all that needs no hardware."""
+    trial = trials.run(edit)
+    return edit.adds_agents, trial.standing, len(trials.losses(trial))
 
 
 def _remedy(trials: Trials, find: Find, checks: dict[Cause, str]) -> Remedy:

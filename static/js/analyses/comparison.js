@@ -9,7 +9,7 @@ import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
 import { clusterCard, outcomesCard } from "./change-tables.js";
 import { profilesSection } from "./profiles-section.js";
-import { requestsCard } from "./requests-card.js";
+import { byHandCard, requestsCard } from "./requests-card.js";
 
 const root = document.getElementById("comparison");
 const path = `comparisons/${pageData().id}/`;
@@ -25,19 +25,25 @@ load(root, async (signal) => {
   const { result } = comparison;
   const overall = [clusterCard(path), timingCard(result.timing)];
   return [
-    answer(withLeadInBold(result.sentence)),
+    answer(withLeadInBold(result.sentence), pace(result.timing)),
     h(".columns.level", differencesCard(), offersCard(comparison)),
     outcomesCard(path, comparison),
     result.requests > 0
       ? h(".columns", h(".stack", overall), requestsCard(path))
-      : h(".columns.level", overall),
+      : [h(".columns.level", overall), result.differences > 0 && byHandCard()],
     profilesSection(comparison),
   ];
 });
 
 function withLeadInBold(sentence) {
-  const end = sentence.search(/[;:] |\.$/);
+  const end = sentence.search(/[;:.] |\.$/);
   return [h("strong", sentence.slice(0, end)), sentence.slice(end)];
+}
+
+function pace(timing) {
+  if (timing.verdict === "no clear change") return null;
+  const factor = ratio(Math.max(timing.ratio, 1 / timing.ratio));
+  return [" The allocator is ", h("strong", `${factor} ${timing.verdict}`), "."];
 }
 
 function differencesCard() {

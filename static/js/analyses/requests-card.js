@@ -8,6 +8,7 @@ import { load } from "../ui/states.js";
 import { url } from "../ui/url.js";
 
 const SHOWN = 20;
+const TITLE = "Take it to the cluster";
 
 export function requestsCard(path) {
   const body = h(".stack");
@@ -42,7 +43,15 @@ export function requestsCard(path) {
   });
   const note =
     "Send these to the leading master, in order. The curl lines take its address from $MASTER. Offerscope never contacts it.";
-  return card({ title: "Take it to the cluster", note }, body);
+  return card({ title: TITLE, note }, body);
+}
+
+export function byHandCard() {
+  const advice =
+    "No quota or weight differs, so there is no request to send. The rest is changed by hand: " +
+    "a flag by restarting the master, a static reservation by restarting its agent, a dynamic one " +
+    "through /unreserve, and a framework's behaviour in its own settings.";
+  return card({ title: TITLE }, h("p", advice));
 }
 
 function requestView({ method, path, body, note, command }) {

@@ -82,6 +82,7 @@ function sections(explanation, view, signal) {
   return [
     answer(withReasonInBold(result.sentence), result.conditional && [" ", conditionalBadge()]),
     result.notes.map((note) => notice("warn", note)),
+    result.doubts.filter((doubt) => doubt.cause === result.cause).map(doubtNotice),
     culpritsCard(explanation),
     result.cause && result.left_waiting > 0 && remediesCard(explanation, view, signal),
     result.cause && agentsCard(explanation, view, signal),
@@ -97,11 +98,16 @@ function withReasonInBold(sentence) {
 /** All that the answer has not said already. */
 function culpritsCard({ result, causes }) {
   const unsaid = result.culprits.filter((culprit) => !result.sentence.endsWith(culprit.text));
+  const ofAnswer = result.doubts.filter((doubt) => doubt.cause === result.cause);
+  const said = new Set(ofAnswer.map((doubt) => doubt.assumption));
+  const isNew = ({ assumption }) => !said.has(assumption) && said.add(assumption);
   const entry = (cause) => {
     const culprits = unsaid
       .filter((culprit) => culprit.cause === cause)
       .map(({ text }) => h("p", text));
-    const doubts = result.doubts.filter((doubt) => doubt.cause === cause).map(doubtNotice);
+    const doubts = result.doubts
+      .filter((doubt) => doubt.cause === cause && isNew(doubt))
+      .map(doubtNotice);
     return (
       culprits.length + doubts.length > 0 &&
       h("div", h("dt", causeChip(cause, causes)), h("dd", culprits, doubts))
