@@ -6,9 +6,9 @@ description: >-
 
   Dominant resource fairness (DRF) measures each team by its dominant share: the largest fraction
   that it holds of any one resource. The team with the smaller share goes next. Press play on the
-  roles tab, or the → key, and watch them take turns until the CPUs run out.
+  roles tab, or the → key, and watch them take turns. By round 6 the CPUs have run out.
 # The amounts are those of the worked example in Ghodsi et al., "Dominant Resource Fairness", 2011.
-duration: 5s
+duration: 6s
 
 allocator:
   agent_order: id

@@ -23,14 +23,14 @@ load(root, async (signal) => {
     signal,
   });
   const { result } = comparison;
-  const overall = [clusterCard(path), timingCard(result.timing)];
+  const [cluster, timing] = [clusterCard(path), timingCard(result.timing)];
   return [
     answer(withLeadInBold(result.sentence), pace(result.timing)),
     h(".columns.level", differencesCard(), offersCard(comparison)),
     outcomesCard(path, comparison),
     result.requests > 0
-      ? h(".columns", h(".stack", overall), requestsCard(path))
-      : [h(".columns.level", overall), result.differences > 0 && byHandCard()],
+      ? h(".columns", h(".stack", cluster, timing), requestsCard(path))
+      : h(".columns", cluster, h(".stack", timing, result.differences > 0 && byHandCard())),
     profilesSection(comparison),
   ];
 });

@@ -29,6 +29,6 @@ export function verdict(sweep, { figure, tied }, settings) {
     h("strong", figureText(figure, best.mean)),
     ".",
     rivals > 0 && ` It is not clearly better than ${plural(rivals, "other")}.`,
-    /^(roles|frameworks)\./.test(figure.name) && " Choose another under “For” to see who pays.",
+    /^(roles|frameworks)\./.test(figure.name) && " To see who pays, change “For” below.",
   ];
 }
