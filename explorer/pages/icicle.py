@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from heapq import nlargest
-from typing import Any
+from typing import Any, NamedTuple
 
 from explorer.pages.hierarchy import ROOT
 from explorer.pages.role_tree import RoleTree
@@ -19,14 +19,29 @@ def icicle(tree: RoleTree, resource: str, within: str) -> dict[str, Any]:
     held = tree.held_by_all(resource)
     # An agent that was shrunk may hold more than its total.
     whole = tree.held(within, resource) if within else max(held, tree.total.get(resource, 0))
+    division = Division(tree, resource, within, whole)
+    blocks = list(division.blocks([within] if within else tree.children[ROOT], 0, 0))
+    if not within and whole > held:
+        blocks.append(block("free", 0, held, whole - held))
+    return {"resource": resource, "within": within, "whole": whole / 1000, "blocks": blocks}
 
-    def divide(paths: list[str], start: int, level: int) -> Iterator[dict[str, Any]]:
+
+class Division(NamedTuple):
+    """Not a closure: one that calls itself would keep the whole tree alive until a collection."""
+
+    tree: RoleTree
+    resource: str
+    within: str
+    whole: int
+
+    def blocks(self, paths: list[str], start: int, level: int) -> Iterator[dict[str, Any]]:
+        tree, resource, within, whole = self
         sizes = {path: size for path in paths if (size := tree.held(path, resource))}
         thin = {path: size for path, size in sizes.items() if size < THINNEST * whole}
         for path, size in sizes.items():
             if size >= THINNEST * whole:
                 children = tree.children[path]
-                below = list(divide(children, start, level + 1)) if level + 1 < LEVELS else []
+                below = list(self.blocks(children, start, level + 1)) if level + 1 < LEVELS else []
                 if all(each["kind"] == "rest" for each in below) and path != within:
                     below = []
                 details = {"role": path, "subroles": len(children), "divided": bool(below)}
@@ -37,11 +52,6 @@ def icicle(tree: RoleTree, resource: str, within: str) -> dict[str, Any]:
             size = sum(thin.values())
             largest = nlargest(NAMES_IN_WHOLE * size // whole, thin, key=thin.__getitem__)
             yield block("rest", level, start, size) | {"roles": len(thin), "largest": largest}
-
-    blocks = list(divide([within] if within else tree.children[ROOT], 0, 0))
-    if not within and whole > held:
-        blocks.append(block("free", 0, held, whole - held))
-    return {"resource": resource, "within": within, "whole": whole / 1000, "blocks": blocks}
 
 
 def block(kind: str, level: int, start: int, size: int) -> dict[str, Any]:
