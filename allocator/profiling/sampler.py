@@ -38,7 +38,7 @@ class Sampler:
 
     def __enter__(self) -> Self:
         self._displaced = signal.signal(signal.SIGALRM, self._tick)
-        gc.callbacks.append(garbage_collection)
+        gc.callbacks.insert(0, garbage_collection)  # First, or another callback gets the tick.
         self._base = sys._getframe(1)
         self._clock = time.thread_time()
         signal.setitimer(signal.ITIMER_REAL, self._delay)
