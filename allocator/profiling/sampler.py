@@ -14,9 +14,7 @@ from allocator.profiling.stacks import Stacks
 
 __all__ = ["Sampler", "sample"]
 
-
-def garbage_collection(phase: str, details: dict[str, int]) -> None:
-    """The collector calls this as it ends, so the tick that waited for it is delivered here."""
+COLLECTOR = "<garbage collection>"
 
 
 class Sampler:
@@ -32,13 +30,14 @@ class Sampler:
         self.samples = 0
         self._counts: Counter[tuple[CodeType, ...]] = Counter()
         self._base: FrameType | None = None
+        self._collecting = False
         self._clock = 0.0
         self._owed = interval / 2
         self._delay = interval
 
     def __enter__(self) -> Self:
         self._displaced = signal.signal(signal.SIGALRM, self._tick)
-        gc.callbacks.insert(0, garbage_collection)  # First, or another callback gets the tick.
+        gc.callbacks.append(self._note_collection)
         self._base = sys._getframe(1)
         self._clock = time.thread_time()
         signal.setitimer(signal.ITIMER_REAL, self._delay)
@@ -50,7 +49,11 @@ class Sampler:
         self._delay = signal.setitimer(signal.ITIMER_REAL, 0)[0] or self.interval
         self._owed += time.thread_time() - self._clock
         signal.signal(signal.SIGALRM, self._displaced)
-        gc.callbacks.remove(garbage_collection)
+        gc.callbacks.remove(self._note_collection)
+
+    def _note_collection(self, phase: str, _details: dict[str, int]) -> None:
+        """A tick that waited for the collector is delivered, at the latest, as this is called."""
+        self._collecting = phase == "start"
 
     def _tick(self, _signal: int, frame: FrameType | None) -> None:
         if self._base is None:
@@ -65,10 +68,9 @@ class Sampler:
         while frame is not None and frame is not self._base:
             codes.append(frame.f_code)
             frame = frame.f_back
-        if codes and codes[0] is garbage_collection.__code__:
-            del codes[1:]  # The function that happened to be running is not to blame.
         if due and not (codes and codes[-1] in _OWN_CODE):
-            self._counts[tuple(codes) or (self._base.f_code,)] += due
+            # The function that happened to be running is not to blame for a collection.
+            self._counts[() if self._collecting else tuple(codes) or (self._base.f_code,)] += due
             self.samples += due
             self._owed -= due * self.interval
         # The clock and the timer restart last, so that sampling is never itself sampled.
@@ -85,7 +87,7 @@ class Sampler:
         stacks = Stacks("CPU time", "seconds", self.interval / repeats, self.samples, "sampled")
         for codes, count in self._counts.items():
             kept = [code for code in reversed(codes) if not is_comprehension(code)] or codes
-            stacks.add([code_name(code) for code in kept], count)
+            stacks.add([code_name(code) for code in kept] or [COLLECTOR], count)
         if repeats > 1:
             stacks.notes.append(f"Repeated {repeats:,} times to gather samples; times are for one.")
         return stacks

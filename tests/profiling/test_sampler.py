@@ -138,4 +138,4 @@ def test_a_pause_of_the_collector_is_not_blamed_on_the_running_function():
 
     found = shares(sample(lambda: (gc.collect(), len(kept)), min_samples=50))
 
-    assert max(found, key=found.get) == ("garbage_collection",)
+    assert max(found, key=found.get) == ("<garbage collection>",)
