@@ -25,8 +25,10 @@ def scenario_id(server):
 
 
 def type_on_line(page, line, text):
-    page.locator(".ace_line").nth(line - 1).click(force=True)
-    page.keyboard.press("Shift+Home")
+    # By keyboard, because Ace replaces its lines' elements whenever it redraws.
+    page.locator(".ace_scroller").click()
+    for key in ["Control+Home", *["ArrowDown"] * (line - 1), "Shift+End"]:
+        page.keyboard.press(key)
     page.keyboard.insert_text(text)
 
 
