@@ -1,10 +1,12 @@
 """The quota and weights that a scenario's operator sets, and what a change takes from a role."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 from allocator.resources import Quantities
 from allocator.resources.quantities import minus
-from allocator.scenario import Scenario, expand
+from allocator.scenario import Scenario
+from allocator.scenario.roles import resolve_roles
 
 
 class Quota(NamedTuple):
@@ -22,17 +24,17 @@ NO_QUOTA = Quota({}, {})
 
 def settings_of(scenario: Scenario) -> tuple[Settings, Settings]:
     """Quota and weights at the start, and after every event."""
-    plan = expand(scenario)
+    roles = resolve_roles(scenario, scenario.seed)
     start = Settings(
-        {path: Quota(role.guarantees, role.limits) for path, role in plan.roles.items()},
-        {path: float(role.weight) for path, role in plan.roles.items()},
+        {path: Quota(role.guarantees, role.limits) for path, role in roles.items()},
+        {path: float(role.weight) for path, role in roles.items()},
     )
     end = Settings(dict(start.quotas), dict(start.weights))
-    for event in plan.events:
-        if event.call == "set_quota":
-            end.quotas[event.subject] = Quota(*event.arguments)
-        elif event.call == "set_weight":
-            end.weights[event.subject] = float(event.arguments[0])
+    for event in sorted(scenario.events, key=attrgetter("at")):
+        if quota := event.set_quota:
+            end.quotas[quota.role] = Quota(dict(quota.guarantees), dict(quota.limits))
+        elif setting := event.set_weight:
+            end.weights[setting.role] = float(setting.weight)
     return start, end
 
 
