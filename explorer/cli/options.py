@@ -19,7 +19,7 @@ seed_option = click.option(
 )
 engine_option = click.option(
     "--engine",
-    type=click.Choice(["fast", "literal"]),
+    type=click.Choice(["fast", "literal"]),  # Not `ENGINES`: `bench-log` would load the engine.
     default="fast",
     show_default=True,
     help="Both make the same offers; the literal one recomputes everything in every round.",
