@@ -155,12 +155,10 @@ def _sentence(changes: Sequence[Change], same_offers: bool) -> str:
 def _sacrifice(before: Scenario, after: Scenario) -> str:
     """A lower guarantee is a cost that no run shows while its role has no tasks."""
     lost = surrendered_guarantees(before, after)
-    if len(lost) > 1:
-        return f" {phrases.names(list(lost))} have lower guarantees."
-    return "".join(
-        f" {role} gives up {phrases.amounts(amounts)} of its guarantee."
-        for role, amounts in lost.items()
-    )
+    if len(lost) == 1:
+        [(role, amounts)] = lost.items()
+        return f" {role} gives up {phrases.amounts(amounts)} of its guarantee."
+    return f" {phrases.names(list(lost))} have lower guarantees." if lost else ""
 
 
 def _leaders(clear: Sequence[Change], verdict: str) -> str:

@@ -3,7 +3,7 @@
 from itertools import cycle
 from typing import NamedTuple
 
-from allocator.resources.lineage import lineage
+from allocator.resources.lineage import with_ancestors
 from allocator.scenario.distributions import draw
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import ids_of, role_levels
@@ -52,11 +52,10 @@ def list_members(scenario: Scenario) -> list[Member]:
 
 def roles_in_use(scenario: Scenario) -> set[str]:
     """Those that a framework subscribes to, and their ancestors."""
-    subscribed = {role for member in list_members(scenario) for role in member.roles}
-    return {path for role in subscribed for path in lineage(role)}
+    return set(with_ancestors(role for member in list_members(scenario) for role in member.roles))
 
 
 def all_roles(scenario: Scenario) -> set[str]:
     """Those in use, declared or generated, and their ancestors."""
     declared = resolve_roles(scenario, scenario.seed)
-    return roles_in_use(scenario).union(*map(lineage, declared))
+    return roles_in_use(scenario).union(with_ancestors(declared))

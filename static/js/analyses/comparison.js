@@ -1,5 +1,5 @@
 // The Compare page: what differs, who gains and loses, and whether rounds got faster.
-import { intervalTerm, VERDICT_TONES } from "../benchmarks/wording.js";
+import { changeText, intervalTerm, VERDICT_TONES } from "../benchmarks/wording.js";
 import { api } from "../ui/api.js";
 import { answer, badge, card, stats } from "../ui/controls.js";
 import { fill, h, pageData } from "../ui/dom.js";
@@ -42,8 +42,7 @@ function withLeadInBold(sentence) {
 
 function pace(timing) {
   if (timing.verdict === "no clear change") return null;
-  const factor = ratio(Math.max(timing.ratio, 1 / timing.ratio));
-  return [" The allocator is ", h("strong", `${factor} ${timing.verdict}`), "."];
+  return [" The allocator is ", h("strong", changeText(timing)), "."];
 }
 
 function differencesCard() {
