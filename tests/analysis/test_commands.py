@@ -66,4 +66,5 @@ def test_asking_for_more_tasks_leaves_a_pair_of_scenarios_to_compare(offerscope)
 def test_mistakes_end_with_status_2_and_a_message(offerscope, words, message):
     result = offerscope(words)
 
-    assert (result.exit_code, message in result.stderr) == (2, True)
+    assert result.exit_code == 2
+    assert message in result.stderr

@@ -77,14 +77,13 @@ def test_a_wrong_question_names_its_field(api, finished_run, question, field):
 
 def test_each_remedy_becomes_a_revision_that_gives_its_figure(ask, compared):
     found = ask(topic="remedies")
+    first, second, *_ = found["result"]["remedies"]
 
-    for place, remedy in enumerate(found["result"]["remedies"][:2]):
+    for place, remedy in enumerate([first, second]):
         after = compared(explanation=found["id"], remedy=place)["after"]
         run = Run.objects.get(pk=after["id"])
-        assert (after["revision"], run.revision.note.startswith(remedy["change"])) == (
-            place + 2,
-            True,
-        )
+        assert after["revision"] == place + 2
+        assert run.revision.note.startswith(remedy["change"])
         assert run.summary["frameworks"]["batch"]["launched"] == remedy["launched"]
 
 

@@ -303,12 +303,15 @@ def test_an_ambiguous_number_is_refused_with_its_line():
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["x" * (MAX_LOG_CHARACTERS + 1), "1ms " * (MAX_LOG_TIMINGS + 1)],
+    ("text", "limit"),
+    [
+        ("x" * (MAX_LOG_CHARACTERS + 1), MAX_LOG_CHARACTERS),
+        ("1ms " * (MAX_LOG_TIMINGS + 1), MAX_LOG_TIMINGS),
+    ],
     ids=["size", "timings"],
 )
-def test_a_log_past_a_limit_is_refused(text):
-    with pytest.raises(InputError, match=r"the most is|more than"):
+def test_a_log_past_a_limit_is_refused_with_that_limit(text, limit):
+    with pytest.raises(InputError, match=f"{limit:,}"):
         read_log(text)
 
 

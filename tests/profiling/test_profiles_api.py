@@ -1,3 +1,4 @@
+import csv
 import marshal
 from copy import deepcopy
 
@@ -154,7 +155,9 @@ def test_the_function_table_sorts_searches_and_locates(api):
     assert names() == ["print", "=cmd", "parse", "main"]
     assert names(ordering="-total", search="A") == ["main", "parse"]
     assert api.get(path, {"locate": key_of("parse")}).json() == {"position": 2}
-    assert ",=cmd" not in "," + api.get(path, {"format": "csv"}).text.replace("\n", ",")
+    download = api.get(path, {"format": "csv"}).content.decode("utf-8-sig")
+    rows = csv.DictReader(download.splitlines())
+    assert [row["name"] for row in rows] == ["print", "'=cmd", "parse", "main"]
 
 
 def test_a_difference_gives_both_sides_of_every_frame(api):

@@ -66,6 +66,7 @@ def test_work_too_short_to_sample_is_repeated_and_reported_for_one_repeat():
 def test_setup_is_not_sampled():
     stacks = sample(lambda _: cheap_caller(), setup=dear_caller, min_samples=10)
 
+    assert any("cheap_caller" in name for name in stacks.names)
     assert not any("dear_caller" in name for name in stacks.names)
 
 
@@ -84,7 +85,10 @@ def test_a_comprehension_counts_as_its_function():
     def collect():
         return [burn(0.002) for _ in range(5)]
 
-    assert not any("listcomp" in name for name in sample(collect, min_samples=5).names)
+    names = sample(collect, min_samples=5).names
+
+    assert any("collect" in name for name in names)
+    assert not any("listcomp" in name for name in names)
 
 
 def test_the_timer_and_its_handler_are_put_back_after_an_error():

@@ -129,8 +129,9 @@ print(sorted(layout.lay_out(callgraph.graph_of(stacks)).places.items()))
 
 def test_a_total_follows_stacks_added_after_it_was_read():
     stacks = folded("a;b 2")
-    stacks.add(["a", "c"], 3)
+    assert stacks.total == 2
 
+    stacks.add(["a", "c"], 3)
     assert stacks.total == 5
 
 

@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -50,12 +48,19 @@ def test_reservations_from_before_mesos_1_4_are_the_same_kinds():
     ) == parse_resources([{**cpus, "reservations": [dynamic]}])
 
 
+def assert_refused_or_read_back_the_same(resources):
+    try:
+        bundle = parse_resources(resources)
+    except InputError as error:
+        assert error.problems[0].message
+    else:
+        assert parse_resources(dump_resources(bundle)) == bundle
+
+
 @settings(max_examples=200)
 @given(st.lists(st.sampled_from([*"a*/():;,[]{}-.e ", "cpus", "1", "٣"])).map("".join))
 def test_any_text_gives_a_bundle_or_a_clear_error(text):
-    with suppress(InputError):
-        bundle = parse_resources(text)
-        assert parse_resources(dump_resources(bundle)) == bundle
+    assert_refused_or_read_back_the_same(text)
 
 
 KEYS = [
@@ -79,6 +84,6 @@ junk = st.recursive(
 
 @given(st.sampled_from(["SCALAR", "RANGES", "SET"]), st.dictionaries(st.sampled_from(KEYS), junk))
 def test_any_json_gives_a_bundle_or_a_clear_error(type, fields):
-    with suppress(InputError):
-        bundle = parse_resources([{"name": "x", "type": type, "scalar": {"value": 1}, **fields}])
-        assert parse_resources(dump_resources(bundle)) == bundle
+    resource = {"name": "x", "type": type, "scalar": {"value": 1}, **fields}
+
+    assert_refused_or_read_back_the_same([resource])

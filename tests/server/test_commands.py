@@ -74,24 +74,24 @@ def test_an_error_cannot_send_commands_to_the_terminal():
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("line", "message"),
     [
-        "profile kept --svg kept",
-        "profile a.yaml --svg kept --speedscope kept",
-        "bench --against kept --folded kept",
-        "bench nonesuch --folded kept",
-        "explain a.yaml --framework f --output kept --baseline kept",
-        "sweep a.yaml --vary seed=1 --resume kept --csv kept",
+        ("profile kept --svg kept", "kept: Cannot write it"),
+        ("profile a.yaml --svg kept --speedscope kept", "kept: Cannot write it"),
+        ("bench --against kept --folded kept", "kept: Cannot write it"),
+        ("bench nonesuch --folded kept", '"nonesuch" is not'),
+        ("explain a.yaml --framework f --output kept --baseline kept", "kept: Cannot write it"),
+        ("sweep a.yaml --vary seed=1 --resume kept --csv kept", "kept: Cannot write it"),
     ],
 )
-def test_a_mistake_destroys_no_file(tmp_path, monkeypatch, line):
+def test_a_mistake_destroys_no_file(tmp_path, monkeypatch, line, message):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.yaml").write_text(SMALL_SCENARIO)
     (tmp_path / "kept").write_text("main;work 1")
 
     refused = CliRunner().invoke(main, line.split())
 
-    assert refused.stderr.startswith(("kept: Cannot write it", '"nonesuch" is not'))
+    assert refused.stderr.startswith(message)
     assert (tmp_path / "kept").read_text() == "main;work 1"
 
 

@@ -53,21 +53,21 @@ def test_changes_apply_to_one_run_alone(api, scenario, work):
 
 
 @pytest.mark.parametrize(
-    ("wrong", "named"),
+    ("wrong", "status", "named"),
     [
-        ({"scenario": 10**18}, "no scenario"),
-        ({"scenario": "x"}, "scenario"),
-        ({"seed": 2**63}, "seed"),
-        ({"engine": "quick"}, "engine"),
-        ({"profile": "maybe"}, "profile"),
-        ({"revision": 2}, "no revision 2"),
-        ({"seed": 1, "changes": {"roles.prod.wieght": 1}}, "wieght"),
+        ({"scenario": 10**18}, 400, "no scenario"),
+        ({"scenario": "x"}, 400, "scenario"),
+        ({"seed": 2**63}, 400, "seed"),
+        ({"engine": "quick"}, 400, "engine"),
+        ({"profile": "maybe"}, 400, "profile"),
+        ({"revision": 2}, 404, "no revision 2"),
+        ({"seed": 1, "changes": {"roles.prod.wieght": 1}}, 400, "wieght"),
     ],
 )
-def test_a_wrong_request_names_its_fault(api, scenario, wrong, named):
+def test_a_wrong_request_names_its_fault(api, scenario, wrong, status, named):
     reply = api.post("/api/v1/runs/", {"scenario": scenario.pk} | wrong)
 
-    assert reply.status_code in (400, 404)
+    assert reply.status_code == status
     assert named in reply.json()["error"]["message"]
     assert not Run.objects.exists()
 

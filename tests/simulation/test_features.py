@@ -55,11 +55,12 @@ def test_a_waiting_conversion_follows_at_once_the_one_that_it_needs():
             behavior: {suppress_when_idle: true}
             tasks: [{resources: "cpus:2", duration: 8s}]
         events:
-          - {at: 1s, unreserve: &cpu {agent: node, role: db, resources: "cpus:1"}}
-          - {at: 2s, reserve: *cpu}
+          - {at: 1s, unreserve: {agent: node, role: db, resources: "cpus:1"}}
+          - {at: 2s, reserve: {agent: node, role: db, resources: "cpus:2"}}
     """)
 
-    assert story.recording.roles_at(9)["db"].reserved == {}
+    reserved = [(round, state.reserved) for round, state in story.recording.role_series("db")]
+    assert reserved == [(1, {}), (9, {"cpus": 1000})]
 
 
 def test_a_mount_disk_is_taken_whole_and_only_when_nothing_else_will_do():

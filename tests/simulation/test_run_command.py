@@ -45,7 +45,8 @@ def test_a_trace_never_replaces_the_scenario_and_a_bad_place_for_it_is_named(tmp
     nowhere = offerscope("run", scenario, "--trace", tmp_path / "absent" / "calls.jsonl")
 
     assert (replacing.exit_code, scenario.read_text()) == (2, Path(WEIGHTS).read_text())
-    assert (nowhere.exit_code, "calls.jsonl: Cannot write it" in nowhere.stderr) == (2, True)
+    assert nowhere.exit_code == 2
+    assert "calls.jsonl: Cannot write it" in nowhere.stderr
 
 
 def test_every_process_gives_the_same_run_and_trace_without_django(tmp_path):
