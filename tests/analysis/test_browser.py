@@ -7,7 +7,6 @@ from allocator.examples import EXAMPLES
 from tests.pages.accessibility import serious_violations
 
 TUTORIAL = Path(__file__).parents[2] / "docs/tutorial"
-PATIENCE = 60_000
 
 
 def test_from_a_starving_example_to_its_cause_a_remedy_and_the_comparison(server, page):
@@ -17,23 +16,21 @@ def test_from_a_starving_example_to_its_cause_a_remedy_and_the_comparison(server
     page.goto(f"/runs/{run['id']}/")
     page.locator(".findings a[href*='framework=analytics']").first.click()
     expect(page.locator(".why .answer")).to_contain_text(
-        "These 8 idle frameworks are ahead of it, and refuse for only 5 s", timeout=PATIENCE
+        "These 8 idle frameworks are ahead of it, and refuse for only 5 s"
     )
 
     page.get_by_role("cell", name="node-9", exact=True).click()
-    expect(page.locator(".agent-detail")).to_contain_text("analytics is number 9", timeout=PATIENCE)
+    expect(page.locator(".agent-detail")).to_contain_text("analytics is number 9")
     colour = page.locator(".role-chip[title=data] .swatch").get_attribute("style")
     page.get_by_role("button", name="Close").press("Enter")
     expect(page.get_by_role("row", name="node-9")).to_be_focused()
 
     remedy = page.locator(".remedies li", has_text="suppress offers when idle")
-    expect(remedy).to_contain_text("32 tasks instead of 0", timeout=PATIENCE)
+    expect(remedy).to_contain_text("32 tasks instead of 0")
     remedy.get_by_role("button", name="Apply and compare").click()
 
-    expect(page).to_have_url(re.compile(r"/compare/\d+/"), timeout=PATIENCE)
-    expect(page.locator(".answer").first).to_contain_text(
-        "analytics launches 32 more tasks", timeout=PATIENCE
-    )
+    expect(page).to_have_url(re.compile(r"/compare/\d+/"))
+    expect(page.locator(".answer").first).to_contain_text("analytics launches 32 more tasks")
     expect(page.get_by_role("table", name="Differences")).to_contain_text("suppress_when_idle")
     expect(page.get_by_role("table", name="Frameworks")).to_contain_text("better: +32")
     expect(page.locator(".page-head")).to_contain_text("revision 2")
@@ -42,7 +39,6 @@ def test_from_a_starving_example_to_its_cause_a_remedy_and_the_comparison(server
 
 
 def test_from_a_dump_to_the_request_for_its_master(server, page):
-    page.set_default_timeout(PATIENCE)
     page.goto("/")
     page.locator("input[type=file]").set_input_files(sorted(TUTORIAL.glob("*.json")))
 
@@ -52,17 +48,17 @@ def test_from_a_dump_to_the_request_for_its_master(server, page):
     page.get_by_role("button", name="Save").click()
     changed = page.locator(".assumptions li", has_text='["marathon"].behavior.refuse is 45s')
     changed.get_by_role("button", name="It is true").click()
-    expect(page.locator(".assumptions li")).to_have_count(2, timeout=PATIENCE)
+    expect(page.locator(".assumptions li")).to_have_count(2)
 
     page.get_by_label("launch this many").fill("12")
     page.get_by_label("more tasks of this size?").fill("cpus:1;mem:512")
     page.get_by_role("button", name="Find out").click()
     remedy = page.locator(".remedies li", has_text="Lower reports' guarantee to 8 cpus")
-    expect(remedy).to_contain_text("12 tasks instead of 2", timeout=PATIENCE)
+    expect(remedy).to_contain_text("12 tasks instead of 2")
     assert serious_violations(page) == []
 
     remedy.get_by_role("button", name="Apply and compare").click()
-    expect(page.locator(".request")).to_contain_text('"value": 8', timeout=PATIENCE)
+    expect(page.locator(".request")).to_contain_text('"value": 8')
     assert serious_violations(page) == []
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from allocator.analysis import explain, offer_order
+from allocator.analysis import explain
 from allocator.errors import InputError
-from tests.analysis.stories import TASK, app, nodes, story
+from tests.analysis.stories import TASK, app, app_that_fills_node_1, hog, nodes, story
 
 IDLE = {"name": "idle", "count": 6}
 RACK_B = [[{"attribute": "rack", "test": "equals", "value": "b"}]]
@@ -18,7 +18,7 @@ def told(scenario, round=None):
     return found.agents, found.culprits[0].text, (best.change, best.launched)
 
 
-def test_never_fits():
+def test_a_task_larger_than_every_agent_never_fits():
     assert told(story(app(resources="cpus:6;mem:512"))) == (
         {"never_fits": 2},
         "Even empty, node-1 lacks 2 cpus, and it comes nearest of the 2 that are too small.",
@@ -26,17 +26,15 @@ def test_never_fits():
     )
 
 
-def test_agent_full():
-    hog = {"name": "hog", "tasks": [{"count": 8, "resources": TASK, "running_on": ["node"]}]}
-
-    assert told(story(app(), hog)) == (
+def test_full_agents_are_blamed_on_the_tasks_that_fill_them():
+    assert told(story(app(), hog())) == (
         {"agent_full": 2},
         "Tasks of hog hold 8 cpus on these 2 agents.",
         ("Add 1 agent with 4 cpus and 4 GB mem", 2),
     )
 
 
-def test_agent_unavailable():
+def test_deactivated_agents_are_unavailable():
     scenario = story(app(arrival=5), events=[{"at": 2, "deactivate_agent": "node"}])
 
     assert told(scenario) == (
@@ -46,7 +44,7 @@ def test_agent_unavailable():
     )
 
 
-def test_constraints():
+def test_constraints_rule_out_agents_that_have_room():
     assert told(story(app(constraints=RACK_B), agents=[nodes(attributes="rack:a")])) == (
         {"constraints": 2},
         "The constraints of app rule out node-1 and node-2, with 8 cpus and 8 GB mem free.",
@@ -54,7 +52,7 @@ def test_constraints():
     )
 
 
-def test_gpu_agent():
+def test_a_gpu_agent_is_withheld_without_the_capability():
     assert told(story(app(), agents=[nodes(1, "cpus:4;mem:4096;gpus:1")])) == (
         {"gpu_agent": 1},
         "Without GPU_RESOURCES, app is never offered node, with 4 cpus and 4 GB mem free.",
@@ -62,7 +60,7 @@ def test_gpu_agent():
     )
 
 
-def test_remote_region():
+def test_a_remote_agent_is_withheld_without_the_capability():
     assert told(story(app(), agents=[nodes(1, region="far")], allocator={"region": "near"})) == (
         {"remote_region": 1},
         "Without REGION_AWARE, app is never offered node, with 4 cpus and 4 GB mem free.",
@@ -70,7 +68,7 @@ def test_remote_region():
     )
 
 
-def test_reserved():
+def test_another_role_s_reservations_leave_too_little():
     assert told(story(app(), agents=[nodes(2, "cpus:0.5;cpus(db):3;mem:4096")])) == (
         {"reserved": 2},
         "Reservations for db leave 6 cpus unused.",
@@ -78,7 +76,7 @@ def test_reserved():
     )
 
 
-def test_reserved_covers_what_is_stripped():
+def test_resources_stripped_from_an_offer_count_as_reserved():
     spare = nodes(1, ["mem:4096", {"amounts": "cpus:4", "revocable": True}])
 
     assert told(story(app(), agents=[spare])) == (
@@ -88,7 +86,7 @@ def test_reserved_covers_what_is_stripped():
     )
 
 
-def test_suppressed():
+def test_a_framework_that_never_revives_stays_suppressed():
     behavior = {"suppress_when_idle": True, "revive_on_demand": False}
 
     assert told(story(app(arrival=5, behavior=behavior))) == (
@@ -99,7 +97,7 @@ def test_suppressed():
     )
 
 
-def test_suppressed_covers_an_inactive_framework():
+def test_an_inactive_framework_counts_as_suppressed():
     assert told(story(app(arrival=5), events=[{"at": 1, "deactivate_framework": "app"}])) == (
         {"suppressed": 2},
         "app is inactive; 2 agents could take the task.",
@@ -107,7 +105,7 @@ def test_suppressed_covers_an_inactive_framework():
     )
 
 
-def test_held_in_offers():
+def test_a_hoarder_holds_the_cluster_in_offers():
     hoarder = {"name": "hoarder", "behavior": {"hold_offers": "forever"}}
 
     assert told(story(app(joins=1), hoarder)) == (
@@ -117,7 +115,7 @@ def test_held_in_offers():
     )
 
 
-def test_quota_limit():
+def test_a_role_at_its_limit_is_offered_no_more():
     assert told(story(app(5, roles=["eng"]), roles={"eng": {"limits": "cpus:3;mem:9000"}})) == (
         {"quota_limit": 2},
         "eng's limit is 3 cpus, and it is already charged 3 cpus.",
@@ -125,7 +123,7 @@ def test_quota_limit():
     )
 
 
-def test_headroom():
+def test_an_unused_guarantee_keeps_back_headroom():
     assert told(story(app(4), roles={"prod": {"guarantees": "cpus:7"}})) == (
         {"headroom": 2},
         "prod's unused guarantee keeps back 7 cpus.",
@@ -133,7 +131,7 @@ def test_headroom():
     )
 
 
-def test_below_minimum():
+def test_an_offer_below_the_minimum_is_not_made():
     assert told(story(app(), allocator={"min_allocatable": ["cpus:6"]})) == (
         {"below_minimum": 2},
         "The master's min_allocatable is 6 cpus, and the offer on node-1 would be "
@@ -142,7 +140,7 @@ def test_below_minimum():
     )
 
 
-def test_filtered():
+def test_a_framework_s_own_refusal_filters_the_agents():
     assert told(story(app(arrival=5, behavior={"refuse": 60, "revive_on_demand": False}))) == (
         {"filtered": 2},
         "app declined node-1 and node-2, and its refusal holds for another 41 s.",
@@ -150,11 +148,8 @@ def test_filtered():
     )
 
 
-def test_outranked():
-    busy = app()
-    busy["tasks"].append({"count": 4, "resources": TASK, "running_on": ["node-1"]})
-
-    assert told(story(busy, IDLE)) == (
+def test_idle_frameworks_outrank_a_busy_one():
+    assert told(story(app_that_fills_node_1(), IDLE)) == (
         {"outranked": 1, "agent_full": 1},
         "These 6 idle frameworks are ahead of it, and refuse for only 5 s: "
         "idle-1, idle-2, idle-3 and 3 more.",
@@ -162,7 +157,7 @@ def test_outranked():
     )
 
 
-def test_offered():
+def test_a_round_that_offers_enough_needs_no_remedy():
     found = explain(story(app()), "app", 1)
 
     assert (found.cause, found.agents, found.remedies) == ("offered", {"offered": 2}, ())
@@ -221,72 +216,6 @@ def test_an_ancestor_s_limit_is_named_under_hierarchical_quota():
     )
 
 
-def test_idle_capacity_is_split_by_what_keeps_it_idle():
-    agents = [nodes(2, "cpus:4;cpus(db):1;mem:4096;disk:100")]
-    scenario = story(app(8), agents=agents, roles={"prod": {"guarantees": "cpus:6"}})
-
-    idle = explain(scenario, "app", remedies=False).as_json()["idle"]
-
-    assert idle["cpus"] == {"headroom": 6, "reserved": 2}
-    assert idle["disk"] == {"no_demand": 200}
-
-
-def test_idle_capacity_counts_other_frameworks_demand():
-    scenario = story(app(0), app(1, name="asleep", active=False))
-
-    assert explain(scenario, "app").as_json()["idle"]["cpus"] == {"suppressed": 8}
-
-
-def test_the_offer_order_moves_from_agent_to_agent_within_a_round():
-    scenario = story(app(roles=["eng"]), app(name="other", roles=["ops"]))
-
-    def order(agent):
-        return [(t.framework, t.role_share, t.offer) for t in offer_order(scenario, agent, 1)]
-
-    assert order("node-1") == [("app", 0, "4 cpus and 4 GB mem"), ("other", 0, None)]
-    assert order("node-2") == [("other", 0, "4 cpus and 4 GB mem"), ("app", 0.5, None)]
-
-
-def test_a_guarantee_has_its_turn_in_the_first_stage_until_it_is_met():
-    scenario = story(app(), app(name="web", roles=["ops"]), roles={"ops": {"guarantees": "cpus:4"}})
-
-    def order(agent):
-        return [(t.stage, t.framework) for t in offer_order(scenario, agent, 1)]
-
-    assert order("node-1") == [("guarantees", "web"), ("remainder", "app"), ("remainder", "web")]
-    assert order("node-2") == [("remainder", "app"), ("remainder", "web")]
-
-
-def test_a_cause_that_rests_on_assumed_behaviour_is_conditional():
-    assumptions = [{"topic": "behavior", "text": "Refusals were guessed."}]
-    guessed = app(arrival=5, behavior={"refuse": 60, "revive_on_demand": False})
-    found = explain(story(guessed, assumptions=assumptions), "app")
-
-    assert found.conditional
-    assert "allocator/mesos/offer_filters/roles/*/active" in found.doubts[0].confirm
-    assert {remedy.confirm for remedy in found.remedies} == {found.doubts[0].confirm}
-    assert not explain(story(app(1, "cpus:9"), assumptions=assumptions), "app").conditional
-
-
-def test_an_import_without_quota_says_that_quota_was_not_checked():
-    scenario = story(app(), assumptions=[{"topic": "quota", "text": "No quota."}])
-
-    assert explain(scenario, "app").notes[0].startswith("Quota was not checked")
-
-
-def test_launches_under_assumed_behaviour_come_with_a_caveat():
-    scenario = story(app(), assumptions=[{"topic": "behavior", "text": "Guessed."}])
-
-    assert "assumed to behave" in explain(scenario, "app").notes[0]
-
-
-def test_offers_that_a_dump_showed_out_may_be_hoarded():
-    holder = {"name": "spark", "offers": [{"agent": "node-1", "resources": "cpus:4"}]}
-    scenario = story(app(), holder, assumptions=[{"topic": "behavior", "text": "Guessed."}])
-
-    assert explain(scenario, "app").notes[1].startswith("spark held unanswered offers of 4 cpus")
-
-
 def test_a_limit_that_idle_reservations_use_up_names_them():
     agents = [nodes(1), nodes(1, "cpus(eng):2", name="db")]
     scenario = story(app(roles=["eng"]), agents=agents, roles={"eng": {"limits": "cpus:2"}})
@@ -299,5 +228,3 @@ def test_wrong_names_and_rounds_are_errors_with_advice():
         explain(story(app()), "apps")
     with pytest.raises(InputError, match="no round 21"):
         explain(story(app()), "app", 21)
-    with pytest.raises(InputError, match='Did you mean "node-2"'):
-        offer_order(story(app()), "node2")

@@ -1,6 +1,6 @@
 from allocator.analysis import find_findings
 from allocator.simulation import Recording, simulate
-from tests.analysis.stories import TASK, app, story
+from tests.analysis.stories import app, hog, story
 
 
 def findings(scenario):
@@ -12,7 +12,7 @@ def test_a_healthy_run_has_only_its_slowest_round():
     assert list(findings(story(app()))) == ["slowest_round"]
 
 
-def test_a_starved_framework_and_the_resources_it_leaves_stranded():
+def test_a_starved_framework_leaves_resources_stranded():
     found = findings(story(app(arrival=5, active=False)))
 
     starved = found["starved"]
@@ -31,16 +31,15 @@ def test_starvation_that_ended_links_to_its_last_round():
     assert (found["starved"].severity, found["starved"].round) == ("warning", 10)
 
 
-def test_a_missed_guarantee():
-    hog = {"name": "hog", "tasks": [{"count": 8, "resources": TASK, "running_on": ["node"]}]}
-    scenario = story(app(roles=["prod"]), hog, roles={"prod": {"guarantees": "cpus:2"}})
+def test_a_guarantee_is_missed_while_another_role_fills_the_cluster():
+    scenario = story(app(roles=["prod"]), hog(), roles={"prod": {"guarantees": "cpus:2"}})
 
     assert findings(scenario)["missed_guarantee"].text == (
         "prod missed its guarantee by up to 2 cpus, with tasks waiting, for the whole run (20 s)."
     )
 
 
-def test_a_subrole_past_its_parent_s_limit():
+def test_a_subrole_that_passes_its_parent_s_limit_is_named():
     scenario = story(app(5, roles=["eng/ml"]), roles={"eng": {"limits": "cpus:2"}})
 
     assert findings(scenario)["past_limit"].text == (
@@ -48,7 +47,7 @@ def test_a_subrole_past_its_parent_s_limit():
     )
 
 
-def test_hoarded_offers():
+def test_a_framework_that_never_answers_is_said_to_hoard():
     found = findings(story({"name": "storm", "behavior": {"hold_offers": "forever"}}))
 
     assert found["hoarded_offers"].text == (

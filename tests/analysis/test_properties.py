@@ -11,7 +11,7 @@ from allocator.analysis.waiting import examine
 from allocator.resources import EMPTY, to_thousandths
 from allocator.scenario import dump_scenario, parse_scenario
 from allocator.simulation import Simulation, simulate
-from tests.analysis.stories import random_stories
+from tests.analysis.random_stories import random_stories
 
 ROUNDS = st.integers(1, 8)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from allocator.analysis import explain
-from tests.analysis.stories import TASK, app, nodes, story
+from tests.analysis.stories import app, app_that_fills_node_1, nodes, story
 
 
 def remedies(scenario, round=None):
@@ -18,11 +18,8 @@ def test_both_the_least_that_helps_and_the_least_that_is_enough_are_given():
 
 
 def test_rivals_need_refuse_only_until_all_have_had_a_turn():
-    busy = app()
-    busy["tasks"].append({"count": 4, "resources": TASK, "running_on": ["node-1"]})
-
     assert "Have all 8 idle frameworks refuse for 9 s" in remedies(
-        story(busy, {"name": "idle", "count": 8})
+        story(app_that_fills_node_1(), {"name": "idle", "count": 8})
     )
 
 

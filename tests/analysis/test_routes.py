@@ -57,7 +57,7 @@ def test_a_cancelled_question_runs_when_asked_again(api, ask, finished_run):
     assert ask()["status"] == "done"
 
 
-def test_the_offer_order_at_an_agent(api, ask):
+def test_the_offer_order_at_an_agent_gives_the_framework_s_place(api, ask):
     found = ask(topic="order", agent="node-2", round=1, framework="batch")
 
     order = api.get(f"{API}explanations/{found['id']}/order/").json()["results"]

@@ -29,7 +29,7 @@ def test_t_quantiles_match_the_tables(probability, degrees, quantile):
     assert t_quantile(probability, degrees) == pytest.approx(quantile, abs=0.001)
 
 
-def test_the_interval_of_a_mean():
+def test_a_mean_s_interval_follows_student_s_t():
     interval = mean_interval([1, 2, 3])
 
     assert (interval.low, interval.high) == pytest.approx((-0.484, 4.484), abs=0.001)
@@ -61,7 +61,7 @@ def test_welch_intervals_cover_the_truth_19_times_in_20():
 @pytest.mark.parametrize(
     ("factor", "verdict"), [(1.3, "slower"), (0.5, "faster"), (1.02, "no clear change")]
 )
-def test_timing_verdicts(factor, verdict):
+def test_a_timing_is_slower_or_faster_only_by_a_clear_margin(factor, verdict):
     before = [1.0, 1.1, 0.9, 1.05]
     ratio = ratio_interval(before, [factor * time for time in before], paired=True)
 

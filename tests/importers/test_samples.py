@@ -22,6 +22,7 @@ CLUSTERS = [
     "summary-cassandra.json",
     "v1-subscribe-volumes.ndjson",
 ]
+WITH_TASKS = [name for name in CLUSTERS if not name.startswith(("slaves-", "summary-"))]
 
 
 @pytest.fixture
@@ -59,7 +60,7 @@ def test_a_dump_gives_its_figures_and_runs(sample, name):
     assert simulate(scenario).rounds == 60
 
 
-@pytest.mark.parametrize("name", [name for name in CLUSTERS if not name.startswith(("sl", "su"))])
+@pytest.mark.parametrize("name", WITH_TASKS)
 def test_frameworks_keep_their_roles_and_running_tasks(sample, name):
     result, facts = sample(f"mesos-state/{name}")
     roles = {role for framework in result.scenario.frameworks for role in framework.roles}

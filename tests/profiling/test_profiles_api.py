@@ -1,14 +1,10 @@
 import csv
 import marshal
-from copy import deepcopy
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from allocator.examples import EXAMPLES
 from allocator.profiling import Stacks, read_profiles
-from allocator.scenario import parse_scenario
-from allocator.simulation import Simulation, simulate
 from explorer.profiles.models import Profile
 from explorer.profiles.opened import key_of
 from explorer.profiles.store import save_profile
@@ -75,17 +71,6 @@ def test_a_range_holds_each_of_its_rounds(api, work, finished_run):
     profile = profile_of(api, work, finished_run, first=2, last=4)
 
     assert calls_of(api, profile, "Allocator.allocate (allocator/engine/allocator.py)") == 3
-
-
-@pytest.mark.parametrize("example", EXAMPLES[:2], ids=lambda example: example.slug)
-def test_a_copy_of_a_simulation_runs_as_the_original_and_leaves_it_alone(example):
-    scenario = parse_scenario(example.text())
-    original = Simulation(scenario)
-    original.run_to(3)
-
-    digests = {deepcopy(original).finish().digest, original.finish().digest}
-
-    assert digests == {simulate(scenario).digest}
 
 
 def test_asking_twice_makes_one_job(api, finished_run):

@@ -197,7 +197,7 @@ def test_perf_script_keeps_events_apart_and_weights_samples_by_period():
         (":-1 -1 [001] 5.123456789: cycles:\n", ":-1"),
     ],
 )
-def test_perf_script_with_other_fields(text, stack):
+def test_perf_script_is_read_whichever_fields_it_has(text, stack):
     assert read(text) == {stack: 1}
 
 
@@ -212,7 +212,7 @@ def test_perf_script_with_other_fields(text, stack):
     ],
 )
 @pytest.mark.parametrize("chains", [True, False])
-def test_perf_script_with_neither_task_nor_time(header, root, total, chains):
+def test_perf_script_needs_neither_task_nor_time(header, root, total, chains):
     frame = f"{0x4F2A:16x} leaf (/bin/p)"
     body = f"\n\t{frame}\n\n" if chains else f" {frame}\n"
     text = "".join(header.format(command) + body for command in ["dd", "io worker 2", "dd"])
@@ -230,7 +230,7 @@ def test_perf_script_with_neither_task_nor_time(header, root, total, chains):
         ("Overhead  Command  Shared Object  Symbol", "80.00%  app  /lib/libapp  0x11e8  B [.] f"),
     ],
 )
-def test_a_report_with_other_columns(titles, row):
+def test_a_report_is_read_whichever_columns_it_has(titles, row):
     (stacks,) = read_profiles(f"# {titles}\n   {row}\n".encode())
 
     assert (weights(stacks), stacks.modules) == ({"app;f": 80}, {"f": "libapp"})
@@ -277,7 +277,7 @@ def test_the_levels_of_a_hierarchy_are_stacks():
         ("Command / Symbol", ["app", "[.] f\n     ---main\n        f"], "app;main;f"),
     ],
 )
-def test_a_hierarchy_with_other_levels_or_call_trees(levels, lines, stack):
+def test_a_hierarchy_is_read_whichever_levels_or_call_trees_it_has(levels, lines, stack):
     report = f"# Overhead  {levels}\n    80.00%     {lines[0]}\n       80.00%     {lines[1]}\n"
 
     assert read(report) == {stack: 80}
@@ -297,7 +297,7 @@ def test_every_style_of_call_tree_gives_the_same_stacks(report):
 
 
 @pytest.mark.parametrize("report", [CALLEES_FIRST, WITH_CHILDREN, TERMINAL])
-def test_a_report_quoted_in_a_mail_that_ate_its_spaces(report):
+def test_a_report_survives_a_mail_that_quoted_it_and_ate_its_spaces(report):
     quoted = "".join(f"> {' '.join(line.split())}\n" for line in report.split("\n"))
 
     assert read(f"Here is the profile:\n{quoted}Thanks,\nSam") == REPORTED
@@ -323,7 +323,7 @@ def test_the_events_of_a_report_are_never_added_together():
     assert [(s.event, s.total) for s in read_profiles(sections.encode())] == [("a", 7), ("b", 1)]
 
 
-def test_speedscope_samples_and_events():
+def test_speedscope_samples_and_events_both_become_stacks():
     assert read(SAMPLED) == {"main;work": 3, "[no stack]": 1}
     assert read_profiles(SAMPLED.encode())[0].total == pytest.approx(0.004)
     assert read(EVENTED) == {"main": 3, "main;work": 5}

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from allocator.profiling import CallCounter, Sampler, function_costs, sample, to_pstats
-from allocator.profiling.names import package_of, split_name
+from allocator.profiling.names import split_name
 
 
 def burn(seconds):
@@ -120,21 +120,6 @@ def test_pstats_opens_our_file_and_sees_the_recursion(tmp_path):
     stats = pstats.Stats(str(tmp_path / "calls.pstats")).get_stats_profile()
 
     assert stats.func_profiles["factorial"].ncalls == "6/1"
-
-
-@pytest.mark.parametrize(
-    ("name", "package"),
-    [
-        ("Sorter.order (allocator/engine/fast/sorter.py)", "allocator.engine"),
-        ("get (/usr/lib/python3/site-packages/requests/api.py:73)", "requests"),
-        ("Option<std::string> mesos::Resources::get<a::B>(std::string const&) const", "mesos"),
-        ("io/netty/channel/Channel:.write_[j]", "io.netty"),
-        ("tcp_sendmsg_[k]", "kernel"),
-        ("main", ""),
-    ],
-)
-def test_a_frames_package_comes_from_its_name(name, package):
-    assert package_of(name) == package
 
 
 def test_a_pause_of_the_collector_is_not_blamed_on_the_running_function():

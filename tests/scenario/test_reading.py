@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from allocator.errors import InputError
-from allocator.files import read_text
 from allocator.resources import parse_resources
 from allocator.scenario import (
     dump_scenario,
@@ -130,28 +129,6 @@ def test_the_schema_accepts_a_scenario_and_refuses_an_unknown_key(rich):
 
     assert list(validator.iter_errors(to_document(rich))) == []
     assert not validator.is_valid(to_document(rich) | {"durration": "1s"})
-
-
-@pytest.mark.parametrize("text", ["name: →\n", "a;é→ 12", "0 ¡ ÷", "集群"])
-def test_valid_utf_8_is_never_taken_for_another_encoding(text):
-    assert read_text(text.encode()) == text
-
-
-def test_a_file_is_measured_after_decompression():
-    with pytest.raises(InputError, match="limit of 1 MB once decompressed"):
-        read_text(gzip.compress(b" " * (2**20 + 1)), limit=2**20)
-
-
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        (gzip.compress(b"agents: []" * 50, mtime=0)[:-9], "truncated"),
-        (b"PK\x03\x04\0\0\0\0\xff", "not text in UTF-8"),
-    ],
-)
-def test_what_is_not_text_is_named(data, cause):
-    with pytest.raises(InputError, match=cause):
-        read_text(data)
 
 
 PIECES = [

@@ -150,6 +150,14 @@ def test_a_fork_has_its_own_name_keeps_comments_and_outlives_its_source(api, sce
     assert download(api, made["id"]).startswith("# mine\n")
 
 
+def test_a_fork_of_a_scenario_without_a_name_keeps_its_comments(db):
+    text = "# Nothing here yet.\nagents: []\nframeworks: []\n"
+
+    fork = editing.fork(editing.create(text).latest, name="Copy")
+
+    assert fork.latest.text == f'name: "Copy"\n{text}'
+
+
 def test_deleting_says_what_goes_with_it(api, scenario, finished_run):
     save(api, scenario, base=1, text=HEAVIER_PROD)
     address = f"/api/v1/scenarios/{scenario.pk}/"

@@ -15,7 +15,7 @@ def queue(duration):
     """).result
 
 
-def test_figures_of_a_queue_that_empties():
+def test_a_queue_that_empties_has_every_figure():
     result = queue(duration=40)
 
     assert result.cluster._asdict() == {
@@ -57,7 +57,7 @@ def test_fairness_judges_shares_against_weights(wanted, fairness):
     assert result.cluster.fairness == pytest.approx(fairness, abs=1e-6)
 
 
-def test_rows_are_flat():
+def test_rows_have_a_column_for_each_resource():
     result = queue(duration=8)
 
     assert result.framework_rows()[0]["framework"] == "app"

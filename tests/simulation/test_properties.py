@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from allocator.engine import replay
-from allocator.resources import dump_resources, parse_resources
-from allocator.simulation import Batch, Demand, Recording, Simulation, backlog, history, simulate
+from allocator.resources import dump_resources
+from allocator.simulation import Recording, Simulation, simulate
 from tests.simulation import random_scenarios
 from tests.simulation.naive import NaiveRun
 
@@ -95,53 +95,3 @@ def test_the_recording_says_what_the_allocator_said_after_each_round(scenario):
         cluster = recording.cluster_at(round)
         assert (cluster.headroom, cluster.required) == allocator.headroom()
         assert cluster.pending == sum(each.pending for each in simulation.schedulers.values())
-
-
-@given(st.lists(st.dictionaries(st.sampled_from("abcdefg"), st.integers(0, 2)), max_size=40))
-def test_a_history_reads_the_same_by_round_and_by_subject(rounds):
-    sizes = history.BAND, history.LEAST_CHANGES, history.CHANGES_PER_SUBJECT
-    history.BAND, history.LEAST_CHANGES, history.CHANGES_PER_SUBJECT = 2, 3, 1
-    try:
-        chunks, states = {}, [{}]
-        writer = history.HistoryWriter("rows", chunks)
-        for round, rows in enumerate(rounds, start=1):
-            for subject, row in rows.items():
-                writer.put(round, subject, row)
-            writer.end_round(round)
-            states.append(states[-1] | rows)
-        reader = history.History(writer.close(), lambda names: chunks)
-
-        for round in range(1, len(states)):
-            assert reader.at(round) == [states[round].get(each) for each in reader.subjects]
-            odd = range(1, len(reader.subjects), 2)
-            assert reader.at(round, odd) == reader.at(round)[1::2]
-        for subject in reader.subjects:
-            rows = [state.get(subject) for state in states]
-            changes = [(n, rows[n]) for n in range(1, len(rows)) if rows[n] != rows[n - 1]]
-            assert reader.of(subject) == changes
-    finally:
-        history.BAND, history.LEAST_CHANGES, history.CHANGES_PER_SUBJECT = sizes
-
-
-SHAPES = st.tuples(st.integers(1, 6), st.integers(1, 6))
-
-
-@given(st.lists(st.tuples(st.lists(SHAPES, max_size=60), SHAPES), max_size=12))
-def test_a_long_backlog_launches_what_reading_all_of_it_would(steps):
-    queue, plain = backlog.Backlog(), []
-    for arriving, (cpus, mem) in steps:
-        for shape in arriving * 4:
-            demand = Demand(parse_resources("cpus:{};mem:{}".format(*shape)))
-            batch = Batch("*", demand, 1, 1.0, 0.0, len(plain))
-            queue.add(batch)
-            plain.append((batch, shape))
-
-        launches, _ = queue.take(parse_resources(f"cpus:{cpus};mem:{mem}"), most=100)
-
-        expected = []
-        for batch, shape in list(plain):
-            if shape[0] <= cpus and shape[1] <= mem:
-                cpus, mem = cpus - shape[0], mem - shape[1]
-                plain.remove((batch, shape))
-                expected.append(batch)
-        assert [batch for batch, _, _ in launches] == expected

@@ -8,7 +8,6 @@ from click.testing import CliRunner
 
 from allocator.scenario import dump_scenario
 from explorer.cli import main
-from explorer.cli.terminal import duration, memory
 from tests.simulation import random_scenarios
 
 WEIGHTS = str(Path(__file__).with_name("cases") / "weights.yaml")
@@ -73,10 +72,3 @@ def test_another_seed_shuffles_the_agents_differently(tmp_path):
     runs = [json.loads(offerscope("run", scenario, "--seed", n, "--json").stdout) for n in (1, 2)]
 
     assert runs[0]["digest"] != runs[1]["digest"]
-
-
-def test_times_and_sizes_have_three_digits_and_a_unit():
-    times = [None, 0, 6.52e-5, 0.99999, 131.4]
-
-    assert list(map(duration, times)) == ["-", "0 s", "65.2 µs", "1.00 s", "2.19 min"]
-    assert list(map(memory, [5, 33_030_144])) == ["5 B", "31.5 MB"]

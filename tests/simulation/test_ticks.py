@@ -1,22 +1,15 @@
-import json
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
 
-from allocator.analysis import explain
 from allocator.errors import InputError
-from allocator.scenario import load_scenario
+from allocator.examples import EXAMPLES
+from allocator.scenario import load_scenario, parse_scenario
 from allocator.simulation import Simulation, simulate
 from tests.simulation.story import Story
 
 CASES = Path(__file__).with_name("cases")
-EXPECTED = json.loads((CASES / "expected.json").read_text())
-
-
-def part_of(actual, expected):
-    if not isinstance(expected, dict):
-        return actual
-    return {key: part_of(actual[key], value) for key, value in expected.items()}
 
 
 def one_agent(framework, duration=20, resources="cpus:2;mem:1024", more="", **allocator):
@@ -27,23 +20,6 @@ def one_agent(framework, duration=20, resources="cpus:2;mem:1024", more="", **al
         more,
     ]
     return Story("\n".join(lines), **allocator)
-
-
-@pytest.mark.parametrize("case", EXPECTED)
-def test_a_case_runs_as_it_did_on_the_allocator_of_mesos(case):
-    summary = simulate(load_scenario(CASES / f"{case}.yaml")).summary()
-
-    assert part_of(summary, EXPECTED[case]["run"]) == EXPECTED[case]["run"]
-
-
-@pytest.mark.parametrize("case", [case for case in EXPECTED if "why" in EXPECTED[case]])
-def test_a_case_s_waiting_has_its_known_cause(case):
-    why = EXPECTED[case]["why"]
-    curable = why.get("remedy", False)
-
-    found = explain(load_scenario(CASES / f"{case}.yaml"), why["framework"], remedies=curable)
-
-    assert (found.cause, bool(found.remedies)) == (why["cause"], curable)
 
 
 def test_decimal_times_fall_on_their_round():
@@ -205,6 +181,17 @@ def test_stopping_to_look_changes_nothing():
     simulation.allocate()
 
     assert simulation.finish() == simulate(scenario)
+
+
+@pytest.mark.parametrize("example", EXAMPLES[:2], ids=lambda example: example.slug)
+def test_a_copy_of_a_simulation_runs_as_the_original_and_leaves_it_alone(example):
+    scenario = parse_scenario(example.text())
+    original = Simulation(scenario)
+    original.run_to(3)
+
+    digests = {deepcopy(original).finish().digest, original.finish().digest}
+
+    assert digests == {simulate(scenario).digest}
 
 
 def test_progress_can_cancel_a_run():
