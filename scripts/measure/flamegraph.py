@@ -1,6 +1,6 @@
-"""How true the sampler's widths are and, given a server, how a very large profile behaves in it.
+"""How long a very large profile takes to upload, to show and to zoom, on a running server.
 
-Usage: python scripts/measure/flamegraph.py [SERVER_URL]
+Usage: python scripts/measure/flamegraph.py SERVER_URL
 """
 
 import json
@@ -15,7 +15,8 @@ from urllib.parse import urljoin
 
 from playwright.sync_api import Response, sync_playwright
 
-from allocator.profiling import Sampler, Stacks, function_costs, to_folded
+from allocator.profiling import Stacks, to_folded
+from allocator.statistics import percentile
 
 # Zooms and pans on every frame for two seconds, and gives the time between frames.
 GESTURE = """async () => {
@@ -29,41 +30,6 @@ GESTURE = """async () => {
   }
   return gaps;
 }"""
-
-
-def shared_work(steps: int) -> int:
-    total = 0
-    for step in range(steps):
-        total += step * step
-    return total
-
-
-def cheap_caller() -> None:
-    for _ in range(90):
-        shared_work(300)
-
-
-def dear_caller() -> None:
-    shared_work(100_000)
-
-
-def measure_widths() -> None:
-    """The truth is the same calls timed by the CPU clock, in turns with the sampled ones."""
-    sampler, truth = Sampler(), {cheap_caller: 0.0, dear_caller: 0.0}
-    for _ in range(300):
-        for caller in truth:
-            started = time.thread_time()
-            caller()
-            truth[caller] += time.thread_time() - started
-        with sampler:
-            cheap_caller()
-            dear_caller()
-    stacks, whole = sampler.stacks(), sum(truth.values())
-    sampled = {cost.name.split()[0]: cost.total for cost in function_costs(stacks)}
-    for caller, seconds in truth.items():
-        width = sampled[caller.__name__] / stacks.total
-        print(f"{caller.__name__}: true {seconds / whole:.1%}, sampled {width:.1%}")
-    print(f"{stacks.samples:,} samples; sampled time is {stacks.total / whole:.2f} of the true")
 
 
 def large_profile() -> bytes:
@@ -100,15 +66,15 @@ def measure_page(server: str) -> None:
             shown = time.perf_counter() - started
             page.wait_for_selector(".call-node", timeout=0)
             largest = max(int(r.headers.get("content-length", 0)) for r in replies if r.ok)
-            gaps = sorted(page.evaluate(GESTURE))
+            gaps = page.evaluate(GESTURE)
             print(
                 f"{label}: shown in {shown:.2f} s; largest reply {largest / 1e3:.0f} kB; "
-                f"frames {median(gaps):.1f} ms, 95th percentile {gaps[113]:.1f} ms"
+                f"frames {median(gaps):.1f} ms, 95th percentile {percentile(gaps, 0.95):.1f} ms"
             )
         page.request.delete(f"/api/v1/profiles/{stored['id']}/")
 
 
 if __name__ == "__main__":
-    measure_widths()
-    if len(sys.argv) > 1:
-        measure_page(sys.argv[1])
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    measure_page(sys.argv[1])
