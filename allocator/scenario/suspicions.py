@@ -8,6 +8,7 @@ from allocator.resources import Bundle, Quantities, format_quantities
 from allocator.resources.lineage import lineage, top_of
 from allocator.resources.quantities import minus
 from allocator.scenario.capacity import AgentSizes, cluster_total
+from allocator.scenario.contention import trace_slack
 from allocator.scenario.distributions import Distribution
 from allocator.scenario.frameworks import TaskGroup
 from allocator.scenario.model import Scenario
@@ -39,6 +40,7 @@ def suspicions(scenario: Scenario) -> Iterator[Fault]:
     yield from misspelt_roles(scenario)
     yield from too_late(scenario)
     yield from coarse_interval(scenario)
+    yield from no_contention(scenario)
     remote = next((n for n, group in enumerate(scenario.agents) if group.region), None)
     if remote is not None and not scenario.allocator.region:
         message = "allocator.region is not set, so every agent with a region counts as remote."
@@ -203,6 +205,17 @@ def coarse_interval(scenario: Scenario) -> Iterator[Fault]:
         timed = [(t.duration, t.count) for t in groups if not isinstance(t.duration, Distribution)]
         if message := distortion(scenario.allocator.interval, weighted_median(timed)):
             yield ("allocator", "interval"), message
+
+
+def no_contention(scenario: Scenario) -> Iterator[Fault]:
+    if slack := trace_slack(scenario):
+        message = (
+            f"Nothing contends: at its peak the trace uses {slack.load:.1%} of the cluster's "
+            f"{slack.resource}, so every policy will tie. Set scale.cluster to about "
+            f"{slack.scale:g}, which the peak fills once tasks hold their places for whole "
+            "rounds, or raise scale.arrival_rate."
+        )
+        yield (), message
 
 
 def distortion(interval: float, median_duration: float) -> str | None:

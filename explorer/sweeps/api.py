@@ -17,6 +17,7 @@ from allocator.analysis.sweeps.figures import SUBJECT_MEASURES, Figure, cluster_
 from allocator.analysis.sweeps.grid import Grid, judge
 from allocator.errors import InputError
 from allocator.scenario import sweepable_fields
+from allocator.scenario.contention import trace_slack
 from explorer.api.deletion import DeletionSerializer
 from explorer.api.parameters import validated
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response
@@ -144,9 +145,15 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
     @extend_schema(parameters=[WhichScenarioSerializer], responses=dict)
     @action(detail=False)
     def suggestions(self, request: Request) -> Response:
-        """Fields that are often worth varying, with their values; and the scenario's warnings."""
+        """Fields that are often worth varying, with their values and, for some, a better one to
+        vary them `around`; and the scenario's warnings."""
         revision = named_revision(validated(WhichScenarioSerializer, request.query_params))
-        fields = [{"field": f, "value": value} for f, value in sweepable_fields(revision.load())]
+        scenario = revision.load()
+        around = {"scale.cluster": slack.scale} if (slack := trace_slack(scenario)) else {}
+        fields = [
+            {"field": path, "value": value, "around": around.get(path)}
+            for path, value in sweepable_fields(scenario)
+        ]
         warnings = [warning["message"] for warning in revision.warnings[:MOST_ERRORS]]
         return Response({"fields": fields, "warnings": warnings})
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from allocator.errors import InputError
 from allocator.scenario import edit_scenario, find_warnings, parse_scenario
 from allocator.simulation import simulate
-from tests.importers.dumps import agent, imported, state
+from tests.importers.dumps import agent, framework, imported, state, task
 
 TASKS = "arrival,duration,cpus,mem,role\n0,60,0.5,2048,eng\n90,3600,2,512,ops\n"
 NODES = (
@@ -223,6 +223,22 @@ def test_tasks_can_run_on_a_dumped_cluster():
 
     assert report.figures["peak_load"] == {"cpus": 0.25, "mem": 0.25}
     assert "Nothing contends: at its peak the trace uses 25.0%" in report.warnings[0]
+
+
+def test_the_warning_of_an_idle_cluster_lasts_until_the_trace_contends():
+    scenario = imported(TASKS, state([agent(id) for id in "abcd"])).scenario
+    halved, full = (edit_scenario(scenario, {"scale.cluster": n}) for n in (0.5, 0.062))
+
+    [warning] = find_warnings(halved)
+    assert "uses 12.5% of the cluster's cpus" in warning.message
+    assert "Set scale.cluster to about 0.062" in warning.message
+    assert find_warnings(full) == []
+
+
+def test_a_trace_contends_with_the_tasks_that_a_dump_left_running():
+    busy = state([agent()], [framework(tasks=[task(cpus=7)])])
+
+    assert not any("Nothing contends" in each for each in imported(TASKS, busy).report.warnings)
 
 
 PIECES = [*',;"\n-. \t', "", "0", "1e400", "forever", "x", "9" * 30, "1:00:00", "é", "٣"]

@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.conftest import SMALL_SCENARIO
+from tests.importers.dumps import agent, imported, state
 from tests.pages.accessibility import serious_violations
 
 NEVER_QUIET = """
@@ -77,3 +78,12 @@ def test_a_heat_map_can_be_cancelled_resumed_and_drawn_as_lines(page, server):
 
     page.goto("/sweeps/")
     expect(page.get_by_role("row", name=f"Sweep {sweep['id']} ")).to_contain_text("3 of 4")
+
+
+def test_the_form_proposes_scales_at_which_a_trace_contends(page, server):
+    trace = imported("arrival,duration,cpus\n0,600,2\n", state([agent()]))
+
+    page.goto(f"/sweeps/new/?scenario={server.upload(trace.text)}")
+
+    expect(page.locator("#warnings")).to_contain_text("Set scale.cluster to about 0.25")
+    expect(page.get_by_label("Values")).to_have_value("0.125, 0.25, 0.375, 0.5")

@@ -1,7 +1,7 @@
-"""Setting a trace's interval and duration, and saying where they or its load would mislead."""
+"""Setting a trace's interval and duration, and saying where they would mislead."""
 
 from allocator.importers.draft import Draft
-from allocator.importers.traces.pacing import CONTENDED, Pacing, median_duration
+from allocator.importers.traces.pacing import Pacing, median_duration
 from allocator.importers.traces.records import Job, Window
 from allocator.scenario import format_time, from_document
 from allocator.scenario.capacity import AgentSizes, cluster_total
@@ -25,19 +25,8 @@ def set_pace(jobs: list[Job], window: Window, span: float | None, draft: Draft) 
     if distorted := distortion(interval, median):
         draft.warn(f"{distorted} {propose_window(pacing, interval, median, window, draft)}")
     if pacing.load and not pacing.contended:
-        warn_of_no_contention(pacing, interval, cluster.scale.cluster, draft)
-
-
-def warn_of_no_contention(pacing: Pacing, interval: float, scale: float, draft: Draft) -> None:
-    name, load = max(pacing.load.items(), key=lambda pair: pair[1])
-    smaller = scale * min(pacing.contending_scale(interval), CONTENDED)
-    draft.warn(
-        f"Nothing contends: at its peak the trace uses {load:.1%} of the cluster's {name}, so "
-        f"every policy will tie. Set scale.cluster to about {smaller:.2g}, which the peak fills "
-        "once tasks hold their places for whole rounds, or raise scale.arrival_rate."
-    )
-    message = "The trace has the whole cluster to itself, and arrives at its recorded pace."
-    draft.assume("workload", message, "scale.cluster", "scale.arrival_rate")
+        message = "The trace has the whole cluster to itself, and arrives at its recorded pace."
+        draft.assume("workload", message, "scale.cluster", "scale.arrival_rate")
 
 
 def propose_window(

@@ -2,10 +2,10 @@
 
 import math
 from bisect import bisect_left
-from collections import Counter
 
 from allocator.importers.traces.records import Job
 from allocator.resources import Quantities
+from allocator.scenario.contention import CONTENDED, peak_load
 from allocator.scenario.times import FOREVER
 from allocator.statistics import weighted_median
 
@@ -21,24 +21,10 @@ INTERVALS = [
     for count in counts
 ]
 MOST_ROUNDS = 1_000_000
-CONTENDED = 0.7  # of some resource: from here on, fragments make tasks wait
 PACKING = 0.7  # how full a cluster stays while it works off a queue
 
 # What a run is expected to cost, in seconds. A round with a task waiting offers every agent.
 BUDGET, PER_ROUND, PER_AGENT = 60.0, 500e-6, 60e-6
-
-
-def peak_demand(jobs: list[Job]) -> Quantities:
-    """The most of each resource that is wanted at once, if no task ever waits."""
-    changes = [(job.arrival, job.tasks, number) for number, job in enumerate(jobs) if job.duration]
-    changes += [(at + jobs[number].duration, -tasks, number) for at, tasks, number in changes]
-    now: Counter[str] = Counter()
-    peak: Quantities = {}
-    for _, tasks, number in sorted(changes):
-        for name, amount in jobs[number].resources.quantities.items():
-            now[name] += amount * tasks
-            peak[name] = max(peak.get(name, 0), now[name])
-    return peak
 
 
 def median_duration(jobs: list[Job]) -> float:
@@ -63,27 +49,10 @@ class Pacing:
     def __init__(self, jobs: list[Job], total: Quantities, agents: int, all_fit: bool) -> None:
         """`jobs` are in order of arrival."""
         self._jobs, self._total = jobs, total
-        self.load = self._load_of(jobs)
+        self.load = peak_load([job.stay for job in jobs], total)
         self.contended = max(self.load.values(), default=0) >= CONTENDED
         self._always_busy = self.contended or not all_fit
         self._rounds_afforded = BUDGET / (PER_ROUND + PER_AGENT * agents)
-
-    def _load_of(self, jobs: list[Job]) -> dict[str, float]:
-        peak = peak_demand(jobs)
-        return {
-            name: peak[name] / self._total[name] for name in sorted(peak) if self._total.get(name)
-        }
-
-    def contending_scale(self, interval: float) -> float:
-        """The share of the cluster that the peak just fills, once times are rounded to rounds."""
-
-        def rounded(time: float) -> float:
-            return time if time == FOREVER else math.ceil(time / interval) * interval
-
-        jobs = [
-            j._replace(arrival=rounded(j.arrival), duration=rounded(j.duration)) for j in self._jobs
-        ]
-        return max(self._load_of(jobs).values())
 
     def choose_interval(self, span: float | None) -> float:
         """The shortest usual interval that keeps a run of `span`, or of all jobs, in budget."""

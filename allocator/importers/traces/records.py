@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from allocator.resources import Bundle
 from allocator.scenario import Assumption
+from allocator.scenario.contention import Stay
 
 SINCE_1970 = 1e8  # an arrival this late is a date
 
@@ -25,6 +26,10 @@ class Job(NamedTuple):
     """Of one task."""
     tasks: int
     owner: Owner
+
+    @property
+    def stay(self) -> Stay:
+        return self.arrival, self.duration, self.resources, self.tasks
 
 
 @dataclass

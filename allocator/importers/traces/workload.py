@@ -9,11 +9,12 @@ import re2
 from allocator.errors import InputError
 from allocator.importers.draft import Draft
 from allocator.importers.traces.pace_advice import set_pace
-from allocator.importers.traces.pacing import peak_demand, within
+from allocator.importers.traces.pacing import within
 from allocator.importers.traces.records import SINCE_1970, Job, Owner, Trace, Window
 from allocator.limits import MAX_TASKS
 from allocator.resources import format_quantities
 from allocator.scenario import format_time
+from allocator.scenario.contention import peak_demand
 from allocator.scenario.phrases import plural
 
 MOST_GUESSED_AGENTS = 1_000
@@ -74,7 +75,8 @@ def size_a_cluster(jobs: list[Job], draft: Draft) -> None:
     size: dict[str, int] = {}
     for resources in {job.resources for job in jobs}:
         size |= {name: max(n, size.get(name, 0)) for name, n in resources.quantities.items()}
-    needed = max((math.ceil(n / size[name]) for name, n in peak_demand(jobs).items()), default=1)
+    peak = peak_demand([job.stay for job in jobs])
+    needed = max((math.ceil(n / size[name]) for name, n in peak.items()), default=1)
     # Fewer and larger agents keep rounds cheap.
     together = math.ceil(needed / MOST_GUESSED_AGENTS)
     count = math.ceil(needed / together)

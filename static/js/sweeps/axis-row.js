@@ -13,11 +13,11 @@ const USUAL_VALUES = [
   [/\.quota_model$/, "mesos, hierarchical"],
 ];
 
-/** Values worth trying: the usual ones for the field, or from half to twice its present value. */
-function proposal({ field: path, value }) {
+/** Values worth trying: the usual ones for the field, or from half to twice a likely value. */
+function proposal({ field: path, value, around }) {
   const usual = USUAL_VALUES.find(([pattern]) => pattern.test(path));
   if (usual) return usual[1];
-  const [, digits, unit] = String(value).match(/^(\d+(?:\.\d+)?)([a-z]*)$/i) ?? [];
+  const [, digits, unit] = String(around ?? value).match(/^(\d+(?:\.\d+)?)([a-z]*)$/i) ?? [];
   if (!digits) return "";
   const tidy = (size) => (path.endsWith(".count") ? Math.ceil(size) : Number(size.toPrecision(6)));
   return [...new Set([0.5, 1, 1.5, 2].map((factor) => tidy(digits * factor) + unit))].join(", ");

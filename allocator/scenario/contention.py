@@ -1,0 +1,66 @@
+"""How much of its cluster a workload wants at once, and the scale at which it would contend."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from allocator.resources import Bundle, Quantities
+from allocator.scenario.capacity import cluster_total
+from allocator.scenario.expansion import expand
+from allocator.scenario.model import Scenario
+from allocator.scenario.times import FOREVER
+
+CONTENDED = 0.7  # of some resource: from here on, fragments make tasks wait
+
+Stay = tuple[float, float, Bundle, int]
+"""Equal tasks' arrival, duration, resources and count."""
+
+
+class Slack(NamedTuple):
+    resource: str
+    """The one that comes nearest to running out."""
+    load: float
+    scale: float
+    """The `scale.cluster` that the peak just fills, once tasks stay for whole rounds."""
+
+
+def trace_slack(scenario: Scenario) -> Slack | None:
+    """Only for an imported trace that never contends: an author has chosen the load."""
+    if not scenario.assumed("interval"):
+        return None
+    stays: list[Stay] = []
+    for framework in expand(scenario).frameworks:
+        stays += [(t.arrival, t.duration, t.resources, t.count) for t in framework.tasks]
+        stays += [(0, t.duration, t.resources, t.count) for t in framework.running]
+    total, interval = cluster_total(scenario), scenario.allocator.interval
+
+    def rounded(time: float) -> float:
+        return time if time == FOREVER else math.ceil(time / interval) * interval
+
+    in_rounds = [(rounded(at), rounded(lasts), each, count) for at, lasts, each, count in stays]
+    fullest = max(peak_load(in_rounds, total).values(), default=0)
+    if not 0 < fullest < CONTENDED:
+        return None
+    resource, load = max(peak_load(stays, total).items(), key=lambda pair: pair[1])
+    return Slack(resource, load, float(f"{scenario.scale.cluster * fullest:.2g}"))
+
+
+def peak_load(stays: Sequence[Stay], total: Quantities) -> dict[str, float]:
+    peak = peak_demand(stays)
+    return {name: peak[name] / total[name] for name in sorted(peak) if total.get(name)}
+
+
+def peak_demand(stays: Sequence[Stay]) -> Quantities:
+    """The most of each resource that is wanted at once, if no task ever waits."""
+    changes = []
+    for arrival, duration, resources, count in stays:
+        if duration:
+            changes += [(arrival, count, resources), (arrival + duration, -count, resources)]
+    now: Counter[str] = Counter()
+    peak: Quantities = {}
+    for _, count, resources in sorted(changes, key=lambda change: change[:2]):
+        for name, amount in resources.quantities.items():
+            now[name] += amount * count
+            peak[name] = max(peak.get(name, 0), now[name])
+    return peak
