@@ -42,7 +42,9 @@ def review_scenario(
 
 
 def find_warnings(scenario: Scenario, document: Document | None = None) -> list[Problem]:
-    return as_problems(suspicions(scenario), document, MAX_WARNINGS, "warnings")
+    """One that is about the scenario as a whole has no line."""
+    found = as_problems(suspicions(scenario), document, MAX_WARNINGS, "warnings")
+    return [each if each.field else each._replace(line=None) for each in found]
 
 
 def read_scenario(content: str | bytes, file: str | None) -> tuple[Scenario, Document]:

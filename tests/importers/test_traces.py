@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from allocator.errors import InputError
-from allocator.scenario import edit_scenario, find_warnings, parse_scenario
+from allocator.scenario import edit_scenario, find_warnings, parse_scenario, review_scenario
 from allocator.simulation import simulate
 from tests.importers.dumps import agent, framework, imported, state, task
 
@@ -233,6 +233,12 @@ def test_the_warning_of_an_idle_cluster_lasts_until_the_trace_contends():
     assert "uses 12.5% of the cluster's cpus" in warning.message
     assert "Set scale.cluster to about 0.062" in warning.message
     assert find_warnings(full) == []
+
+
+def test_the_warning_of_an_idle_cluster_points_to_no_line():
+    _, [warning] = review_scenario(imported(TASKS, state([agent()])).text)
+
+    assert (warning.message[:16], warning.line) == ("Nothing contends", None)
 
 
 def test_a_trace_contends_with_the_tasks_that_a_dump_left_running():
