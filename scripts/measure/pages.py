@@ -25,7 +25,7 @@ from explorer.cli.terminal import print_table
 
 NAME = "Full size"
 RUNS_IN_THE_LIST = 1000
-TASK = "cpus:2;mem:4096"
+LARGEST_TASK = "cpus:2;mem:6144"
 LOADS = 3
 SLIDER_ROUNDS = [round * 379 % 1000 + 1 for round in range(1, 31)]
 TIME_A_MOVE = """(round) => new Promise((resolve) => {
@@ -41,7 +41,7 @@ TIME_A_MOVE = """(round) => new Promise((resolve) => {
 
 
 def full_size_scenario() -> dict[str, Any]:
-    """100 organisations of 29 teams. A fifth have a quota, and all have a backlog."""
+    """100 organisations of 29 unlike teams. A fifth have a quota, and all have a backlog."""
     teams = [f"org-{org}/team-{team}" for org in range(100) for team in range(29)]
     quota = {"guarantees": "cpus:400;mem:800000", "limits": "cpus:1500"}
     roles = {
@@ -54,7 +54,13 @@ def full_size_scenario() -> dict[str, Any]:
             "name": f"framework-{n}",
             "roles": [homes[n % len(homes)]],
             "behavior": {"suppress_when_idle": True},
-            "tasks": [{"count": 40, "resources": TASK, "duration": 300 + n * 13 % 700}],
+            "tasks": [
+                {
+                    "count": 40,
+                    "resources": f"cpus:2;mem:{2048 + n * 7 % 4093}",
+                    "duration": 300 + n * 13 % 700,
+                }
+            ],
         }
         for n in range(6000)
     ]
@@ -62,7 +68,7 @@ def full_size_scenario() -> dict[str, Any]:
     return {
         "name": NAME,
         "duration": 1000,
-        "allocator": {"min_allocatable": [TASK]},
+        "allocator": {"min_allocatable": [LARGEST_TASK]},
         "roles": roles,
         "agents": agents,
         "frameworks": frameworks,
