@@ -1,6 +1,5 @@
 """How much of its cluster a workload wants at once, and the scale at which it would contend."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from allocator.resources import Bundle, Quantities
 from allocator.scenario.capacity import cluster_total
 from allocator.scenario.expansion import expand
 from allocator.scenario.model import Scenario
-from allocator.scenario.times import FOREVER
+from allocator.scenario.times import FOREVER, count_rounds
 
 CONTENDED = 0.7  # of some resource: from here on, fragments make tasks wait
 
@@ -36,7 +35,7 @@ def trace_slack(scenario: Scenario) -> Slack | None:
     total, interval = cluster_total(scenario), scenario.allocator.interval
 
     def rounded(time: float) -> float:
-        return time if time == FOREVER else math.ceil(time / interval) * interval
+        return time if time == FOREVER else count_rounds(time, interval) * interval
 
     in_rounds = [(rounded(at), rounded(lasts), each, count) for at, lasts, each, count in stays]
     fullest = max(peak_load(in_rounds, total).values(), default=0)

@@ -42,9 +42,7 @@ def review_scenario(
 
 
 def find_warnings(scenario: Scenario, document: Document | None = None) -> list[Problem]:
-    """One that is about the scenario as a whole has no line."""
-    found = as_problems(suspicions(scenario), document, MAX_WARNINGS, "warnings")
-    return [each if each.field else each._replace(line=None) for each in found]
+    return as_problems(suspicions(scenario), document, MAX_WARNINGS, "warnings")
 
 
 def read_scenario(content: str | bytes, file: str | None) -> tuple[Scenario, Document]:
@@ -113,10 +111,10 @@ def as_problems(
     faults: Iterable[Fault], document: Document | None, most: int, noun: str
 ) -> list[Problem]:
     distinct = list(dict.fromkeys(faults))
-    problems = [
-        Problem(message, None, document.line_of(where) if document else None, field_path(*where))
-        for where, message in distinct[:most]
-    ]
+    problems = []
+    for where, message in distinct[:most]:
+        line = document.line_of(where) if document and where else None
+        problems.append(Problem(message, None, line, field_path(*where)))
     if len(distinct) > most:
         problems.append(Problem(f"And {len(distinct) - most:,} more {noun}."))
     return problems
