@@ -74,7 +74,9 @@ def _reserved(wait: Wait, agents: list[str]) -> Iterator[Blame]:
             if kind.role and not kind.usable_by(wait.role):
                 by_role[kind.role] = plus(by_role[kind.role], Bundle({kind: amount}).sizes())
         for trait, capability in CAPABILITY_FOR_TRAIT.items():
-            if stripped := hidden.usable_by(wait.role).only(trait & wait.seat.framework.stripped):
+            if stripped := hidden.usable_by(wait.role).only(
+                trait & wait.subscription.framework.stripped
+            ):
                 by_capability[capability] = plus(by_capability[capability], stripped.sizes())
     short, framework = wait.short_of(Cause.RESERVED), wait.framework.id
     for name, amounts in _largest(by_role, short, "role"):
@@ -85,7 +87,7 @@ def _reserved(wait: Wait, agents: list[str]) -> Iterator[Blame]:
 
 def _suppressed(wait: Wait, agents: list[str]) -> Iterator[Blame]:
     framework = wait.framework
-    if not wait.seat.framework.active:
+    if not wait.subscription.framework.active:
         state = "is inactive"
     elif framework.behavior.suppress_when_idle and not framework.behavior.revive_on_demand:
         state = "suppressed its offers when idle, and does not revive when tasks arrive"
@@ -141,7 +143,7 @@ def _headroom(wait: Wait, agents: list[str]) -> Iterator[Blame]:
 
 
 def _below_minimum(wait: Wait, agents: list[str]) -> Iterator[Blame]:
-    minimum = " or ".join(map(phrases.amounts, wait.seat.minimum))
+    minimum = " or ".join(map(phrases.amounts, wait.subscription.minimum))
     offer = phrases.resources(wait.obstacles[agents[0]].left)
     text = f"min_allocatable is {minimum}, and the offer on {agents[0]} would be {offer}"
     if wait.role in wait.framework.min_allocatable:
@@ -172,7 +174,7 @@ def _filtered(wait: Wait, agents: list[str]) -> Iterator[Blame]:
 def _outranked(wait: Wait, agents: list[str]) -> Iterator[Blame]:
     own = wait.framework.id
     winners = dict.fromkeys(name for agent in agents for name in wait.rivals[agent][:10])
-    ahead = {*winners, *(seat.path for seat in wait.ahead)}
+    ahead = {*winners, *(subscription.path for subscription in wait.ahead)}
     idle = [name for name in wait.simulation.schedulers if name in ahead and name in wait.idle]
     busy = [name for name in winners if name not in wait.idle and name != own]
     blames = [_idle_rivals(wait, idle)] if idle else []

@@ -8,8 +8,8 @@ from typing import Any
 import orjson
 
 from allocator.analysis.causes import Cause
+from allocator.analysis.caveats import Caveat, find_caveats, find_notes
 from allocator.analysis.culprits import Culprit, find_culprits
-from allocator.analysis.doubts import Doubt, find_doubts, find_notes
 from allocator.analysis.idle import Idle, idle_capacity, idle_sentence
 from allocator.analysis.questions import no_such_framework
 from allocator.analysis.remedies import Remedy, find_remedies
@@ -62,7 +62,7 @@ class Explanation:
     culprits: tuple[Culprit, ...] = field(default=(), repr=False)
     verdicts: tuple[Verdict, ...] = field(default=(), repr=False)
     idle: tuple[Idle, ...] = field(default=(), repr=False)
-    doubts: tuple[Doubt, ...] = field(default=(), repr=False)
+    doubts: tuple[Caveat, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
     remedies: tuple[Remedy, ...] = field(default=(), repr=False)
     tried: tuple[str, ...] = field(default=(), repr=False)
@@ -121,19 +121,19 @@ def explain(
 
 
 def _with_cause(explanation: Explanation, wait: Wait, launched: int) -> Explanation:
-    culprits, doubts = find_culprits(wait), find_doubts(wait, wait.agents)
+    culprits, caveats = find_culprits(wait), find_caveats(wait, wait.agents)
     blame = [culprit.text for culprit in culprits if culprit.cause == wait.cause]
     return replace(
         explanation,
         cause=wait.cause,
         sentence=" ".join([_headline(explanation, wait, launched), *blame[:1]]),
-        conditional=any(doubt.cause == wait.cause for doubt in doubts),
+        conditional=any(caveat.cause == wait.cause for caveat in caveats),
         agents={cause: len(agents) for cause, agents in wait.agents.items()},
         role=wait.role,
         task=str(wait.demand.resources),
         culprits=culprits,
         verdicts=find_verdicts(wait),
-        doubts=doubts,
+        doubts=caveats,
     )
 
 

@@ -7,13 +7,13 @@ from typing import Literal
 
 from allocator.resources.lineage import parent_of
 from allocator.scenario import phrases
-from allocator.simulation import ClusterSeries, Recording, Spell
+from allocator.simulation import ClusterSeries, Episode, Recording
 from allocator.statistics import percentile
 
 SHOWN_OF_EACH_KIND = 3
 # Shorter than this, a wait is only the offer cycle at work.
 NOTABLE_ROUNDS = 5
-# A spell that ended is a finding only if it took this share of the run, or this many seconds.
+# An episode that ended is a finding only if it took this share of the run, or this many seconds.
 NOTABLE_SHARE_OF_RUN = 0.1
 NOTABLE_SECONDS = 300
 STRANDED_SHARE = 0.1
@@ -37,14 +37,16 @@ class Finding:
 
 def find_findings(recording: Recording) -> list[Finding]:
     """The run's findings, most important first."""
-    spells = recording.spells()
+    episodes = recording.episodes()
     findings = []
-    for kind, describe, others in _SPELL_FINDINGS:
-        notable = [spell for spell in spells if spell.kind == kind and _notable(recording, spell)]
-        notable.sort(key=lambda spell: spell.last_round < recording.rounds)
-        findings += [describe(recording, spell) for spell in notable[:SHOWN_OF_EACH_KIND]]
+    for kind, describe, others in _EPISODE_FINDINGS:
+        notable = [
+            episode for episode in episodes if episode.kind == kind and _notable(recording, episode)
+        ]
+        notable.sort(key=lambda episode: episode.last_round < recording.rounds)
+        findings += [describe(recording, episode) for episode in notable[:SHOWN_OF_EACH_KIND]]
         if rest := notable[SHOWN_OF_EACH_KIND:]:
-            last, subjects = findings[-1], phrases.names([spell.subject for spell in rest])
+            last, subjects = findings[-1], phrases.names([episode.subject for episode in rest])
             text = f"{others}: {subjects}."
             findings.append(Finding(last.kind, last.severity, text, rest[0].last_round, last.tab))
     series = recording.cluster()
@@ -53,8 +55,10 @@ def find_findings(recording: Recording) -> list[Finding]:
     return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
 
 
-def _notable(recording: Recording, spell: Spell) -> bool:
-    return spell.kind == "over_limit" or _lasts(recording, spell.first_round, spell.last_round)
+def _notable(recording: Recording, episode: Episode) -> bool:
+    return episode.kind == "over_limit" or _lasts(
+        recording, episode.first_round, episode.last_round
+    )
 
 
 def _lasts(recording: Recording, first: int, last: int) -> bool:
@@ -73,48 +77,50 @@ def _period(recording: Recording, first: int, last: int) -> str:
     return f"for the whole run ({length})" if first == 1 else f"for the last {length} of the run"
 
 
-def _spell_finding(
-    recording: Recording, spell: Spell, kind: str, text: str, tab: str, **subject: str
+def _episode_finding(
+    recording: Recording, episode: Episode, kind: str, text: str, tab: str, **subject: str
 ) -> Finding:
-    severity: Severity = "problem" if spell.last_round == recording.rounds else "warning"
-    period = _period(recording, spell.first_round, spell.last_round)
-    return Finding(kind, severity, f"{text} {period}.", spell.last_round, tab, **subject)
+    severity: Severity = "problem" if episode.last_round == recording.rounds else "warning"
+    period = _period(recording, episode.first_round, episode.last_round)
+    return Finding(kind, severity, f"{text} {period}.", episode.last_round, tab, **subject)
 
 
-def _starved(recording: Recording, spell: Spell) -> Finding:
-    tasks = phrases.plural(spell.amount["tasks"], "task")
+def _starved(recording: Recording, episode: Episode) -> Finding:
+    tasks = phrases.plural(episode.amount["tasks"], "task")
     shares = {name: each.share for name, each in recording.result().frameworks.items()}
-    own = shares.pop(spell.subject)
+    own = shares.pop(episode.subject)
     plight = "starved"
     if shares and own > max(shares.values()):
         plight = "has the largest share, and could not grow"
-    text = f"{spell.subject} {plight}: it had {tasks} waiting and launched none"
-    return _spell_finding(recording, spell, "starved", text, "why", framework=spell.subject)
+    text = f"{episode.subject} {plight}: it had {tasks} waiting and launched none"
+    return _episode_finding(recording, episode, "starved", text, "why", framework=episode.subject)
 
 
-def _missed_guarantee(recording: Recording, spell: Spell) -> Finding:
-    short = phrases.amounts(spell.amount)
-    text = f"{spell.subject} missed its guarantee by up to {short}, with tasks waiting,"
-    return _spell_finding(recording, spell, "missed_guarantee", text, "quota", role=spell.subject)
+def _missed_guarantee(recording: Recording, episode: Episode) -> Finding:
+    short = phrases.amounts(episode.amount)
+    text = f"{episode.subject} missed its guarantee by up to {short}, with tasks waiting,"
+    return _episode_finding(
+        recording, episode, "missed_guarantee", text, "quota", role=episode.subject
+    )
 
 
-def _past_limit(recording: Recording, spell: Spell) -> Finding:
-    role, excess = spell.subject, phrases.amounts(spell.amount)
-    children = recording.some_roles_at(spell.last_round, lambda path: parent_of(path) == role)
-    subroles = [path for path, state in children.items() if spell.amount.keys() & state.consumed]
+def _past_limit(recording: Recording, episode: Episode) -> Finding:
+    role, excess = episode.subject, phrases.amounts(episode.amount)
+    children = recording.some_roles_at(episode.last_round, lambda path: parent_of(path) == role)
+    subroles = [path for path, state in children.items() if episode.amount.keys() & state.consumed]
     text = f"{role} went over its limit by up to {excess}"
     if subroles:
         text += f", through {phrases.names(subroles)},"
-    return _spell_finding(recording, spell, "past_limit", text, "quota", role=role)
+    return _episode_finding(recording, episode, "past_limit", text, "quota", role=role)
 
 
-def _hoarded(recording: Recording, spell: Spell) -> Finding:
-    text = f"{spell.subject} sat on unanswered offers of up to {phrases.amounts(spell.amount)}"
-    period = _period(recording, spell.first_round, spell.last_round)
-    return Finding("hoarded_offers", "warning", f"{text} {period}.", spell.last_round, "why")
+def _hoarded(recording: Recording, episode: Episode) -> Finding:
+    text = f"{episode.subject} sat on unanswered offers of up to {phrases.amounts(episode.amount)}"
+    period = _period(recording, episode.first_round, episode.last_round)
+    return Finding("hoarded_offers", "warning", f"{text} {period}.", episode.last_round, "why")
 
 
-_SPELL_FINDINGS: tuple[tuple[str, Callable[[Recording, Spell], Finding], str], ...] = (
+_EPISODE_FINDINGS: tuple[tuple[str, Callable[[Recording, Episode], Finding], str], ...] = (
     ("starved", _starved, "Also starved"),
     ("under_guarantee", _missed_guarantee, "Also under their guarantees"),
     ("over_limit", _past_limit, "Also past their limits"),

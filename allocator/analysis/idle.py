@@ -11,7 +11,7 @@ from typing import NamedTuple
 from allocator.analysis.causes import CLOSENESS, MEANINGS, Cause, closest_first
 from allocator.analysis.judge import Judge
 from allocator.engine.agents import Agent
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.resources import EMPTY, Kind
 from allocator.resources.quantities import covers, minus, to_thousandths, total
 from allocator.scenario import phrases
@@ -31,7 +31,7 @@ class Idle:
 class Waiter(NamedTuple):
     """A framework's oldest pending task in a role, and the closest it could come on any agent."""
 
-    seat: Seat
+    subscription: Subscription
     demand: Demand
     ceiling: int
 
@@ -86,7 +86,7 @@ class _Queue:
         self._by_demand: dict[Demand, list[Waiter]] = defaultdict(list)
         for waiter in waiters:
             self._by_demand[waiter.demand].append(waiter)
-        self._roles = {waiter.seat.role for waiter in waiters}
+        self._roles = {waiter.subscription.role for waiter in waiters}
         self._least = {
             name: min(demand.quantities.get(name, 0) for demand in self._by_demand)
             for name in self._wanted
@@ -100,16 +100,19 @@ class _Queue:
                 oldest.setdefault(batch.role, batch.demand)
                 self._wanted.update(batch.demand.quantities)
             for role, demand in oldest.items():
-                seat = self._judge.cluster.frameworks[framework].seats[role]
-                yield Waiter(seat, demand, CLOSENESS[self._ceiling(seat, demand)])
+                subscription = self._judge.cluster.frameworks[framework].subscriptions[role]
+                yield Waiter(subscription, demand, CLOSENESS[self._ceiling(subscription, demand)])
 
-    def _ceiling(self, seat: Seat, demand: Demand) -> Cause:
-        if not seat.eligible:
+    def _ceiling(self, subscription: Subscription, demand: Demand) -> Cause:
+        if not subscription.eligible:
             return Cause.SUPPRESSED
         # Quota does not cut what is reserved or revocable.
-        if any(seat.role.top.reserved.values()) or self._judge.cluster.revocable_available:
+        if any(subscription.role.top.reserved.values()) or self._judge.cluster.revocable_available:
             return Cause.OUTRANKED
-        return self._judge.quota_obstacle(seat, demand, demand.resources).cause or Cause.OUTRANKED
+        return (
+            self._judge.quota_obstacle(subscription, demand, demand.resources).cause
+            or Cause.OUTRANKED
+        )
 
     def _cause_of_any(self, kind: Kind) -> Cause | None:
         """The cause for this kind of resource, if it is the same on every agent."""
@@ -134,9 +137,9 @@ class _Queue:
         return Cause.AGENT_FULL if fits_if_empty else Cause.NEVER_FITS
 
     def _miss(self, waiter: Waiter, agent: Agent) -> Cause:
-        seat = waiter.seat
-        had_it = (seat.path, seat.role.path, agent.id) in self._offered
-        cause = self._judge.obstacle(seat, waiter.demand, agent).cause
+        subscription = waiter.subscription
+        had_it = (subscription.path, subscription.role.path, agent.id) in self._offered
+        cause = self._judge.obstacle(subscription, waiter.demand, agent).cause
         return cause or (Cause.OFFERED if had_it else Cause.OUTRANKED)
 
     def kept_from_all(self) -> dict[str, int]:

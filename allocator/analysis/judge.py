@@ -6,7 +6,7 @@ from allocator.analysis.causes import Cause
 from allocator.engine import rules
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.quota import QuotaBudget
 from allocator.resources import EMPTY, Bundle
 from allocator.resources.kinds import SHARED
@@ -30,43 +30,45 @@ class Judge:
         self._limits_alone = QuotaBudget(self.budget.accounts, {}, self.budget.headroom)
         self._with_offers = {holding.agent for holding in cluster.on_offer}
 
-    def obstacle(self, seat: Seat, demand: Demand, agent: Agent) -> Obstacle:
+    def obstacle(self, subscription: Subscription, demand: Demand, agent: Agent) -> Obstacle:
         unallocated = self.unallocated(agent)
         if not demand.fits(agent.total):
             return Obstacle(Cause.NEVER_FITS, agent.total)
         if not demand.fits(unallocated):
             return Obstacle(Cause.AGENT_FULL, unallocated)
-        if cause := self._withheld(seat, agent):
+        if cause := self._withheld(subscription, agent):
             return Obstacle(cause, unallocated)
-        visible = rules.visible_part(seat, unallocated)
+        visible = rules.visible_part(subscription, unallocated)
         if not demand.fits(visible):
             return Obstacle(Cause.RESERVED, visible)
-        if not seat.eligible:
+        if not subscription.eligible:
             return Obstacle(Cause.SUPPRESSED, visible)
-        free = rules.visible_part(seat, agent.available)
+        free = rules.visible_part(subscription, agent.available)
         if not demand.fits(free):
             return Obstacle(Cause.HELD_IN_OFFERS, free)
-        return self.obstacle_to_offer(seat, demand, agent, free)
+        return self.obstacle_to_offer(subscription, demand, agent, free)
 
-    def obstacle_to_offer(self, seat: Seat, demand: Demand, agent: Agent, free: Bundle) -> Obstacle:
+    def obstacle_to_offer(
+        self, subscription: Subscription, demand: Demand, agent: Agent, free: Bundle
+    ) -> Obstacle:
         """What stands between resources that are free for the framework and an offer of them."""
-        cause, offer = self.quota_obstacle(seat, demand, free)
+        cause, offer = self.quota_obstacle(subscription, demand, free)
         if cause:
             return Obstacle(cause, offer)
-        if not rules.big_enough(offer, seat.minimum):
+        if not rules.big_enough(offer, subscription.minimum):
             return Obstacle(Cause.BELOW_MINIMUM, offer)
-        if rules.blocking_filter(seat, agent, offer):
+        if rules.blocking_filter(subscription, agent, offer):
             return Obstacle(Cause.FILTERED, offer)
         return Obstacle(None, offer)
 
-    def quota_obstacle(self, seat: Seat, demand: Demand, free: Bundle) -> Obstacle:
+    def quota_obstacle(self, subscription: Subscription, demand: Demand, free: Bundle) -> Obstacle:
         offer = free
         if self.budget.accounts:
             cuts = (Cause.QUOTA_LIMIT, self._limits_alone), (Cause.HEADROOM, self.budget)
             for cause, budget in cuts:
                 # Where stage 1 makes an offer at all, it holds all that stage 2's would.
-                offer = budget.cut_for_guarantee(seat.role, free)[0]
-                offer = offer or budget.cut_for_remainder(seat.role, free)[0]
+                offer = budget.cut_for_guarantee(subscription.role, free)[0]
+                offer = offer or budget.cut_for_remainder(subscription.role, free)[0]
                 if not demand.fits(offer):
                     return Obstacle(cause, offer)
         return Obstacle(None, offer)
@@ -78,14 +80,14 @@ class Judge:
         allocated = sum((holding.allocated for holding in agent.holdings.values()), EMPTY)
         return agent.total - allocated.without(SHARED)
 
-    def _withheld(self, seat: Seat, agent: Agent) -> Cause | None:
+    def _withheld(self, subscription: Subscription, agent: Agent) -> Cause | None:
         if not rules.is_offerable(self.cluster, agent):
             return Cause.AGENT_UNAVAILABLE
-        if not rules.passes_constraints(seat, agent):
+        if not rules.passes_constraints(subscription, agent):
             return Cause.CONSTRAINTS
-        if rules.withheld_for_gpus(self.cluster.config, seat.framework, agent):
+        if rules.withheld_for_gpus(self.cluster.config, subscription.framework, agent):
             return Cause.GPU_AGENT
-        if rules.withheld_for_region(self.cluster.config, seat.framework, agent):
+        if rules.withheld_for_region(self.cluster.config, subscription.framework, agent):
             return Cause.REMOTE_REGION
         return None
 

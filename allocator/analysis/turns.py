@@ -7,7 +7,7 @@ from allocator.engine import rules
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fairness import dominant_share
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.offers import Grants
 from allocator.engine.order import GUARANTEES, REMAINDER, OfferOrder, agent_order
 from allocator.engine.quota import QuotaBudget
@@ -68,37 +68,49 @@ class _Witness(Grants):
         self._budget = QuotaBudget.open(cluster)
         self._stage = GUARANTEES
         self._earlier: set[Agent] = set()
-        self._order: list[tuple[Seat, float, float]] | None = None
-        self._offers: dict[Seat, str] = {}
+        self._order: list[tuple[Subscription, float, float]] | None = None
+        self._offers: dict[Subscription, str] = {}
 
     def watch(self, stage: int, run_stage: Callable[[], None]) -> None:
         agents = agent_order(self._cluster, stage, self._cluster.agents.values())
         self._stage, self._earlier = stage, set(agents[: agents.index(self._agent)])
         self._order, self._offers = None, {}
         run_stage()
-        for seat, role_share, share in self._take_order():
-            place, offer = len(self.turns) + 1, self._offers.get(seat)
+        for subscription, role_share, share in self._take_order():
+            place, offer = len(self.turns) + 1, self._offers.get(subscription)
             self.turns.append(
-                Turn(STAGE_NAMES[stage], place, seat.path, seat.role.path, role_share, share, offer)
+                Turn(
+                    STAGE_NAMES[stage],
+                    place,
+                    subscription.path,
+                    subscription.role.path,
+                    role_share,
+                    share,
+                    offer,
+                )
             )
 
-    def add(self, seat: Seat, agent: Agent, resources: Bundle) -> None:
+    def add(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
         if agent not in self._earlier:
             self._take_order()
         elif self._stage == GUARANTEES:
-            self._budget.charge(seat.role, (resources, {}))
+            self._budget.charge(subscription.role, (resources, {}))
         if agent is self._agent:
-            self._offers[seat] = phrases.resources(resources)
-        super().add(seat, agent, resources)
+            self._offers[subscription] = phrases.resources(resources)
+        super().add(subscription, agent, resources)
 
-    def _take_order(self) -> list[tuple[Seat, float, float]]:
+    def _take_order(self) -> list[tuple[Subscription, float, float]]:
         if self._order is None:
             order = OfferOrder(self._cluster, self._stage, self._agent)
             basis = self._cluster.share_basis
             self._order = [
-                (seat, role.rank(basis)[0], dominant_share(seat.held.amounts, basis))
+                (
+                    subscription,
+                    role.rank(basis)[0],
+                    dominant_share(subscription.held.amounts, basis),
+                )
                 for role in order.roles()
                 if self._stage == REMAINDER or self._budget.terms(role)[0]
-                for seat in order.frameworks(role)
+                for subscription in order.frameworks(role)
             ]
         return self._order

@@ -11,7 +11,7 @@ from allocator.analysis.judge import Judge, Obstacle, lacking
 from allocator.analysis.quota_facts import QuotaFacts, quota_facts
 from allocator.engine import Offer, rules
 from allocator.engine.config import SECOND
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.order import OfferOrder
 from allocator.resources import Bundle, Quantities
 from allocator.resources.quantities import plus, times, total
@@ -25,19 +25,19 @@ class Wait:
     """A framework's oldest pending task, and what each agent and rival means for it.
 
     The simulation is left at the end of the round. What the round may have changed is noted here
-    as it stood before; `simulation` and `seat` are for what it cannot have.
+    as it stood before; `simulation` and `subscription` are for what it cannot have.
     """
 
     scenario: Scenario
     simulation: Simulation
     framework: Framework
-    seat: Seat
+    subscription: Subscription
     demand: Demand
     since: float
     time: float
     backlog: list[tuple[Quantities, int]]  # The role's pending tasks, oldest first.
     quota: QuotaFacts
-    ahead: list[Seat]  # In the offer order.
+    ahead: list[Subscription]  # In the offer order.
     idle: set[str]  # Frameworks with nothing pending.
     obstacles: dict[str, Obstacle]  # By agent.
     avoided: list[str] = field(default_factory=list)  # Agents that it stays off for maintenance.
@@ -49,7 +49,7 @@ class Wait:
 
     @property
     def role(self) -> str:
-        return self.seat.role.path
+        return self.subscription.role.path
 
     @cached_property
     def agents(self) -> dict[Cause, list[str]]:
@@ -94,23 +94,24 @@ def examine(scenario: Scenario, simulation: Simulation, framework: str) -> Wait 
         simulation.answer()
         return None
     cluster = simulation.allocator.cluster
-    judge, seat = Judge(cluster), cluster.frameworks[framework].seats[task.role]
+    judge, subscription = Judge(cluster), cluster.frameworks[framework].subscriptions[task.role]
     wait = Wait(
         scenario,
         simulation,
         scheduler.spec,
-        seat,
+        subscription,
         task.demand,
         task.since,
         simulation.time,
         backlog=[
             (b.demand.quantities, b.count) for b in scheduler.waiting() if b.role == task.role
         ],
-        quota=quota_facts(judge, seat.role),
-        ahead=_ahead_of(judge, seat),
+        quota=quota_facts(judge, subscription.role),
+        ahead=_ahead_of(judge, subscription),
         idle={name for name, other in simulation.schedulers.items() if not other.pending},
         obstacles={
-            name: judge.obstacle(seat, task.demand, agent) for name, agent in cluster.agents.items()
+            name: judge.obstacle(subscription, task.demand, agent)
+            for name, agent in cluster.agents.items()
         },
     )
     _note_who_has_what(wait, judge)
@@ -120,16 +121,22 @@ def examine(scenario: Scenario, simulation: Simulation, framework: str) -> Wait 
     return wait
 
 
-def _ahead_of(judge: Judge, seat: Seat) -> list[Seat]:
+def _ahead_of(judge: Judge, subscription: Subscription) -> list[Subscription]:
     """Those served first: earlier in the order, or from a guarantee. By lottery, anyone may be."""
     order = OfferOrder(judge.cluster)
-    seats = [other for role in order.roles() for other in order.frameworks(role)]
+    subscriptions = [other for role in order.roles() for other in order.frameworks(role)]
     if judge.cluster.config.sorter == "random":
-        return [other for other in seats if other is not seat]
-    earlier = set(takewhile(lambda other: other is not seat, seats))
-    if judge.budget.terms(seat.role)[0]:
-        return [other for other in seats if other in earlier and judge.budget.terms(other.role)[0]]
-    return [other for other in seats if other in earlier or judge.budget.terms(other.role)[0]]
+        return [other for other in subscriptions if other is not subscription]
+    earlier = set(takewhile(lambda other: other is not subscription, subscriptions))
+    if judge.budget.terms(subscription.role)[0]:
+        return [
+            other
+            for other in subscriptions
+            if other in earlier and judge.budget.terms(other.role)[0]
+        ]
+    return [
+        other for other in subscriptions if other in earlier or judge.budget.terms(other.role)[0]
+    ]
 
 
 def _avoided(wait: Wait) -> list[str]:
@@ -151,7 +158,9 @@ def _note_who_has_what(wait: Wait, judge: Judge) -> None:
                     parts[cause][holder.path].append(held.sizes())
         elif cause == Cause.RESERVED:
             wait.hidden[name] = judge.unallocated(agent) - left
-        elif cause == Cause.FILTERED and (refusal := rules.blocking_filter(wait.seat, agent, left)):
+        elif cause == Cause.FILTERED and (
+            refusal := rules.blocking_filter(wait.subscription, agent, left)
+        ):
             wait.refusal_ends[name] = (refusal.end - judge.cluster.now) / SECOND
     for cause, by_holder in parts.items():
         wait.holders[cause] = {holder: total(held) for holder, held in by_holder.items()}
@@ -165,9 +174,9 @@ def _settle_contested(wait: Wait, offers: list[Offer]) -> None:
     on_agent = defaultdict(list)
     for offer in others:
         on_agent[offer.agent].append(offer)
-    ahead = {(seat.path, seat.role.path) for seat in wait.ahead}
+    ahead = {(subscription.path, subscription.role.path) for subscription in wait.ahead}
     # The round itself can use up the room under a limit, or the surplus, on other agents.
-    top = wait.seat.role.top
+    top = wait.subscription.role.top
     sharing: dict[Cause | None, list[str]] = {
         Cause.QUOTA_LIMIT: _recipients(o for o in others if cluster.roles[o.role].top is top),
         Cause.HEADROOM: _recipients(others),
@@ -177,7 +186,7 @@ def _settle_contested(wait: Wait, offers: list[Offer]) -> None:
         if name in offered and wait.demand.fits(offered[name]):
             wait.obstacles[name] = Obstacle(Cause.OFFERED, offered[name])
         elif cause is None:
-            late = afterwards.quota_obstacle(wait.seat, wait.demand, free)
+            late = afterwards.quota_obstacle(wait.subscription, wait.demand, free)
             first = _recipients(offer for offer in on_agent[name] if offer[:2] in ahead)
             rivals = first or sharing.get(late.cause, _recipients(on_agent[name]))
             if late.cause and not rivals:

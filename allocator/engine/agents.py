@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from allocator.engine.attributes import Attributes, Value
-from allocator.engine.chance import ticket
+from allocator.engine.seeded_random import ticket
 from allocator.resources import EMPTY, Bundle
 from allocator.resources.kinds import SHARED
 
 if TYPE_CHECKING:
     from allocator.engine.filters import Filter
-    from allocator.engine.frameworks import Seat
+    from allocator.engine.frameworks import Subscription
     from allocator.engine.holdings import Holding
 
 
@@ -48,8 +48,8 @@ class Agent:
         self.set_total(EMPTY)
         self.available = EMPTY
         self.overdrawn = False  # It holds more than its total, which shrank.
-        self.holdings: dict[Seat, Holding] = {}
-        self.filters: dict[Seat, list[Filter]] = {}
+        self.holdings: dict[Subscription, Holding] = {}
+        self.filters: dict[Subscription, list[Filter]] = {}
 
     def set_total(self, total: Bundle) -> None:
         self.total = total

@@ -76,14 +76,16 @@ class Allocator(AgentCalls, AnswerCalls, FrameworkCalls, RoleCalls):
         return RoleStatus.of(self.cluster.roles[path] if path else self.cluster.roles.root)
 
     def framework_status(self, framework: str, role: str) -> FrameworkStatus:
-        return FrameworkStatus.of(self.cluster.seat(self._framework(framework), role))
+        return FrameworkStatus.of(self.cluster.subscription(self._framework(framework), role))
 
     def take_changed_roles(self) -> list[str]:
         """The roles whose status may have changed since this was last called."""
         cluster = self.cluster
-        changed = cluster.changed_roles | {seat.role for seat in cluster.changed_seats}
+        changed = cluster.changed_roles | {
+            subscription.role for subscription in cluster.changed_subscriptions
+        }
         cluster.changed_roles.clear()
-        cluster.changed_seats.clear()
+        cluster.changed_subscriptions.clear()
         return sorted({above.path for role in changed for above in role.lineage[:-1]})
 
     def role_order(self) -> list[str]:

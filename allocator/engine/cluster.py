@@ -4,7 +4,7 @@ from allocator.engine.agents import Agent
 from allocator.engine.config import Config
 from allocator.engine.fairness import ShareBasis, share_basis
 from allocator.engine.filters import Filters
-from allocator.engine.frameworks import Framework, Seat
+from allocator.engine.frameworks import Framework, Subscription
 from allocator.engine.holdings import Holding
 from allocator.engine.journal import Journal
 from allocator.engine.ledger import post
@@ -31,9 +31,9 @@ class Cluster:
         self.total: Quantities = {}
         self.revocable_available: Quantities = {}
         self.on_offer: dict[Holding, None] = {}
-        self.eligible_seats = 0
+        self.eligible_subscriptions = 0
         # For whoever records the cluster; unlike the journal, rounds do not clear these.
-        self.changed_seats: set[Seat] = set()
+        self.changed_subscriptions: set[Subscription] = set()
         self.changed_roles: set[Role] = set()
 
     @property
@@ -47,23 +47,27 @@ class Cluster:
         unheld = minus(self.total, root.held.amounts)
         return minus(minus(unheld, idle_reserved), self.revocable_available)
 
-    def seat(self, framework: Framework, role: str) -> Seat:
-        if role not in framework.seats:
-            framework.seats[role] = Seat(framework, self.roles[role])
-        return framework.seats[role]
+    def subscription(self, framework: Framework, role: str) -> Subscription:
+        if role not in framework.subscriptions:
+            framework.subscriptions[role] = Subscription(framework, self.roles[role])
+        return framework.subscriptions[role]
 
-    def update_standing(self, seat: Seat) -> None:
-        """Bring a seat's tracking and eligibility in line with its subscription."""
-        tracked = seat.subscribed or bool(seat.holdings)
-        if tracked != (seat in seat.role.seats):
-            (self.roles.track if tracked else self.roles.untrack)(seat)
-        eligible = seat.subscribed and seat.framework.active and not seat.suppressed
-        if eligible and not seat.eligible:
-            self.journal.opened[seat] = None
-        self.eligible_seats += eligible - seat.eligible
-        seat.eligible = eligible
-        self.journal.moved[seat] = None
-        self.changed_seats.add(seat)
+    def update_standing(self, subscription: Subscription) -> None:
+        """Bring a subscription's tracking and eligibility in line with its subscription."""
+        tracked = subscription.subscribed or bool(subscription.holdings)
+        if tracked != (subscription in subscription.role.subscriptions):
+            (self.roles.track if tracked else self.roles.untrack)(subscription)
+        eligible = (
+            subscription.subscribed
+            and subscription.framework.active
+            and not subscription.suppressed
+        )
+        if eligible and not subscription.eligible:
+            self.journal.opened[subscription] = None
+        self.eligible_subscriptions += eligible - subscription.eligible
+        subscription.eligible = eligible
+        self.journal.moved[subscription] = None
+        self.changed_subscriptions.add(subscription)
 
     def set_total(self, agent: Agent, total: Bundle) -> None:
         if total.quantities != agent.total.quantities:
@@ -78,38 +82,42 @@ class Cluster:
         self.journal.agents.add(agent)
         self.journal.redefined.add(agent)
 
-    def grant(self, seat: Seat, agent: Agent, resources: Bundle) -> Holding:
+    def grant(self, subscription: Subscription, agent: Agent, resources: Bundle) -> Holding:
         """Put available resources on offer to a tracked framework."""
-        holding = agent.holdings.get(seat)
+        holding = agent.holdings.get(subscription)
         if holding is None:
-            holding = agent.holdings[seat] = seat.holdings[agent] = Holding(seat, agent)
+            holding = agent.holdings[subscription] = subscription.holdings[agent] = Holding(
+                subscription, agent
+            )
         holding.offered = resources if holding.offered is EMPTY else holding.offered + resources
         self.on_offer[holding] = None
         if agent.traits & (SHARED | REVOCABLE):
             self._set_available(agent, agent.available - resources.without(SHARED))
         else:
             agent.available -= resources
-        post(seat.held_ledgers, agent.id, resources, 1)
-        for contender in seat.lineage:
+        post(subscription.held_ledgers, agent.id, resources, 1)
+        for contender in subscription.lineage:
             contender.count += 1
-        self.changed_seats.add(seat)
+        self.changed_subscriptions.add(subscription)
         return holding
 
-    def restore(self, seat: Seat, agent: Agent, allocated: Bundle, offered: Bundle) -> None:
+    def restore(
+        self, subscription: Subscription, agent: Agent, allocated: Bundle, offered: Bundle
+    ) -> None:
         """Record what a framework already holds on an agent that has just joined."""
-        if seat not in seat.role.seats:
-            self.roles.track(seat)
+        if subscription not in subscription.role.subscriptions:
+            self.roles.track(subscription)
         held = allocated + offered
         agent.overdrawn |= not agent.available.contains(held.without(SHARED))
-        self.accept(self.grant(seat, agent, held), allocated)
-        self._note_change(seat)
+        self.accept(self.grant(subscription, agent, held), allocated)
+        self._note_change(subscription)
 
     def accept(self, holding: Holding, resources: Bundle) -> None:
         """Offered becomes allocated."""
         self._take_off_offer(holding, resources)
         holding.allocated += resources
-        post(holding.seat.allocated_ledgers, holding.agent.id, resources, 1)
-        self.changed_seats.add(holding.seat)
+        post(holding.subscription.allocated_ledgers, holding.agent.id, resources, 1)
+        self.changed_subscriptions.add(holding.subscription)
 
     def withdraw(self, holding: Holding, resources: Bundle) -> None:
         """Offered is returned."""
@@ -119,7 +127,7 @@ class Cluster:
     def release(self, holding: Holding, resources: Bundle) -> None:
         """Allocated is returned."""
         holding.allocated -= resources
-        post(holding.seat.allocated_ledgers, holding.agent.id, resources, -1)
+        post(holding.subscription.allocated_ledgers, holding.agent.id, resources, -1)
         self._give_back(holding, resources)
 
     def vacate(self, holding: Holding) -> None:
@@ -131,12 +139,12 @@ class Cluster:
 
     def convert(self, holding: Holding, consumed: Bundle, converted: Bundle) -> None:
         """Offered resources become others, in the offer and in the agent's total."""
-        seat, agent = holding.seat, holding.agent
+        subscription, agent = holding.subscription, holding.agent
         holding.offered = holding.offered - consumed + converted
-        post(seat.held_ledgers, agent.id, consumed, -1)
-        post(seat.held_ledgers, agent.id, converted, 1)
+        post(subscription.held_ledgers, agent.id, consumed, -1)
+        post(subscription.held_ledgers, agent.id, converted, 1)
         self.set_total(agent, (agent.total - consumed + converted).shared_once())
-        self._note_change(seat)
+        self._note_change(subscription)
 
     def _take_off_offer(self, holding: Holding, resources: Bundle) -> None:
         holding.offered -= resources
@@ -144,18 +152,18 @@ class Cluster:
             del self.on_offer[holding]
 
     def _give_back(self, holding: Holding, resources: Bundle) -> None:
-        seat, agent = holding.seat, holding.agent
-        post(seat.held_ledgers, agent.id, resources, -1)
+        subscription, agent = holding.subscription, holding.agent
+        post(subscription.held_ledgers, agent.id, resources, -1)
         if holding.offered is EMPTY and holding.allocated is EMPTY:
-            del agent.holdings[seat], seat.holdings[agent]
-            if not seat.subscribed:
-                self.update_standing(seat)
+            del agent.holdings[subscription], subscription.holdings[agent]
+            if not subscription.subscribed:
+                self.update_standing(subscription)
         if agent.overdrawn:
             self.set_total(agent, agent.total)
         else:
             self._set_available(agent, agent.available + resources.without(SHARED))
         self.journal.agents.add(agent)
-        self._note_change(seat)
+        self._note_change(subscription)
 
     def _set_available(self, agent: Agent, available: Bundle) -> None:
         if self.revocable_available or agent.traits & REVOCABLE:
@@ -176,7 +184,7 @@ class Cluster:
                 for role in owner.lineage if kind.scalar else ():
                     role.reserved[kind.name] += sign * amount
 
-    def _note_change(self, seat: Seat) -> None:
-        self.journal.moved[seat] = None
-        self.journal.accounts.add(seat.role.top)
-        self.changed_seats.add(seat)
+    def _note_change(self, subscription: Subscription) -> None:
+        self.journal.moved[subscription] = None
+        self.journal.accounts.add(subscription.role.top)
+        self.changed_subscriptions.add(subscription)

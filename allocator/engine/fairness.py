@@ -12,7 +12,7 @@ ShareBasis: TypeAlias = defaultdict[str, float]
 
 
 class Contender:
-    """A role, a stand-in or a framework's seat: anything that is ranked among siblings."""
+    """A role, a stand-in or a framework's subscription: anything that is ranked among siblings."""
 
     __slots__ = ("count", "held", "path", "weight")
 

@@ -3,16 +3,18 @@
 from sortedcontainers import SortedDict
 
 from allocator.engine.agents import Agent
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.journal import Journal
 from allocator.resources import Bundle
 
 
 class Filter:
-    __slots__ = ("agent", "end", "last_blocked", "resources", "seat")
+    __slots__ = ("agent", "end", "last_blocked", "resources", "subscription")
 
-    def __init__(self, seat: Seat, agent: Agent, resources: Bundle, end: int) -> None:
-        self.seat = seat
+    def __init__(
+        self, subscription: Subscription, agent: Agent, resources: Bundle, end: int
+    ) -> None:
+        self.subscription = subscription
         self.agent = agent
         self.resources = resources
         self.end = end
@@ -27,10 +29,10 @@ class Filter:
 
 
 class Filters:
-    """All live filters, found by agent, by seat and by the time at which they end.
+    """All live filters, found by agent, by subscription and by the time at which they end.
 
-    Invariant: a filter is in `agent.filters[seat]` and in the bucket of its end, and its agent is
-    in `seat.filtered_agents`. No list or bucket is empty.
+    Invariant: a filter is in `agent.filters[subscription]` and in the bucket of its end, and its
+    agent is in `subscription.filtered_agents`. No list or bucket is empty.
 
     Cost: O(1) to add or drop one, and O(log buckets) for each distinct end.
     """
@@ -47,13 +49,13 @@ class Filters:
     def next_expiry(self) -> int | None:
         return next(iter(self._by_end), None)
 
-    def add(self, seat: Seat, agent: Agent, resources: Bundle, end: int) -> None:
-        added = Filter(seat, agent, resources, end)
-        if seat in agent.filters:
-            agent.filters[seat].append(added)
+    def add(self, subscription: Subscription, agent: Agent, resources: Bundle, end: int) -> None:
+        added = Filter(subscription, agent, resources, end)
+        if subscription in agent.filters:
+            agent.filters[subscription].append(added)
         else:
-            agent.filters[seat] = [added]
-            seat.filtered_agents.add(agent)
+            agent.filters[subscription] = [added]
+            subscription.filtered_agents.add(agent)
         if end not in self._by_end:
             self._by_end[end] = set()
         self._by_end[end].add(added)
@@ -62,26 +64,26 @@ class Filters:
     def expire(self, now: int) -> None:
         for end in list(self._by_end.irange(maximum=now)):
             for ended in self._by_end.pop(end):
-                beside = ended.agent.filters[ended.seat]
+                beside = ended.agent.filters[ended.subscription]
                 beside.remove(ended)
                 if not beside:
-                    del ended.agent.filters[ended.seat]
-                    ended.seat.filtered_agents.remove(ended.agent)
+                    del ended.agent.filters[ended.subscription]
+                    ended.subscription.filtered_agents.remove(ended.agent)
                 self._journal.agents.add(ended.agent)
                 self._count -= 1
 
-    def drop_for_seat(self, seat: Seat) -> None:
-        for agent in list(seat.filtered_agents):
-            self._drop(seat, agent)
+    def drop_for_subscription(self, subscription: Subscription) -> None:
+        for agent in list(subscription.filtered_agents):
+            self._drop(subscription, agent)
 
     def drop_for_agent(self, agent: Agent) -> None:
-        for seat in list(agent.filters):
-            self._drop(seat, agent)
+        for subscription in list(agent.filters):
+            self._drop(subscription, agent)
 
-    def _drop(self, seat: Seat, agent: Agent) -> None:
-        seat.filtered_agents.remove(agent)
+    def _drop(self, subscription: Subscription, agent: Agent) -> None:
+        subscription.filtered_agents.remove(agent)
         self._journal.agents.add(agent)
-        for dropped in agent.filters.pop(seat):
+        for dropped in agent.filters.pop(subscription):
             bucket = self._by_end[dropped.end]
             bucket.remove(dropped)
             if not bucket:

@@ -24,14 +24,14 @@ CAPABILITY_FOR_TRAIT = {
 
 
 class Framework:
-    __slots__ = ("active", "capabilities", "id", "seats", "stripped")
+    __slots__ = ("active", "capabilities", "id", "stripped", "subscriptions")
 
     def __init__(self, id: str) -> None:
         self.id = id
         self.active = True
         self.capabilities: frozenset[str] = frozenset()
         self.stripped = 0  # The traits of resources that it cannot be offered.
-        self.seats: dict[str, Seat] = {}
+        self.subscriptions: dict[str, Subscription] = {}
 
     def set_capabilities(self, capabilities: Collection[str]) -> None:
         self.capabilities = frozenset(capabilities)
@@ -41,7 +41,7 @@ class Framework:
                 self.stripped |= trait
 
 
-class Seat(Contender):
+class Subscription(Contender):
     """One framework in one role. It outlives the subscription, as filters and holdings can."""
 
     __slots__ = (
@@ -77,7 +77,7 @@ class Seat(Contender):
         self.held_ledgers: tuple[Ledger, ...] = ()
 
     def trace_lineage(self) -> None:
-        """Note everyone whom a grant to this seat counts against, from itself up to the root."""
+        """Note everyone whom a grant here counts against, from this up to the root."""
         role = self.role
         self.lineage = (
             (self, role.stand_in, *role.lineage) if role.stand_in else (self, *role.lineage)

@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from allocator.engine.agents import Agent
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.resources import EMPTY, Bundle
 
 
 class Holding:
-    __slots__ = ("agent", "allocated", "offered", "seat")
+    __slots__ = ("agent", "allocated", "offered", "subscription")
 
-    def __init__(self, seat: Seat, agent: Agent) -> None:
-        self.seat = seat
+    def __init__(self, subscription: Subscription, agent: Agent) -> None:
+        self.subscription = subscription
         self.agent = agent
         self.offered = EMPTY
         self.allocated = EMPTY

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from allocator.engine.agents import Agent
-    from allocator.engine.frameworks import Seat
+    from allocator.engine.frameworks import Subscription
     from allocator.engine.roles import Role
 
 
@@ -14,9 +14,11 @@ class Journal:
     """Written by every call, read and cleared by a round. A round's own grants are not in it."""
 
     def __init__(self) -> None:
-        # Dicts as ordered sets: going through seats in the order they came is kind to the cache.
-        self.moved: dict[Seat, None] = {}  # Its rank, eligibility or place in the tree changed.
-        self.opened: dict[Seat, None] = {}  # It may take offers that it could not before.
+        # Dicts as ordered sets: going through them in the order they came is kind to the cache.
+        self.moved: dict[
+            Subscription, None
+        ] = {}  # Its rank, eligibility or place in the tree changed.
+        self.opened: dict[Subscription, None] = {}  # It may take offers that it could not before.
         self.agents: set[Agent] = set()  # It may have more to offer, or is gone.
         self.redefined: set[Agent] = set()  # Its total or attributes changed, or it is gone.
         self.accounts: set[Role] = set()  # Quota or consumption changed under this top-level role.

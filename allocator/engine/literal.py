@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.offers import Grants, Stages
 from allocator.engine.order import GUARANTEES, REMAINDER, OfferOrder, agent_order
 from allocator.engine.quota import Cut, QuotaBudget
@@ -37,21 +37,25 @@ class LiteralRound:
             order = OfferOrder(self.cluster, GUARANTEES, agent)
             for role in order.roles():
                 missing, _ = self.budget.terms(role)
-                for seat in order.frameworks(role) if missing else ():
-                    self.try_framework(seat, agent, self.budget.cut_for_guarantee)
+                for subscription in order.frameworks(role) if missing else ():
+                    self.try_framework(subscription, agent, self.budget.cut_for_guarantee)
 
     def share_remainder(self) -> None:
         for agent in agent_order(self.cluster, REMAINDER, self.agents):
             order = OfferOrder(self.cluster, REMAINDER, agent)
             for role in order.roles():
-                for seat in order.frameworks(role):
-                    self.try_framework(seat, agent, self.budget.cut_for_remainder)
+                for subscription in order.frameworks(role):
+                    self.try_framework(subscription, agent, self.budget.cut_for_remainder)
 
-    def try_framework(self, seat: Seat, agent: Agent, cut: Callable[[Role, Bundle], Cut]) -> None:
-        free = visible_part(seat, agent.available)
-        if not free or not admits(self.cluster.config, seat, agent):
+    def try_framework(
+        self, subscription: Subscription, agent: Agent, cut: Callable[[Role, Bundle], Cut]
+    ) -> None:
+        free = visible_part(subscription, agent.available)
+        if not free or not admits(self.cluster.config, subscription, agent):
             return
-        offer, core = cut(seat.role, free)
-        if big_enough(offer, seat.minimum) and not blocking_filter(seat, agent, offer):
-            self.grants.add(seat, agent, offer)
-            self.budget.charge(seat.role, (offer, core))
+        offer, core = cut(subscription.role, free)
+        if big_enough(offer, subscription.minimum) and not blocking_filter(
+            subscription, agent, offer
+        ):
+            self.grants.add(subscription, agent, offer)
+            self.budget.charge(subscription.role, (offer, core))

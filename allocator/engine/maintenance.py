@@ -21,8 +21,8 @@ class Maintenance:
         """Ask every active framework that is not yet asked. Gives (framework, agent) pairs."""
         asked = []
         for agent, unanswered in self.unanswered.items():
-            for seat in agent.holdings:
-                framework = seat.framework
+            for subscription in agent.holdings:
+                framework = subscription.framework
                 if (
                     framework.active
                     and framework not in unanswered

@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.resources import Bundle
 
 
@@ -35,10 +35,10 @@ class Grants:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._granted: dict[tuple[Seat, Agent], Bundle] = {}
+        self._granted: dict[tuple[Subscription, Agent], Bundle] = {}
 
-    def add(self, seat: Seat, agent: Agent, resources: Bundle) -> None:
-        recipient = seat, agent
+    def add(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
+        recipient = subscription, agent
         earlier = self._granted.get(recipient)
         if earlier is None:
             self._granted[recipient] = resources
@@ -46,10 +46,10 @@ class Grants:
             # Both stages can grant one shared volume, but the offer holds a single copy.
             resources = resources.filter(lambda kind: not (kind.shared and earlier.get(kind)))
             self._granted[recipient] = earlier + resources
-        self._cluster.grant(seat, agent, resources)
+        self._cluster.grant(subscription, agent, resources)
 
     def merge_by_recipient(self) -> list[Offer]:
         return [
-            Offer(seat.path, seat.role.path, agent.id, resources)
-            for (seat, agent), resources in self._granted.items()
+            Offer(subscription.path, subscription.role.path, agent.id, resources)
+            for (subscription, agent), resources in self._granted.items()
         ]

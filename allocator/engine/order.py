@@ -5,11 +5,11 @@ from operator import attrgetter
 from typing import Final, TypeVar
 
 from allocator.engine.agents import Agent
-from allocator.engine.chance import PRIME, Lottery, ticket
 from allocator.engine.cluster import Cluster
 from allocator.engine.fairness import Contender
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.roles import Role
+from allocator.engine.seeded_random import PRIME, Lottery, ticket
 
 GUARANTEES: Final = 1
 REMAINDER: Final = 2
@@ -48,12 +48,12 @@ class OfferOrder:
         """The roles that have frameworks, depth first."""
         return list(self._roles_below(self._root))
 
-    def frameworks(self, role: Role) -> list[Seat]:
+    def frameworks(self, role: Role) -> list[Subscription]:
         """The role's eligible frameworks."""
-        return self._sorted(role.stand_in or role, [s for s in role.seats if s.eligible])
+        return self._sorted(role.stand_in or role, [s for s in role.subscriptions if s.eligible])
 
     def _roles_below(self, role: Role) -> Iterator[Role]:
-        if role.seats and not role.children:
+        if role.subscriptions and not role.children:
             yield role
             return
         siblings: list[Contender] = [*role.children, *filter(None, [role.stand_in])]
@@ -72,7 +72,7 @@ class OfferOrder:
 def _can_receive(parent: Role, child: Contender) -> bool:
     """Whether a framework at or below a subrole, or `parent`'s stand-in, is eligible."""
     if not isinstance(child, Role):
-        return any(seat.eligible for seat in parent.seats)
-    return any(seat.eligible for seat in child.seats) or any(
+        return any(subscription.eligible for subscription in parent.subscriptions)
+    return any(subscription.eligible for subscription in child.subscriptions) or any(
         _can_receive(child, below) for below in child.children
     )

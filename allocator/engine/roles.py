@@ -14,7 +14,7 @@ from allocator.resources.quantities import nonzero, plus
 from allocator.resources.role_names import check_role
 
 if TYPE_CHECKING:
-    from allocator.engine.frameworks import Seat
+    from allocator.engine.frameworks import Subscription
 
 
 class Role(Contender):
@@ -30,14 +30,14 @@ class Role(Contender):
         self.reserved: defaultdict[str, int] = defaultdict(int)
         self.allocated = Ledger()
         self.allocated_ledgers = tuple([role.allocated for role in self.lineage])
-        self.seats: dict[Seat, None] = {}  # Its tracked frameworks.
+        self.subscriptions: dict[Subscription, None] = {}  # Its tracked frameworks.
         self.children: dict[Role, None] = {}  # Only those that compete.
         # Ranks the role's own frameworks among its children, while it has both.
         self.stand_in: Contender | None = None
 
     @property
     def competes(self) -> bool:
-        return bool(self.seats or self.children)
+        return bool(self.subscriptions or self.children)
 
     @property
     def consumed(self) -> Quantities:
@@ -72,21 +72,21 @@ class RoleTree(dict[str, Role]):
         self._journal.accounts.add(role.top)
         self._journal.quota_changed = True
 
-    def track(self, seat: Seat) -> None:
+    def track(self, subscription: Subscription) -> None:
         """Make a framework count in a role, bringing the role into the competition if need be."""
-        role = seat.role
+        role = subscription.role
         if not role.competes:
             self._enter(role)
-        elif not role.seats:
+        elif not role.subscriptions:
             role.stand_in = Contender(role.path + "/.")
-        role.seats[seat] = None
-        seat.trace_lineage()
+        role.subscriptions[subscription] = None
+        subscription.trace_lineage()
 
-    def untrack(self, seat: Seat) -> None:
-        role = seat.role
-        del role.seats[seat]
-        seat.count = 0
-        if not role.seats:
+    def untrack(self, subscription: Subscription) -> None:
+        role = subscription.role
+        del role.subscriptions[subscription]
+        subscription.count = 0
+        if not role.subscriptions:
             role.stand_in = None
             self._leave_if_idle(role)
 
@@ -114,7 +114,7 @@ class RoleTree(dict[str, Role]):
 
     def _set_stand_in(self, role: Role, stand_in: Contender | None) -> None:
         role.stand_in = stand_in
-        for seat in role.seats:
-            seat.trace_lineage()
-        self._journal.moved.update(role.seats)
-        self._journal.opened.update(role.seats)
+        for subscription in role.subscriptions:
+            subscription.trace_lineage()
+        self._journal.moved.update(role.subscriptions)
+        self._journal.opened.update(role.subscriptions)

@@ -6,7 +6,7 @@ from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.config import Config
 from allocator.engine.filters import Filter
-from allocator.engine.frameworks import Framework, Seat
+from allocator.engine.frameworks import Framework, Subscription
 from allocator.resources import Bundle, Quantities
 from allocator.resources.kinds import COUNTABLE
 
@@ -15,14 +15,14 @@ def is_offerable(cluster: Cluster, agent: Agent) -> bool:
     return agent.active and (cluster.whitelist is None or agent.hostname in cluster.whitelist)
 
 
-def passes_constraints(seat: Seat, agent: Agent) -> bool:
-    for group in seat.constraints:
+def passes_constraints(subscription: Subscription, agent: Agent) -> bool:
+    for group in subscription.constraints:
         for test in group:
             if not test.holds_for(agent.attribute(test.attribute)):
                 break
         else:
             return True
-    return not seat.constraints
+    return not subscription.constraints
 
 
 def is_gpu_agent(config: Config, agent: Agent) -> bool:
@@ -41,18 +41,18 @@ def withheld_for_region(config: Config, framework: Framework, agent: Agent) -> b
     return is_remote(config, agent) and "REGION_AWARE" not in framework.capabilities
 
 
-def admits(config: Config, seat: Seat, agent: Agent) -> bool:
+def admits(config: Config, subscription: Subscription, agent: Agent) -> bool:
     """Whether the framework may be offered anything at all on this agent."""
     return (
-        not withheld_for_gpus(config, seat.framework, agent)
-        and not withheld_for_region(config, seat.framework, agent)
-        and passes_constraints(seat, agent)
+        not withheld_for_gpus(config, subscription.framework, agent)
+        and not withheld_for_region(config, subscription.framework, agent)
+        and passes_constraints(subscription, agent)
     )
 
 
-def visible_part(seat: Seat, resources: Bundle) -> Bundle:
-    """What the seat's role may use, less what its framework has no capability for."""
-    return resources.usable_by(seat.role.path).without(seat.framework.stripped)
+def visible_part(subscription: Subscription, resources: Bundle) -> Bundle:
+    """What the subscription's role may use, less what its framework has no capability for."""
+    return resources.usable_by(subscription.role.path).without(subscription.framework.stripped)
 
 
 def big_enough(offer: Bundle, minimum: Sequence[Quantities]) -> bool:
@@ -73,8 +73,8 @@ def meets_minimum(sizes: Quantities, minimum: Sequence[Quantities]) -> bool:
     return not minimum
 
 
-def blocking_filter(seat: Seat, agent: Agent, offer: Bundle) -> Filter | None:
-    for refusal in agent.filters.get(seat, ()):
+def blocking_filter(subscription: Subscription, agent: Agent, offer: Bundle) -> Filter | None:
+    for refusal in agent.filters.get(subscription, ()):
         if refusal.blocks(offer):
             return refusal
     return None

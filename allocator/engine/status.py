@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.roles import Role
 from allocator.resources import Limits, Quantities
 from allocator.resources.quantities import minus, nonzero
@@ -39,6 +39,11 @@ class FrameworkStatus(NamedTuple):
     eligible: bool
 
     @classmethod
-    def of(cls, seat: Seat) -> Self:
-        allocated = seat.allocated.quantities
-        return cls(allocated, minus(seat.held.amounts, allocated), seat.count, seat.eligible)
+    def of(cls, subscription: Subscription) -> Self:
+        allocated = subscription.allocated.quantities
+        return cls(
+            allocated,
+            minus(subscription.held.amounts, allocated),
+            subscription.count,
+            subscription.eligible,
+        )

@@ -11,13 +11,13 @@ from allocator.errors import InputError, Problem
 from allocator.files import check_size, read_bytes, read_text
 from allocator.limits import MAX_PROBLEMS, MAX_SCENARIO_BYTES
 from allocator.scenario.checks import contradictions, misfits
+from allocator.scenario.error_recovery import ErrorRecovery
 from allocator.scenario.messages import faults_in
 from allocator.scenario.model import Scenario
 from allocator.scenario.paths import field_path, with_changes
 from allocator.scenario.placement import starts_alike
-from allocator.scenario.salvage import Salvage
 from allocator.scenario.size_checks import past_limits, refuse_long_lists
-from allocator.scenario.suspicions import suspicions
+from allocator.scenario.warnings import likely_mistakes
 from allocator.scenario.yaml_text import Document, Fault, write_yaml
 
 MAX_WARNINGS = 50
@@ -42,7 +42,7 @@ def review_scenario(
 
 
 def find_warnings(scenario: Scenario, document: Document | None = None) -> list[Problem]:
-    return as_problems(suspicions(scenario), document, MAX_WARNINGS, "warnings")
+    return as_problems(likely_mistakes(scenario), document, MAX_WARNINGS, "warnings")
 
 
 def read_scenario(content: str | bytes, file: str | None) -> tuple[Scenario, Document]:
@@ -93,12 +93,12 @@ def validate(
 def remaining_faults(values: dict[str, Any], error: ValidationError) -> list[Fault]:
     if error.error_count() > MAX_PROBLEMS:
         return []
-    salvage = Salvage(values, error)
-    if salvage.scenario is None:
+    recovery = ErrorRecovery(values, error)
+    if recovery.scenario is None:
         return []
-    faults = list(past_limits(salvage.scenario))
-    faults = faults or list(contradictions(salvage.scenario, frozenset(salvage.unsure)))
-    return [(salvage.original(location), message) for location, message in faults]
+    faults = list(past_limits(recovery.scenario))
+    faults = faults or list(contradictions(recovery.scenario, frozenset(recovery.unsure)))
+    return [(recovery.original(location), message) for location, message in faults]
 
 
 def errors(faults: list[Fault], document: Document | None) -> list[Problem]:

@@ -10,9 +10,9 @@ from allocator.simulation.simulation import Progress, Simulation, simulate
 from allocator.simulation.states import (
     ClusterSeries,
     ClusterState,
+    Episode,
     FrameworkState,
     RoleState,
-    Spell,
 )
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "ClusterSeries",
     "ClusterState",
     "Demand",
+    "Episode",
     "FrameworkState",
     "Outcome",
     "Progress",
@@ -30,7 +31,6 @@ __all__ = [
     "RoleState",
     "Scheduler",
     "Simulation",
-    "Spell",
     "digest",
     "simulate",
 ]

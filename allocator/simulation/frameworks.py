@@ -7,17 +7,17 @@ from allocator.engine import Offer, Round
 from allocator.engine.config import nanoseconds
 from allocator.scenario import Plan
 from allocator.simulation.agenda import NEVER, Agenda
-from allocator.simulation.scheduler import Scheduler, Surroundings
+from allocator.simulation.scheduler import Context, Scheduler
 from allocator.simulation.workload import Launch
 
 
 class Frameworks:
     """Wakes a framework only in the rounds in which it has something to do."""
 
-    def __init__(self, plan: Plan, around: Surroundings) -> None:
-        self.schedulers = {spec.id: Scheduler(spec, around) for spec in plan.frameworks}
-        self._around = around
-        self._timeout = around.clock.rounds_in(plan.offer_timeout) or 1
+    def __init__(self, plan: Plan, context: Context) -> None:
+        self.schedulers = {spec.id: Scheduler(spec, context) for spec in plan.frameworks}
+        self._context = context
+        self._timeout = context.clock.rounds_in(plan.offer_timeout) or 1
         self._joins: Agenda[Scheduler] = Agenda()
         self._arrivals: Agenda[Scheduler] = Agenda()
         self._revivals: Agenda[Scheduler] = Agenda()
@@ -26,7 +26,7 @@ class Frameworks:
         self._with_new_tasks: dict[Scheduler, None] = {}
         self.maybe_idle: dict[Scheduler, None] = {}
         for scheduler in self.schedulers.values():
-            self._joins.add(around.clock.round_at(scheduler.spec.joins), scheduler)
+            self._joins.add(context.clock.round_at(scheduler.spec.joins), scheduler)
 
     @property
     def next_round(self) -> int:
@@ -48,7 +48,7 @@ class Frameworks:
 
     def requeue(self, launch: Launch, round: int) -> None:
         """Tasks that lost their place become pending again, as if they had just arrived."""
-        workload, now = launch.workload, self._around.clock.time_of(round)
+        workload, now = launch.workload, self._context.clock.time_of(round)
         scheduler = self.schedulers[workload.framework]
         scheduler.queue(workload.role, launch.demand, launch.count, launch.duration, now)
         self._with_new_tasks[scheduler] = None
@@ -109,13 +109,13 @@ class Frameworks:
         if policy != "ignore":
             scheduler.answer_inverse_offer(agent, accept=policy == "accept")
         if policy == "accept":
-            for launch in self._around.tasks.on(agent):
+            for launch in self._context.tasks.on(agent):
                 if launch.workload.framework == scheduler.id:
-                    self._around.tasks.release(launch, round)
+                    self._context.tasks.release(launch, round)
                     self.requeue(launch, round)
 
     def _plan_answer(self, scheduler: Scheduler, round: int) -> None:
-        hold = self._around.clock.rounds_in(scheduler.spec.behavior.hold_offers)
+        hold = self._context.clock.rounds_in(scheduler.spec.behavior.hold_offers)
         if self._timeout <= hold:
             self._timeouts.add(round + self._timeout, scheduler)
         else:
@@ -123,7 +123,7 @@ class Frameworks:
 
     def _plan_revival(self, scheduler: Scheduler, round: int) -> None:
         """`revive_every` counts from when the framework joined, whatever else makes it revive."""
-        clock, every = self._around.clock, scheduler.spec.behavior.revive_every
+        clock, every = self._context.clock, scheduler.spec.behavior.revive_every
         if clock.rounds_in(every) < NEVER:
             period, joined = nanoseconds(every) or 1, nanoseconds(scheduler.spec.joins)
             periods = ((round - 1) * clock.interval - joined) // period + 1

@@ -7,7 +7,7 @@ from allocator.resources import Bundle, Quantities
 from allocator.scenario import Agent, Event, Plan, Running
 from allocator.simulation.agenda import Agenda
 from allocator.simulation.frameworks import Frameworks
-from allocator.simulation.scheduler import Scheduler, Surroundings
+from allocator.simulation.scheduler import Context, Scheduler
 from allocator.simulation.workload import Launch
 
 ON_ROLES = {"set_weight", "set_quota"}
@@ -21,11 +21,11 @@ ON_FRAMEWORKS = {
 
 
 class Operator:
-    def __init__(self, plan: Plan, around: Surroundings, frameworks: Frameworks) -> None:
+    def __init__(self, plan: Plan, context: Context, frameworks: Frameworks) -> None:
         self.totals: list[tuple[int, Quantities]] = [(1, {})]
         """The cluster's total, with the round from which each value holds."""
-        self._around = around
-        self._allocator = around.allocator
+        self._context = context
+        self._allocator = context.allocator
         self._frameworks = frameworks
         self._joins: Agenda[Agent] = Agenda()
         self._events: Agenda[Event] = Agenda()
@@ -39,9 +39,9 @@ class Operator:
             if role.guarantees or role.limits:
                 self._allocator.set_quota(path, role.guarantees, role.limits)
         for agent in plan.agents:
-            self._joins.add(around.clock.round_at(agent.joins), agent)
+            self._joins.add(context.clock.round_at(agent.joins), agent)
         for event in plan.events:
-            self._events.add(around.clock.round_at(event.at), event)
+            self._events.add(context.clock.round_at(event.at), event)
         for scheduler in frameworks.schedulers.values():
             for tasks in scheduler.spec.running:
                 self._running[tasks.agent].append((scheduler, tasks))
@@ -83,10 +83,10 @@ class Operator:
         """What runs on an agent as it joins, as one usage for each framework and role."""
         used: dict[tuple[str, str], Bundle] = {}
         for scheduler, (_, role, each, count, duration, asked) in self._running.pop(agent, ()):
-            resources, demand = _times(each, count), self._around.demand(asked)
+            resources, demand = _times(each, count), self._context.demand(asked)
             workload = scheduler.workloads[role]
             launch = Launch(workload, agent, resources, count, demand, duration, round)
-            self._around.tasks.start(launch)
+            self._context.tasks.start(launch)
             holder = scheduler.id, role
             used[holder] = used[holder] + resources if holder in used else resources
         return [Usage(framework, role, held) for (framework, role), held in used.items()]
@@ -122,15 +122,17 @@ class Operator:
         else:
             self._forward(event)
             if event.call == "set_maintenance":
-                self._around.draining.pop(event.subject, None)
+                self._context.draining.pop(event.subject, None)
 
     def _remove_agent(self, agent: str, round: int) -> None:
-        for seat in self._allocator.cluster.agents[agent].holdings:
-            workload = self._frameworks.schedulers[seat.framework.id].workloads[seat.role.path]
-            self._around.journal.workloads[workload] = None
+        for subscription in self._allocator.cluster.agents[agent].holdings:
+            workload = self._frameworks.schedulers[subscription.framework.id].workloads[
+                subscription.role.path
+            ]
+            self._context.journal.workloads[workload] = None
         self._allocator.remove_agent(agent)
-        for launch in self._around.tasks.on(agent):
-            self._around.tasks.forget(launch, round)
+        for launch in self._context.tasks.on(agent):
+            self._context.tasks.forget(launch, round)
             self._frameworks.requeue(launch, round)
 
     def _retry_conversions(self) -> None:

@@ -14,10 +14,10 @@ from allocator.resources import Quantities
 from allocator.resources.lineage import lineage, with_ancestors
 from allocator.scenario import Plan
 from allocator.simulation.digests import VERSION
+from allocator.simulation.episodes import Episodes
 from allocator.simulation.history import HistoryWriter, pack
 from allocator.simulation.result import Result
 from allocator.simulation.scheduler import Scheduler
-from allocator.simulation.spells import Spells
 from allocator.simulation.states import ClusterState, Status
 from allocator.simulation.workload import Journal, Workload
 
@@ -37,7 +37,7 @@ class Recorder:
         self._frameworks = HistoryWriter("frameworks", self._chunks)
         self._cluster: list[ClusterState] = []
         self._cluster_starts: list[int] = []
-        self._spells = Spells()
+        self._episodes = Episodes()
         self._counts: dict[Workload, tuple[int, int, int]] = {}
         # By role, for its whole subtree; the empty path is the cluster.
         self._pending: defaultdict[str, int] = defaultdict(int)
@@ -60,7 +60,7 @@ class Recorder:
 
     def close(self, result: Result, totals: Sequence[tuple[int, Quantities]]) -> dict[str, bytes]:
         self._close_cluster_chunk()
-        config, spells = self._plan.config, self._spells
+        config, episodes = self._plan.config, self._episodes
         index = {
             "format": FORMAT,
             "simulator": VERSION,
@@ -69,7 +69,7 @@ class Recorder:
             "sorter": config.sorter,
             "quota_model": config.quota_model,
             "fairness_exclude": config.fairness_exclude,
-            "roles_with_quota": sorted(spells.roles_with_quota),
+            "roles_with_quota": sorted(episodes.roles_with_quota),
             "totals": totals,
             "cluster": self._cluster_starts,
             "roles": self._roles.close(),
@@ -77,7 +77,7 @@ class Recorder:
         }
         stored = {f.name: getattr(result, f.name) for f in fields(result)}
         del stored["digests"], stored["chunks"]
-        found = {"spells": spells.close(result.rounds), "reached": spells.guarantee_reached}
+        found = {"spells": episodes.close(result.rounds), "reached": episodes.guarantee_reached}
         return self._chunks | {"index": pack(index), "result": pack(stored), "spells": pack(found)}
 
     def _record_frameworks(self, round: int, workloads: list[Workload]) -> set[str]:
@@ -103,8 +103,8 @@ class Recorder:
             self._frameworks.put(round, (framework, role), row)
         for framework, by_role in on_offer.items():
             pending = self._schedulers[framework].pending
-            self._spells.see_queue(round, framework, pending, framework in launching)
-            self._spells.see_offers(round, framework, by_role)
+            self._episodes.see_queue(round, framework, pending, framework in launching)
+            self._episodes.see_offers(round, framework, by_role)
         return recounted
 
     def _standing(self, framework: str, role: str) -> tuple[Status, Quantities, Quantities, int]:
@@ -114,7 +114,11 @@ class Recorder:
         allocated, offered, grants, eligible = self._allocator.framework_status(framework, role)
         status: Status = "active"
         if not eligible:
-            status = "suppressed" if known.active and known.seats[role].suppressed else "inactive"
+            status = (
+                "suppressed"
+                if known.active and known.subscriptions[role].suppressed
+                else "inactive"
+            )
         return status, allocated, offered, grants
 
     def _record_role(self, round: int, path: str) -> None:
@@ -125,7 +129,7 @@ class Recorder:
         standing = (role.count, bool(role.children), own) if role.competes else None
         declined = self._declined.get(path, {})
         self._roles.put(round, path, (*status, declined, pending, self._running[path], standing))
-        self._spells.see_role(round, path, status, pending)
+        self._episodes.see_role(round, path, status, pending)
 
     def _record_cluster(self, round: int, made: Round, digest: int, journal: Journal) -> None:
         cluster, whole = self._allocator.cluster, self._allocator.role_status("")

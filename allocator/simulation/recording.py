@@ -19,9 +19,9 @@ from allocator.simulation.result import ClusterOutcome, Outcome, Result
 from allocator.simulation.states import (
     ClusterSeries,
     ClusterState,
+    Episode,
     FrameworkState,
     RoleState,
-    Spell,
 )
 
 Row = list[Any]
@@ -99,16 +99,21 @@ class Recording:
     def frameworks_at(self, round: int, within: str = "") -> list[FrameworkState]:
         """Every framework in each of its roles, or only in the role `within` and below it."""
         basis, subtree = self._basis(self._checked(round)), within and f"{within}/"
-        every_seat = self._frameworks.subjects
-        numbers = [n for n, (_, role) in enumerate(every_seat) if f"{role}/".startswith(subtree)]
-        seats, rows = [every_seat[n] for n in numbers], self._frameworks.at(round, numbers)
+        every_subscription = self._frameworks.subjects
+        numbers = [
+            n for n, (_, role) in enumerate(every_subscription) if f"{role}/".startswith(subtree)
+        ]
+        subscriptions, rows = (
+            [every_subscription[n] for n in numbers],
+            self._frameworks.at(round, numbers),
+        )
         shares = [_share(row[2], row[3], basis) for row in rows]
         ranks: list[int | None] = [None] * len(rows)
         ahead: Counter[str] = Counter()
         in_line = [n for n, row in enumerate(rows) if row[0] == "active" and self.sorter == "drf"]
-        for n in sorted(in_line, key=lambda n: (shares[n], rows[n][1], seats[n][0])):
-            ranks[n] = ahead[seats[n][1]] = ahead[seats[n][1]] + 1
-        return list(map(_framework_state, seats, rows, shares, ranks))
+        for n in sorted(in_line, key=lambda n: (shares[n], rows[n][1], subscriptions[n][0])):
+            ranks[n] = ahead[subscriptions[n][1]] = ahead[subscriptions[n][1]] + 1
+        return list(map(_framework_state, subscriptions, rows, shares, ranks))
 
     def role_series(self, path: str) -> list[tuple[int, RoleState]]:
         """Round 1, and each round in which the role's state changed. Ranks are left out."""
@@ -122,12 +127,12 @@ class Recording:
 
     def framework_series(self, framework: str, role: str) -> list[tuple[int, FrameworkState]]:
         """As `role_series`, for one framework in one role."""
-        seat = [framework, role]
-        if seat not in self._frameworks.subjects:
+        subscription = [framework, role]
+        if subscription not in self._frameworks.subjects:
             raise InputError(f'This run has no framework "{framework}" in the role "{role}".')
         return _changes(
-            (round, _framework_state(seat, row, _share(row[2], row[3], basis), None))
-            for round, row, basis in self._with_bases(dict(self._frameworks.of(seat)))
+            (round, _framework_state(subscription, row, _share(row[2], row[3], basis), None))
+            for round, row, basis in self._with_bases(dict(self._frameworks.of(subscription)))
         )
 
     def cluster(self) -> ClusterSeries:
@@ -152,9 +157,9 @@ class Recording:
         # Nothing happened in a round that was jumped; the one before it made no offers either.
         return state._replace(round=round, finished=0, seconds=0.0, stages={})
 
-    def spells(self) -> list[Spell]:
-        """The longest spell of each kind for each framework or role, longest first."""
-        return [Spell(*spell) for spell in self._chunk("spells")["spells"]]
+    def episodes(self) -> list[Episode]:
+        """The longest episode of each kind for each framework or role, longest first."""
+        return [Episode(*episode) for episode in self._chunk("spells")["spells"]]
 
     def guarantee_reached(self) -> dict[str, int | None]:
         """For each role that had a guarantee, the first round in which it consumed all of it."""
@@ -200,8 +205,8 @@ def _role_state(row: Row | None, share: float, rank: int | None) -> RoleState:
     return RoleState(weight, share, share / weight, rank, *amounts, row[8], row[9])
 
 
-def _framework_state(seat: Row, row: Row, share: float, rank: int | None) -> FrameworkState:
-    return FrameworkState(seat[0], seat[1], row[0], share, rank, *row[2:])
+def _framework_state(subscription: Row, row: Row, share: float, rank: int | None) -> FrameworkState:
+    return FrameworkState(subscription[0], subscription[1], row[0], share, rank, *row[2:])
 
 
 def _changes(series: Iterator[tuple[int, Any]]) -> list[tuple[int, Any]]:

@@ -22,7 +22,7 @@ ANSWER_ORDER = attrgetter("agent", "role")
 
 
 @dataclass
-class Surroundings:
+class Context:
     """What all the frameworks of one simulation share."""
 
     allocator: Allocator
@@ -45,7 +45,7 @@ class Surroundings:
 class Scheduler:
     """One framework: its queues, the offers that it holds, and how it answers them."""
 
-    def __init__(self, spec: Framework, around: Surroundings) -> None:
+    def __init__(self, spec: Framework, context: Context) -> None:
         self.spec = spec
         self.id = spec.id
         self.present = False
@@ -53,7 +53,7 @@ class Scheduler:
         starting = [*spec.running, *spec.offers]
         roles = dict.fromkeys([*spec.roles, *(each.role for each in starting)])
         self.workloads = {role: Workload(spec.id, role) for role in roles}
-        self._around = around
+        self._context = context
         self._arrived = 0
         self._suppressed = False
         self._held: deque[tuple[int, list[Offer]]] = deque()
@@ -68,7 +68,7 @@ class Scheduler:
     @property
     def held(self) -> list[tuple[int, Offer]]:
         """Its unanswered offers, each with the round that made it."""
-        agents = self._around.allocator.cluster.agents
+        agents = self._context.allocator.cluster.agents
         return [(made, o) for made, offers in self._held for o in offers if o.agent in agents]
 
     def waiting(self) -> Iterator[Batch]:
@@ -79,7 +79,7 @@ class Scheduler:
         return next(self.waiting(), None)
 
     def join(self) -> None:
-        spec, allocator = self.spec, self._around.allocator
+        spec, allocator = self.spec, self._context.allocator
         allocator.add_framework(
             spec.id,
             spec.roles,
@@ -95,8 +95,8 @@ class Scheduler:
 
     def leave(self, round: int) -> None:
         """Its running tasks end, and its pending ones are given up."""
-        self._around.allocator.remove_framework(self.id)
-        self.close_accounts(round, self._around.clock.time_of(round))
+        self._context.allocator.remove_framework(self.id)
+        self.close_accounts(round, self._context.clock.time_of(round))
         for workload in self.workloads.values():
             workload.backlog.clear()
             workload.pending = 0
@@ -108,35 +108,35 @@ class Scheduler:
         """Count what is still running or waiting as having done so until now."""
         for workload in self.workloads.values():
             for launch in list(workload.launches):
-                self._around.tasks.forget(launch, round)
+                self._context.tasks.forget(launch, round)
             for batch in workload.backlog:
-                workload.end_wait(batch, batch.count, now, self._around.clock.seconds)
+                workload.end_wait(batch, batch.count, now, self._context.clock.seconds)
 
     def touch(self) -> None:
         for workload in self.workloads.values():
-            self._around.journal.workloads[workload] = None
+            self._context.journal.workloads[workload] = None
 
     def admit_due(self, round: int) -> int:
         """Make the tasks that are due pending. Returns the round in which the next ones are."""
-        tasks, around = self.spec.tasks, self._around
+        tasks, context = self.spec.tasks, self._context
         while self._arrived < len(tasks):
             role, resources, count, arrival, duration = tasks[self._arrived]
-            due = around.clock.round_at(arrival)
+            due = context.clock.round_at(arrival)
             if due > round:
                 return due
             self._arrived += 1
             self.queue(
-                role, around.demand(resources), count, duration, max(arrival, self.spec.joins)
+                role, context.demand(resources), count, duration, max(arrival, self.spec.joins)
             )
         return NEVER
 
     def queue(self, role: str, demand: Demand, count: int, duration: float, since: float) -> None:
         workload = self.workloads[role]
-        number = next(self._around.batch_numbers)
+        number = next(self._context.batch_numbers)
         workload.backlog.add(Batch(role, demand, count, duration, since, number))
         workload.pending += count
         self.pending += count
-        self._around.journal.workloads[workload] = None
+        self._context.journal.workloads[workload] = None
 
     @property
     def has_work_to_finish(self) -> bool:
@@ -148,20 +148,20 @@ class Scheduler:
         return any(map(math.isfinite, durations))
 
     def revive(self) -> None:
-        self._around.allocator.revive(self.id)
+        self._context.allocator.revive(self.id)
         self._suppressed = False
         self.touch()
 
     def suppress(self) -> None:
         if not self._suppressed:
-            self._around.allocator.suppress(self.id)
+            self._context.allocator.suppress(self.id)
             self._suppressed = True
             self.touch()
 
     def receive(self, offers: list[Offer], round: int) -> None:
         offers.sort(key=ANSWER_ORDER)
         self._held.append((round, offers))
-        touched = self._around.journal.workloads
+        touched = self._context.journal.workloads
         for offer in offers:
             workload = self.workloads[offer.role]
             if not workload.offers:
@@ -176,12 +176,12 @@ class Scheduler:
     def give_back_oldest(self, round: int) -> None:
         """The oldest round's offers have timed out."""
         for offer in self._take_oldest(round):
-            self._around.allocator.decline(*offer, 0)
+            self._context.allocator.decline(*offer, 0)
 
     def answer_oldest(self, round: int) -> None:
         """Launch what fits in the oldest round's offers, and decline the rest."""
-        decline, refuse = self._around.allocator.decline, self._refuse
-        draining = self._around.draining
+        decline, refuse = self._context.allocator.decline, self._refuse
+        draining = self._context.draining
         declined: dict[str, list[Bundle]] = {}
         for framework, role, agent, left in self._take_oldest(round):
             if self.pending and framework not in draining.get(agent, ()):
@@ -189,12 +189,12 @@ class Scheduler:
             if left:
                 decline(framework, role, agent, left, refuse)
                 declined.setdefault(role, []).append(left)
-        self._around.journal.declined += declined.items()
+        self._context.journal.declined += declined.items()
 
     def answer_inverse_offer(self, agent: str, accept: bool) -> None:
-        self._around.allocator.answer_inverse_offer(self.id, agent, accept, self._refuse)
+        self._context.allocator.answer_inverse_offer(self.id, agent, accept, self._refuse)
         if accept:
-            self._around.draining.setdefault(agent, set()).add(self.id)
+            self._context.draining.setdefault(agent, set()).add(self.id)
 
     def _take_oldest(self, round: int) -> list[Offer]:
         """Those on agents that are still there; none if the framework has left."""
@@ -202,8 +202,8 @@ class Scheduler:
         if made == round:
             return offers
         for offer in offers:
-            self._around.journal.workloads[self.workloads[offer.role]] = None
-        agents = self._around.allocator.cluster.agents
+            self._context.journal.workloads[self.workloads[offer.role]] = None
+        agents = self._context.allocator.cluster.agents
         return [offer for offer in offers if offer.agent in agents]
 
     def _launch(self, workload: Workload, agent: str, offered: Bundle, round: int) -> Bundle:
@@ -211,17 +211,17 @@ class Scheduler:
         launches, left = workload.backlog.take(offered, self._most_per_offer)
         if not launches:
             return left
-        around, started = self._around, 0
-        now = around.clock.time_of(round)
+        context, started = self._context, 0
+        now = context.clock.time_of(round)
         for batch, count, taken in launches:
             launch = Launch(workload, agent, taken, count, batch.demand, batch.duration, round)
-            around.tasks.start(launch)
-            workload.end_wait(batch, count, now, around.clock.seconds)
+            context.tasks.start(launch)
+            workload.end_wait(batch, count, now, context.clock.seconds)
             started += count
         accepted = taken if len(launches) == 1 else offered - left
-        around.allocator.accept(self.id, workload.role, agent, accepted)
+        context.allocator.accept(self.id, workload.role, agent, accepted)
         workload.launched += started
         workload.pending -= started
         self.pending -= started
-        around.journal.launched += started
+        context.journal.launched += started
         return left

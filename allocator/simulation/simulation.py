@@ -15,7 +15,7 @@ from allocator.simulation.operations import Operator
 from allocator.simulation.outcomes import Tally
 from allocator.simulation.recorder import Recorder
 from allocator.simulation.result import Result
-from allocator.simulation.scheduler import Surroundings
+from allocator.simulation.scheduler import Context
 from allocator.simulation.workload import Journal, RunningTasks
 
 Progress = Callable[[int, int], None]
@@ -73,9 +73,9 @@ class Simulation:
         self._clock = Clock(plan.config.allocation_interval)
         self._journal = Journal()
         self._tasks = RunningTasks(self.allocator, self._clock, self._journal)
-        around = Surroundings(self.allocator, self._clock, self._journal, self._tasks)
-        self._frameworks = Frameworks(plan, around)
-        self._operator = Operator(plan, around, self._frameworks)
+        context = Context(self.allocator, self._clock, self._journal, self._tasks)
+        self._frameworks = Frameworks(plan, context)
+        self._operator = Operator(plan, context, self._frameworks)
         self.schedulers = self._frameworks.schedulers
         self._recorder = Recorder(plan, self.allocator, self.schedulers) if record else None
 

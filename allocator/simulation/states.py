@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from allocator.resources import Limits, Quantities
 
 Status = Literal["absent", "active", "suppressed", "inactive"]
-SpellKind = Literal["starved", "hoarding", "under_guarantee", "over_limit"]
+EpisodeKind = Literal["starved", "hoarding", "under_guarantee", "over_limit"]
 
 
 class RoleState(NamedTuple):
@@ -83,10 +83,10 @@ class ClusterSeries(NamedTuple):
     required: dict[str, list[int]]
 
 
-class Spell(NamedTuple):
+class Episode(NamedTuple):
     """Rounds in a row in which something was wrong for a framework or a role, and how badly."""
 
-    kind: SpellKind
+    kind: EpisodeKind
     subject: str
     first_round: int
     last_round: int

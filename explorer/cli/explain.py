@@ -125,8 +125,9 @@ def _print_cause(found: Explanation) -> None:
     say(found.sentence)
     for note in found.notes:
         say(f"Note: {note}")
-    for doubt in found.doubts:
-        say(f"Conditional ({doubt.cause}): {doubt.assumption} To confirm it, see {doubt.confirm}.")
+    for caveat in found.doubts:
+        check = f"To confirm it, see {caveat.confirm}."
+        say(f"Conditional ({caveat.cause}): {caveat.assumption} {check}")
     say()
     if found.agents:
         rows = [

@@ -34,12 +34,12 @@ GESTURE = """async () => {
 
 def large_profile() -> bytes:
     """100,000 distinct stacks in a random tree, a twentieth of them below a trunk 1,000 deep."""
-    chance, stacks = random.Random(0), Stacks()
+    rng, stacks = random.Random(0), Stacks()
     trunk = [f"deep::level_{depth}" for depth in range(990)]
     for number in range(100_000):
-        path = [f"pkg{depth}::f{int(chance.paretovariate(1))}" for depth in range(9)]
+        path = [f"pkg{depth}::f{int(rng.paretovariate(1))}" for depth in range(9)]
         above = trunk if number % 20 == 0 else []
-        stacks.add([*above, *path, f"leaf_{number}"], chance.randint(1, 9))
+        stacks.add([*above, *path, f"leaf_{number}"], rng.randint(1, 9))
     return "".join(to_folded(stacks)).encode()
 
 

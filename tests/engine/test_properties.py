@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from allocator.engine import Allocator, TracingAllocator, replay
-from allocator.engine.fast import places, prospects, ranking
+from allocator.engine.fast import agent_classes, places, ranking
 from allocator.resources import EMPTY, parse_resources
 from allocator.resources.kinds import RESERVED, REVOCABLE, SHARED
 from tests.engine.random_master import ROLES, RandomMaster, random_config
@@ -70,7 +70,7 @@ def test_fast_and_literal_agree_with_the_indexes_of_a_large_cluster(random):
     with (
         patch.multiple(places, SHORT=0, MOST_SHORTLISTS=3),
         patch.object(ranking, "LONGEST_FLAT", 3),
-        patch.object(prospects, "MOST_PROSPECTS", 40),
+        patch.object(agent_classes, "MOST_CLASSES", 40),
     ):
         assert_engines_agree(random)
 

@@ -31,9 +31,9 @@ def core(seed):
 
 
 def rich(seed):
-    chance = Random(seed)
-    document = _core(chance)
-    pick = chance.choice
+    rng = Random(seed)
+    document = _core(rng)
+    pick = rng.choice
     document["allocator"] |= {
         "sorter": pick(["drf", "drf", "random"]),
         "quota_model": pick(["mesos", "hierarchical"]),
@@ -61,12 +61,12 @@ def rich(seed):
         *({call: "f0"} for call in ("deactivate_framework", "activate_framework")),
         *({call: "f0"} for call in ("suppress", "revive")),
     ]
-    document["events"] += [{"at": chance.randint(10, 16), **a} for a in chance.sample(actions, 4)]
+    document["events"] += [{"at": rng.randint(10, 16), **a} for a in rng.sample(actions, 4)]
     return from_document(document)
 
 
-def _core(chance):
-    pick = chance.choice
+def _core(rng):
+    pick = rng.choice
     agents = [
         {
             "name": f"a{n}",
@@ -74,17 +74,17 @@ def _core(chance):
             "resources": pick(AGENTS),
             "joins": pick([0, 0, 7]),
         }
-        for n in range(chance.randint(1, 3))
+        for n in range(rng.randint(1, 3))
     ]
     events = [
-        {"at": chance.randint(0, 30), "set_weight": {"role": pick(ROLES[1:]), "weight": 3}},
-        {"at": chance.randint(0, 30), "set_quota": {"role": "prod", "guarantees": "cpus:3"}},
-        {"at": chance.randint(8, 30), "remove_agent": pick(agents)["name"]},
+        {"at": rng.randint(0, 30), "set_weight": {"role": pick(ROLES[1:]), "weight": 3}},
+        {"at": rng.randint(0, 30), "set_quota": {"role": "prod", "guarantees": "cpus:3"}},
+        {"at": rng.randint(8, 30), "remove_agent": pick(agents)["name"]},
     ]
     quota = pick([{}, {"limits": "cpus:3"}, {"guarantees": "cpus:2;mem:1024"}])
     return {
         "duration": 45,
-        "seed": chance.randrange(100),
+        "seed": rng.randrange(100),
         "allocator": {
             "interval": pick([1, 1, 2, 0.7]),
             "agent_order": pick(["id", "shuffle"]),
@@ -92,14 +92,14 @@ def _core(chance):
         },
         "roles": {"eng": {"weight": pick([1, 2]), **quota}},
         "agents": agents,
-        "frameworks": [_framework(chance, f"f{n}") for n in range(chance.randint(1, 4))],
-        "events": chance.sample(events, chance.randint(0, 3)),
+        "frameworks": [_framework(rng, f"f{n}") for n in range(rng.randint(1, 4))],
+        "events": rng.sample(events, rng.randint(0, 3)),
     }
 
 
-def _framework(chance, name):
-    pick = chance.choice
-    roles = chance.sample(ROLES, pick([1, 1, 2]))
+def _framework(rng, name):
+    pick = rng.choice
+    roles = rng.sample(ROLES, pick([1, 1, 2]))
     return {
         "name": name,
         "roles": roles,
@@ -115,12 +115,12 @@ def _framework(chance, name):
         },
         "tasks": [
             {
-                "count": chance.randint(1, 6),
+                "count": rng.randint(1, 6),
                 "role": pick(roles),
                 "resources": pick(TASKS),
                 "arrival": pick([0, 0, 3, 11.5, 26]),
                 "duration": pick(["forever", 0, 2.5, 8, 20]),
             }
-            for _ in range(chance.randint(0, 3))
+            for _ in range(rng.randint(0, 3))
         ],
     }

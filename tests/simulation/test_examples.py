@@ -20,8 +20,8 @@ def changed(slug, changes):
     return simulate(edit_scenario(parse_scenario(BY_SLUG[slug].text()), changes))
 
 
-def spells(slug):
-    return {(spell.kind, spell.subject): spell for spell in recording(slug).spells()}
+def episodes(slug):
+    return {(episode.kind, episode.subject): episode for episode in recording(slug).episodes()}
 
 
 def test_every_file_is_listed():
@@ -48,7 +48,7 @@ def test_analytics_starves_until_the_notebooks_suppress():
 
 
 def test_training_passes_the_limit_and_starves_the_builds():
-    found = spells("company")
+    found = episodes("company")
 
     assert found["over_limit", "data"].amount["cpus"] > 2_000_000
     assert found["starved", "ci-builds"].rounds > 100
@@ -69,7 +69,7 @@ def test_forty_cpus_are_kept_for_payments_until_its_peak():
 
 
 def test_everything_is_on_offer_to_the_hoarder():
-    assert spells("hoarded-offers")["hoarding", "streams"].amount["cpus"] == 48_000
+    assert episodes("hoarded-offers")["hoarding", "streams"].amount["cpus"] == 48_000
 
 
 def test_hierarchical_quota_stops_the_subrole_from_escaping():

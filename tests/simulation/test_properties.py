@@ -24,7 +24,7 @@ def everything_in(result):
         )
         for round in range(1, result.rounds + 1)
     ]
-    return result, result.digests, rounds, recording.spells(), recording.guarantee_reached()
+    return result, result.digests, rounds, recording.episodes(), recording.guarantee_reached()
 
 
 @given(CORE)

@@ -3,7 +3,7 @@ import zlib
 import pytest
 
 from allocator.errors import InputError
-from allocator.simulation import Recording, Spell, recorder
+from allocator.simulation import Episode, Recording, recorder
 from allocator.simulation.history import pack, unpack
 from tests.simulation.story import Story
 
@@ -23,14 +23,14 @@ TROUBLE = """
 """
 
 
-def test_spells_say_who_was_in_trouble_and_when():
+def test_episodes_say_who_was_in_trouble_and_when():
     recording = Story(TROUBLE).recording
 
-    assert recording.spells() == [
-        Spell("hoarding", "hoarder", 21, 30, {"cpus": 2000}),
-        Spell("over_limit", "eng", 1, 10, {"cpus": 3000}),
-        Spell("starved", "web", 5, 10, {"tasks": 2}),
-        Spell("under_guarantee", "prod", 5, 10, {"cpus": 2000}),
+    assert recording.episodes() == [
+        Episode("hoarding", "hoarder", 21, 30, {"cpus": 2000}),
+        Episode("over_limit", "eng", 1, 10, {"cpus": 3000}),
+        Episode("starved", "web", 5, 10, {"tasks": 2}),
+        Episode("under_guarantee", "prod", 5, 10, {"cpus": 2000}),
     ]
     assert recording.guarantee_reached() == {"prod": 11}
     assert recording.roles_with_quota == ["eng", "prod"]

@@ -73,7 +73,7 @@ def see_stripped(wait: Wait) -> Iterator[Lever]:
     for hidden in wait.hidden.values():
         traits |= hidden.usable_by(wait.role).traits
     for trait, capability in CAPABILITY_FOR_TRAIT.items():
-        if trait & traits & wait.seat.framework.stripped:
+        if trait & traits & wait.subscription.framework.stripped:
             yield add_capability(wait, capability)
 
 
@@ -84,7 +84,7 @@ def drop_constraints(wait: Wait) -> Iterator[Lever]:
 
 
 def activate(wait: Wait) -> Iterator[Lever]:
-    if wait.seat.framework.active:
+    if wait.subscription.framework.active:
         return
     names = wait.framework.id, wait.scenario.frameworks[wait.framework.group].name
     fields: dict[str, Any] = {
@@ -153,7 +153,7 @@ def _suppress_when_idle(wait: Wait, groups: list[int]) -> Edit:
 
 
 def _rivals(wait: Wait) -> list[Framework]:
-    ahead = {seat.path for seat in wait.ahead} - {wait.framework.id}
+    ahead = {subscription.path for subscription in wait.ahead} - {wait.framework.id}
     return [wait.simulation.schedulers[name].spec for name in ahead.union(*wait.rivals.values())]
 
 
@@ -187,7 +187,7 @@ def lower_minimum(wait: Wait) -> Iterator[Lever]:
         role: list(map(format_quantities, alternatives))
         for role, alternatives in framework.min_allocatable.items()
     }
-    lowered = [*map(format_quantities, wait.seat.minimum), size]
+    lowered = [*map(format_quantities, wait.subscription.minimum), size]
     words = f"offers as small as {phrases.amounts(wait.demand.quantities, exact=True)}"
     if wait.role not in minimums:
         text = f"Lower the master's min_allocatable to allow {words}"

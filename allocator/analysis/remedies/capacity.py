@@ -120,7 +120,7 @@ def add_agents(wait: Wait) -> Iterator[Lever]:
     enlargement = lacking(wait.demand, resources)
     resources += enlargement
     group: dict[str, Any] = {"name": _new_group_name(wait), "resources": write_resources(resources)}
-    if model and wait.seat.constraints:
+    if model and wait.subscription.constraints:
         spec = next(agent for agent in wait.simulation.plan.agents if agent.id == model.id)
         group |= {"attributes": spec.attributes, "region": spec.region, "zone": spec.zone}
     wanted = wait.demand.resources.sizes()
@@ -145,7 +145,11 @@ def _new_group_name(wait: Wait) -> str:
 def _model_agent(wait: Wait) -> Agent | None:
     def suitability(agent: Agent) -> tuple[bool, bool, bool]:
         alike = agent.has_gpus == ("gpus" in wait.demand.quantities)
-        return rules.passes_constraints(wait.seat, agent), wait.demand.fits(agent.total), alike
+        return (
+            rules.passes_constraints(wait.subscription, agent),
+            wait.demand.fits(agent.total),
+            alike,
+        )
 
     return max(wait.simulation.allocator.cluster.agents.values(), key=suitability, default=None)
 

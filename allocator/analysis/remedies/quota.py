@@ -139,7 +139,7 @@ def _release(promises: list[Promise], wanted: Quantities) -> dict[str, Quantitie
 
 
 def guarantee_own_role(wait: Wait) -> Iterator[Lever]:
-    role = wait.seat.role
+    role = wait.subscription.role
     if no_quota_for(role.path, wait.scenario.allocator.quota_model == "hierarchical"):
         return
     consumed, guarantees, limits = role.consumed, role.guarantees, role.limits
@@ -168,7 +168,7 @@ def raise_weight(wait: Wait) -> Iterator[Lever]:
         text = f"Raise the weight of {role.path} to {phrases.number(weight)}"
         return Edit(text, {_path(wait, role.path, "weight"): weight})
 
-    for role in wait.seat.role.lineage:
+    for role in wait.subscription.role.lineage:
         if role.parent and len(role.parent.children) + bool(role.parent.stand_in) > 1:
             weights = [float(f"{role.weight * factor:.3g}") for factor in WEIGHT_FACTORS]
             yield dial(weights, partial(weigh, role))

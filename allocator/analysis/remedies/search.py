@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from allocator.analysis.causes import Cause
-from allocator.analysis.doubts import find_doubts
+from allocator.analysis.caveats import find_caveats
 from allocator.analysis.remedies.catalogue import Option, options_for
 from allocator.analysis.remedies.levers import Edit, Lever, together
 from allocator.analysis.remedies.trials import Trials, who_loses
@@ -53,8 +53,8 @@ def find_remedies(
 ) -> tuple[int, tuple[Remedy, ...], tuple[str, ...]]:
     """The launches without any change; what helps, in rank; and what was tried in vain."""
     options, done = options_for(wait), 0
-    # Doubts and levers read this round's state, which finishing the run moves on from.
-    checks = {doubt.cause: doubt.confirm for doubt in find_doubts(wait, Cause)}
+    # Caveats and levers read this round's state, which finishing the run moves on from.
+    checks = {caveat.cause: caveat.confirm for caveat in find_caveats(wait, Cause)}
     trials = Trials(wait, lambda *_: progress(done, len(options) + 1) if progress else None)
     finds: list[Find] = []
     tried = []
@@ -65,7 +65,7 @@ def find_remedies(
             tried.append(lever.strongest.text)
         done += 1
     if all(find.edit.adds_agents for find in finds):
-        finds += _second_thoughts(trials, wait.cause, options, may_add_agents=not finds)
+        finds += _fallback_search(trials, wait.cause, options, may_add_agents=not finds)
     finds.sort(key=lambda find: _rank(trials, find.edit))
     remedies = tuple(_remedy(trials, find, checks) for find in finds)
     return trials.baseline.own.launched, remedies, tuple(tried)
@@ -97,7 +97,7 @@ def _remedy(trials: Trials, find: Find, checks: dict[Cause, str]) -> Remedy:
     )
 
 
-def _second_thoughts(
+def _fallback_search(
     trials: Trials, cause: Cause, options: list[Option], may_add_agents: bool
 ) -> list[Find]:
     """Where a lever does not help at full strength, a gentler setting may, or several at once."""

@@ -6,7 +6,7 @@ from allocator.engine.agents import Agent
 from allocator.engine.attributes import parse_attributes, same_attributes
 from allocator.engine.changes.lookup import Lookup
 from allocator.engine.config import refusal_nanoseconds
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.holdings import Usage
 from allocator.errors import InputError
 from allocator.resources import EMPTY, Bundle
@@ -26,15 +26,15 @@ class AgentCalls(Lookup):
         if agent in self.cluster.agents:
             raise InputError(f'there is already an agent "{agent}"')
         added = Agent(agent, hostname or agent, parse_attributes(attributes), region, zone)
-        held: dict[Seat, list[Bundle]] = {}
+        held: dict[Subscription, list[Bundle]] = {}
         for framework, role, bundle, offered in used:
-            seat = self.cluster.seat(self._framework(framework), role)
+            subscription = self.cluster.subscription(self._framework(framework), role)
             if bundle:
-                held.setdefault(seat, [EMPTY, EMPTY])[offered] += bundle
+                held.setdefault(subscription, [EMPTY, EMPTY])[offered] += bundle
         self.cluster.agents[agent] = added
         self.cluster.set_total(added, resources.shared_once())
-        for seat, (allocated, on_offer) in held.items():
-            self.cluster.restore(seat, added, allocated, on_offer)
+        for subscription, (allocated, on_offer) in held.items():
+            self.cluster.restore(subscription, added, allocated, on_offer)
 
     def update_agent(
         self, agent: str, resources: Bundle | None = None, attributes: str | None = None

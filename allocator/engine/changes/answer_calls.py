@@ -56,11 +56,14 @@ class AnswerCalls(Lookup):
         self.cluster.withdraw(holding, resources)
         if refusal:
             end = self.cluster.now + max(refusal, self._interval)
-            self.cluster.filters.add(holding.seat, holding.agent, resources, end)
+            self.cluster.filters.add(holding.subscription, holding.agent, resources, end)
 
     def _holding(self, framework: str, role: str, agent: str) -> Holding:
-        seat, host = self.cluster.seat(self._framework(framework), role), self._agent(agent)
-        return host.holdings.get(seat) or Holding(seat, host)
+        subscription, host = (
+            self.cluster.subscription(self._framework(framework), role),
+            self._agent(agent),
+        )
+        return host.holdings.get(subscription) or Holding(subscription, host)
 
     def _on_offer(self, framework: str, role: str, agent: str, resources: Bundle) -> Holding:
         holding = self._holding(framework, role, agent)
@@ -70,8 +73,8 @@ class AnswerCalls(Lookup):
 
 
 def _not_held(holding: Holding, state: str, excess: Bundle) -> str:
-    seat = holding.seat
+    subscription = holding.subscription
     return (
-        f'{excess} is not {state} to "{seat.path}" in the role "{seat.role.path}" '
+        f'{excess} is not {state} to "{subscription.path}" in the role "{subscription.role.path}" '
         f'on agent "{holding.agent.id}"'
     )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from allocator.engine.changes.lookup import Lookup
 from allocator.engine.constraints import ConstraintGroups
-from allocator.engine.frameworks import Framework, Seat
+from allocator.engine.frameworks import Framework, Subscription
 from allocator.errors import InputError
 from allocator.resources import Quantities
 
@@ -40,44 +40,44 @@ class FrameworkCalls(Lookup):
         updated = self._framework(framework)
         self._subscribe(updated, roles, suppressed, capabilities, min_allocatable, constraints)
         # Only now, so that a parent of both an old and a new role keeps its count of grants.
-        for path in sorted(updated.seats.keys() - set(roles)):
-            if updated.seats[path].subscribed:
-                self._unsubscribe(updated.seats[path])
+        for path in sorted(updated.subscriptions.keys() - set(roles)):
+            if updated.subscriptions[path].subscribed:
+                self._unsubscribe(updated.subscriptions[path])
         self.cluster.maintenance.drop_framework_filters(updated)
 
     def remove_framework(self, framework: str) -> None:
         removed = self._framework(framework)
-        for seat in removed.seats.values():
-            for holding in list(seat.holdings.values()):
+        for subscription in removed.subscriptions.values():
+            for holding in list(subscription.holdings.values()):
                 self.cluster.vacate(holding)
-            self._unsubscribe(seat)
+            self._unsubscribe(subscription)
         self.cluster.maintenance.drop_framework_filters(removed)
         del self.cluster.frameworks[framework]
 
     def activate_framework(self, framework: str) -> None:
         activated = self._framework(framework)
         activated.active = True
-        for seat in activated.seats.values():
-            self.cluster.update_standing(seat)
+        for subscription in activated.subscriptions.values():
+            self.cluster.update_standing(subscription)
 
     def deactivate_framework(self, framework: str) -> None:
         deactivated = self._framework(framework)
         deactivated.active = False
-        for seat in deactivated.seats.values():
-            self.cluster.filters.drop_for_seat(seat)
-            self.cluster.update_standing(seat)
+        for subscription in deactivated.subscriptions.values():
+            self.cluster.filters.drop_for_subscription(subscription)
+            self.cluster.update_standing(subscription)
         self.cluster.maintenance.drop_framework_filters(deactivated)
 
     def suppress(self, framework: str, roles: Collection[str] = ()) -> None:
-        for seat in self._subscribed_seats(framework, roles):
-            seat.suppressed = True
-            self.cluster.update_standing(seat)
+        for subscription in self._current_subscriptions(framework, roles):
+            subscription.suppressed = True
+            self.cluster.update_standing(subscription)
 
     def revive(self, framework: str, roles: Collection[str] = ()) -> None:
-        for seat in self._subscribed_seats(framework, roles):
-            seat.suppressed = False
-            self.cluster.filters.drop_for_seat(seat)
-            self.cluster.update_standing(seat)
+        for subscription in self._current_subscriptions(framework, roles):
+            subscription.suppressed = False
+            self.cluster.filters.drop_for_subscription(subscription)
+            self.cluster.update_standing(subscription)
         self.cluster.maintenance.drop_framework_filters(self._framework(framework))
 
     def _subscribe(
@@ -94,32 +94,34 @@ class FrameworkCalls(Lookup):
             for group in groups:
                 for constraint in group:
                     constraint.check()
-        seats = {role: self.cluster.seat(framework, role) for role in roles}
+        subscriptions = {role: self.cluster.subscription(framework, role) for role in roles}
         for role in suppressed:
-            if role not in seats:
+            if role not in subscriptions:
                 raise InputError(_not_subscribed(framework.id, role))
         suppressed = set(suppressed)
         framework.set_capabilities(capabilities)
-        for role, seat in seats.items():
-            if seat.suppressed and role not in suppressed:
-                self.cluster.filters.drop_for_seat(seat)
-            seat.subscribed, seat.suppressed = True, role in suppressed
-            seat.minimum = minimums.get(role, self.cluster.config.min_allocatable)
-            seat.constraints = constraints.get(role, ())
-            self.cluster.update_standing(seat)
-            self.cluster.journal.opened[seat] = None
+        for role, subscription in subscriptions.items():
+            if subscription.suppressed and role not in suppressed:
+                self.cluster.filters.drop_for_subscription(subscription)
+            subscription.subscribed, subscription.suppressed = True, role in suppressed
+            subscription.minimum = minimums.get(role, self.cluster.config.min_allocatable)
+            subscription.constraints = constraints.get(role, ())
+            self.cluster.update_standing(subscription)
+            self.cluster.journal.opened[subscription] = None
 
-    def _unsubscribe(self, seat: Seat) -> None:
-        seat.subscribed = seat.suppressed = False
-        self.cluster.filters.drop_for_seat(seat)
-        self.cluster.update_standing(seat)
+    def _unsubscribe(self, subscription: Subscription) -> None:
+        subscription.subscribed = subscription.suppressed = False
+        self.cluster.filters.drop_for_subscription(subscription)
+        self.cluster.update_standing(subscription)
 
-    def _subscribed_seats(self, framework: str, roles: Collection[str]) -> list[Seat]:
-        seats = self._framework(framework).seats
+    def _current_subscriptions(self, framework: str, roles: Collection[str]) -> list[Subscription]:
+        subscriptions = self._framework(framework).subscriptions
         for role in roles:
-            if role not in seats or not seats[role].subscribed:
+            if role not in subscriptions or not subscriptions[role].subscribed:
                 raise InputError(_not_subscribed(framework, role))
-        return [seats[role] for role in roles or seats if seats[role].subscribed]
+        return [
+            subscriptions[role] for role in roles or subscriptions if subscriptions[role].subscribed
+        ]
 
 
 def _not_subscribed(framework: str, role: str) -> str:

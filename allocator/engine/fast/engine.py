@@ -2,9 +2,9 @@
 
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
+from allocator.engine.fast.agent_classes import AgentClasses
 from allocator.engine.fast.budget import FastBudget, StandingAccounts
 from allocator.engine.fast.places import Branch, Place
-from allocator.engine.fast.prospects import Prospects
 from allocator.engine.fast.queue import OfferQueue
 from allocator.engine.fast.search import Search, Taker
 from allocator.engine.fast.vacancies import Vacancies
@@ -18,11 +18,11 @@ class FastEngine:
         self.cluster = cluster
         self.queue = OfferQueue(cluster)
         self.accounts = StandingAccounts(cluster)
-        self.prospects = Prospects(cluster.config)
-        self.vacancies = Vacancies(cluster, self.prospects)
+        self.agent_classes = AgentClasses(cluster.config)
+        self.vacancies = Vacancies(cluster, self.agent_classes)
 
     def open_round(self, grants: Grants) -> Stages:
-        if not self.cluster.eligible_seats:
+        if not self.cluster.eligible_subscriptions:
             return EmptyRound()  # The journal keeps for a round that needs it.
         self.update_indexes()
         return FastRound(self, grants) if self.vacancies.open else EmptyRound()
@@ -37,9 +37,9 @@ class FastEngine:
         self.accounts.catch_up()
         self.queue.loosen(self.accounts.reopened)
         self.accounts.reopened.clear()
-        started_over = self.prospects.catch_up(journal.opened)
+        started_over = self.agent_classes.catch_up(journal.opened)
         if started_over:
-            self.queue.forget_prospects()
+            self.queue.forget_agent_classes()
         self.vacancies.catch_up(started_over)
         journal.clear()
 
@@ -55,7 +55,7 @@ class EmptyRound:
 class FastRound:
     def __init__(self, engine: FastEngine, grants: Grants) -> None:
         self.cluster, self.queue = engine.cluster, engine.queue
-        self.prospects, self.vacancies = engine.prospects, engine.vacancies
+        self.agent_classes, self.vacancies = engine.agent_classes, engine.vacancies
         self.unmet = engine.accounts.unmet
         self.grants = grants
         self.budget = FastBudget(engine.cluster, engine.accounts)
@@ -63,7 +63,7 @@ class FastRound:
     def serve_guarantees(self) -> None:
         if self.queue.branches.keys().isdisjoint(self.unmet.keys()):
             return
-        search = Search(self.cluster, GUARANTEES, self.queue, self.prospects, self.budget)
+        search = Search(self.cluster, GUARANTEES, self.queue, self.agent_classes, self.budget)
         for agent in agent_order(self.cluster, GUARANTEES, self.vacancies.open):
             if not self.budget.required:
                 break
@@ -71,11 +71,11 @@ class FastRound:
         self.queue.root.shortlists.clear()  # Stage 2 would keep them in order for nothing.
 
     def share_remainder(self) -> None:
-        search = Search(self.cluster, REMAINDER, self.queue, self.prospects, self.budget)
+        search = Search(self.cluster, REMAINDER, self.queue, self.agent_classes, self.budget)
         for agent in agent_order(self.cluster, REMAINDER, self.vacancies.open):
             # Quota moves with every grant, so a refusal lasts only if quota had no part in it.
             if self.offer_agent(agent, search) and (
-                not self.budget.accounts or search.refusals == self.cluster.eligible_seats
+                not self.budget.accounts or search.refusals == self.cluster.eligible_subscriptions
             ):
                 self.vacancies.set_aside(agent, self.vacancies.refused)
         self.budget.close()
@@ -87,10 +87,10 @@ class FastRound:
             return agent in self.vacancies.open
         served: dict[Place, Branch] = {}
         while taker:
-            place, seat, cut = taker
-            self.grants.add(seat, agent, cut[0])
+            place, subscription, cut = taker
+            self.grants.add(subscription, agent, cut[0])
             if self.budget.accounts:
-                self.budget.charge(seat.role, cut)
+                self.budget.charge(subscription.role, cut)
             while parent := place.parent:
                 served[place] = parent
                 parent.cursor = place

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable
 from heapq import merge
 from itertools import dropwhile
 
-from allocator.engine.chance import Lottery, ticket
 from allocator.engine.fairness import Contender, ShareBasis, dominant_share
 from allocator.engine.fast.ranking import FlatRanking, Key, Ranking, ranking_of
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
+from allocator.engine.seeded_random import Lottery, ticket
 
 MOST_SHORTLISTS = 10
 SHORT = 12
@@ -19,21 +19,21 @@ SHORT = 12
 class Place:
     """A contender's place in the queue. That of an eligible framework is a leaf."""
 
-    __slots__ = ("contender", "hopeless", "parent", "seat")
+    __slots__ = ("contender", "parent", "skip_mask", "subscription")
 
-    def __init__(self, contender: Contender, seat: Seat | None = None) -> None:
+    def __init__(self, contender: Contender, subscription: Subscription | None = None) -> None:
         self.contender = contender
-        self.seat = seat
+        self.subscription = subscription
         self.parent: Branch | None = None
-        # A bit for each prospect of which nobody at or below this place can take anything.
-        self.hopeless = 0
+        # A bit for each agent_class of which nobody at or below this place can take anything.
+        self.skip_mask = 0
 
 
 class Branch(Place):
     """A role or a stand-in, with those of its children that have an eligible framework below.
 
     Invariant: `order` has the current key of every child that is not `stale`. A shortlist has the
-    same keys, less some that are hopeless for its prospect.
+    same keys, less some that are skipped for its agent_class.
 
     Cost: O(log children) for each child served, and for each stale one when next walked.
     """
@@ -47,7 +47,7 @@ class Branch(Place):
         self.keys: dict[Place, Key] = {}
         self.order: Ranking = FlatRanking([])
         self.shortlists: dict[int, Ranking] = {}
-        self.wasted = 0  # Hopeless children stepped over since the last shortlist was drawn up.
+        self.wasted = 0  # Marked children stepped over since the last shortlist was drawn up.
         self.cursor: Place | None = None  # The child last served from the agent at hand.
 
     def adopt(self, child: Place) -> None:
@@ -79,12 +79,12 @@ class Branch(Place):
     def candidates(
         self, basis: ShareBasis, seed: int, mask: int, owners: Collection[Place]
     ) -> Iterable[Key]:
-        """The children in offer order, from the cursor on. Hopeless ones may be left out, unless
+        """The children in offer order, from the cursor on. Marked ones may be left out, unless
         they are `owners` of reservations on the agent."""
         if self.stale:
             self.reorder(basis)
         ranking = self.order
-        if self.hopeless & mask:
+        if self.skip_mask & mask:
             ranking = self._rank(owners)
         elif mask in self.shortlists:
             ranking = self.shortlists[mask]
@@ -118,20 +118,20 @@ class Branch(Place):
 
     def _move_in_shortlists(self, child: Place, old: Key | None, new: Key | None) -> None:
         for mask, shortlist in self.shortlists.items():
-            shortlist.replace(old, None if child.hopeless & mask else new)
+            shortlist.replace(old, None if child.skip_mask & mask else new)
 
-    def leave_out(self, hopeless: list[Key], mask: int) -> None:
+    def leave_out(self, skipped: list[Key], mask: int) -> None:
         """Spare later walks these children, once stepping over them has cost what that takes."""
         if mask in self.shortlists:
-            for key in hopeless:
+            for key in skipped:
                 self.shortlists[mask].replace(key, None)
         elif len(self.children) > SHORT:
-            self.wasted += max(len(hopeless) - SHORT, 0)
+            self.wasted += max(len(skipped) - SHORT, 0)
             if self.wasted > len(self.children):
                 if len(self.shortlists) == MOST_SHORTLISTS:
                     del self.shortlists[next(iter(self.shortlists))]
                 self.shortlists[mask] = ranking_of(
-                    k for k in self.order.keys if not k[3].hopeless & mask
+                    k for k in self.order.keys if not k[3].skip_mask & mask
                 )
                 self.wasted = 0
 
@@ -170,5 +170,5 @@ class LotteryBranch(Branch):
         drawn = self.lottery.draw(seed + self.ticket)
         return dropwhile(lambda key: key[3] is not self.cursor, drawn) if self.cursor else drawn
 
-    def leave_out(self, hopeless: list[Key], mask: int) -> None:
+    def leave_out(self, skipped: list[Key], mask: int) -> None:
         """Leaving anyone out would change the draw."""

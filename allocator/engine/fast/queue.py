@@ -7,15 +7,15 @@ from typing import Any
 from allocator.engine.cluster import Cluster
 from allocator.engine.fairness import Contender
 from allocator.engine.fast.places import Branch, LotteryBranch, Place
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.roles import Role
 
 
 class OfferQueue:
-    """Invariant: a seat has a place if it is eligible, and a role or stand-in if such a seat is
-    below it. So suppressed frameworks and idle subtrees cost a round nothing.
+    """Invariant: a subscription has a place if it is eligible, and a role or stand-in if such a
+    subscription is below it. So suppressed frameworks and idle subtrees cost a round nothing.
 
-    Cost: O(depth) for each seat in the journal.
+    Cost: O(depth) for each subscription in the journal.
     """
 
     def __init__(self, cluster: Cluster) -> None:
@@ -24,16 +24,16 @@ class OfferQueue:
         self.root = self._new_branch(cluster.roles.root)
         self.basis = cluster.share_basis
         self.branches: dict[Contender, Branch] = {cluster.roles.root: self.root}
-        self._leaves: dict[Seat, Place] = {}
+        self._leaves: dict[Subscription, Place] = {}
         # By top-level role: places whose marks last only while its quota stays as tight.
         self.held_back: defaultdict[Role, set[Place]] = defaultdict(set)
 
     def catch_up(self) -> None:
         journal = self._cluster.journal
-        for seat in journal.moved:
-            self._move(seat)
-        self._rerank({seat.role for seat in journal.moved})
-        self._restore_hope(filter(None, map(self._leaves.get, journal.opened)))
+        for subscription in journal.moved:
+            self._move(subscription)
+        self._rerank({subscription.role for subscription in journal.moved})
+        self._clear_skips(filter(None, map(self._leaves.get, journal.opened)))
         if journal.rescaled:
             self.basis = self._cluster.share_basis
             for branch in self.branches.values():
@@ -42,8 +42,8 @@ class OfferQueue:
     def front(self, marks: int) -> Place | None:
         """The very first framework in DRF order, unless it or a role above has one of `marks`."""
         place: Any = self.root
-        while not place.hopeless & marks:
-            if place.seat:
+        while not place.skip_mask & marks:
+            if place.subscription:
                 leaf: Place = place
                 return leaf
             if place.stale:
@@ -52,26 +52,26 @@ class OfferQueue:
         return None
 
     def loosen(self, tops: Iterable[Role]) -> None:
-        """Forget who was hopeless for want of quota under these top-level roles."""
-        self._restore_hope(place for top in tops for place in self.held_back.pop(top, ()))
+        """Forget who was skipped for want of quota under these top-level roles."""
+        self._clear_skips(place for top in tops for place in self.held_back.pop(top, ()))
 
-    def _restore_hope(self, places: Iterable[Place]) -> None:
+    def _clear_skips(self, places: Iterable[Place]) -> None:
         restored = set()
         for place in places:
-            place.hopeless = 0
+            place.skip_mask = 0
             above = place.parent
             while above and above not in restored:
                 restored.add(above)
-                above.hopeless = 0
+                above.skip_mask = 0
                 above.shortlists.clear()
                 above = above.parent
 
-    def forget_prospects(self) -> None:
+    def forget_agent_classes(self) -> None:
         self.held_back.clear()
         for leaf in self._leaves.values():
-            leaf.hopeless = 0
+            leaf.skip_mask = 0
         for branch in self.branches.values():
-            branch.hopeless = 0
+            branch.skip_mask = 0
             branch.shortlists.clear()
 
     def leading_to(self, roles: Iterable[str]) -> dict[Branch, set[Place]]:
@@ -84,17 +84,17 @@ class OfferQueue:
                     leading.setdefault(branch.parent, set()).add(branch)
         return leading
 
-    def _move(self, seat: Seat) -> None:
-        leaf = self._leaves.get(seat)
+    def _move(self, subscription: Subscription) -> None:
+        leaf = self._leaves.get(subscription)
         if leaf and leaf.parent:
-            if seat.eligible and leaf.parent.contender is seat.lineage[1]:
+            if subscription.eligible and leaf.parent.contender is subscription.lineage[1]:
                 leaf.parent.stale[leaf] = None
                 return
-            del self._leaves[seat]
-            self._detach(leaf, seat.role.top)
-        if seat.eligible:
-            leaf = self._leaves[seat] = Place(seat, seat)
-            self._attach(leaf, seat.lineage[1:])
+            del self._leaves[subscription]
+            self._detach(leaf, subscription.role.top)
+        if subscription.eligible:
+            leaf = self._leaves[subscription] = Place(subscription, subscription)
+            self._attach(leaf, subscription.lineage[1:])
 
     def _attach(self, place: Place, above: Iterable[Contender]) -> None:
         for contender in above:

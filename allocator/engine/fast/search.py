@@ -5,26 +5,26 @@ from typing import TypeAlias
 from allocator.engine.accounts import Terms
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
+from allocator.engine.fast.agent_classes import NO_GUARANTEE, AgentClass, AgentClasses, Shape
 from allocator.engine.fast.budget import FastBudget
 from allocator.engine.fast.places import Branch, Place
-from allocator.engine.fast.prospects import NO_GUARANTEE, Prospect, Prospects, Shape
 from allocator.engine.fast.queue import OfferQueue
 from allocator.engine.fast.ranking import Key
 from allocator.engine.fast.vacancies import Vacancy
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.order import GUARANTEES, lottery_seed, stage_ticket
 from allocator.engine.quota import Cut
 from allocator.engine.rules import admits, big_enough, blocking_filter
 from allocator.resources import Bundle
 from allocator.resources.kinds import RESERVED
 
-Taker: TypeAlias = tuple[Place, Seat, Cut]
+Taker: TypeAlias = tuple[Place, Subscription, Cut]
 
 NO_OWNERS: dict[Branch, set[Place]] = {}
 
 
 class Search:
-    """Walks the queue for one stage, and marks whoever proves hopeless so as not to ask again."""
+    """Walks the queue for one stage, and marks whoever proves skipped so as not to ask again."""
 
     agent: Agent
     vacancy: Vacancy
@@ -34,13 +34,13 @@ class Search:
         cluster: Cluster,
         stage: int,
         queue: OfferQueue,
-        prospects: Prospects,
+        agent_classes: AgentClasses,
         budget: FastBudget,
     ) -> None:
         self.config = cluster.config
         self.guaranteed = stage == GUARANTEES
         self.queue = queue
-        self.prospects = prospects
+        self.agent_classes = agent_classes
         self.budget = budget
         self.ticket = stage_ticket(cluster, stage) if self.config.sorter == "random" else None
         self.seed = 0
@@ -52,110 +52,123 @@ class Search:
         """The commonest case, without the walk: the very first in the queue takes the agent."""
         if self.ticket or (agent.traits & RESERVED and agent.available.traits & RESERVED):
             return None
-        leaf = self.queue.front(self.prospects.marks[self.guaranteed])
-        if leaf is None or (seat := leaf.seat) is None or seat in agent.filters:
+        leaf = self.queue.front(self.agent_classes.marks[self.guaranteed])
+        if (
+            leaf is None
+            or (subscription := leaf.subscription) is None
+            or subscription in agent.filters
+        ):
             return None
         self.agent = agent
-        terms = self.budget.terms(seat.role)
-        cut = self.admitted(seat) and self.big_enough_cut(seat, terms, agent.available)
-        return (leaf, seat, cut) if cut else None
+        terms = self.budget.terms(subscription.role)
+        cut = self.admitted(subscription) and self.big_enough_cut(
+            subscription, terms, agent.available
+        )
+        return (leaf, subscription, cut) if cut else None
 
     def next_taker(self, agent: Agent, vacancy: Vacancy) -> Taker | None:
         """The first framework past the queue's cursors that gets an offer, with that offer."""
         root = self.queue.root
-        prospect = self.prospect_at(root, vacancy.shape)
+        agent_class = self.class_at(root, vacancy.shape)
         self.refusals = 0
         self.owners = self.queue.leading_to(vacancy.owners) if vacancy.owners else NO_OWNERS
-        if root.hopeless & prospect.mask and not self.owners:
+        if root.skip_mask & agent_class.mask and not self.owners:
             return None
         self.agent, self.vacancy = agent, vacancy
         if self.ticket:
             self.seed = lottery_seed(self.ticket, agent)
-        return self.walk(root, vacancy.unreserved, prospect)
+        return self.walk(root, vacancy.unreserved, agent_class)
 
-    def prospect_at(self, branch: Branch, shape: Shape) -> Prospect:
-        prospect = self.prospects.prospect_of(shape, self.guaranteed, self.budget.spare)
-        if not prospect.offerable:
-            branch.hopeless |= prospect.bit
-        return prospect
+    def class_at(self, branch: Branch, shape: Shape) -> AgentClass:
+        agent_class = self.agent_classes.class_of(shape, self.guaranteed, self.budget.spare)
+        if not agent_class.offerable:
+            branch.skip_mask |= agent_class.bit
+        return agent_class
 
-    def walk(self, branch: Branch, usable: Bundle, prospect: Prospect) -> Taker | None:
-        mask, filters = prospect.mask, self.agent.filters
+    def walk(self, branch: Branch, usable: Bundle, agent_class: AgentClass) -> Taker | None:
+        mask, filters = agent_class.mask, self.agent.filters
         owners = self.owners.get(branch, ()) if self.owners else ()
         taker = None
-        hopeless: list[Key] = []
-        hope = branch.cursor is not None  # Those before the cursor go unseen.
+        skipped: list[Key] = []
+        any_unmarked = branch.cursor is not None  # Those before the cursor go unseen.
         for key in branch.candidates(self.queue.basis, self.seed, mask, owners):
             child = key[3]
-            seat = child.seat
+            subscription = child.subscription
             if child in owners:
                 taker = self.walk_with_reservations(child)
-            elif child.hopeless & mask:
-                hopeless.append(key)
+            elif child.skip_mask & mask:
+                skipped.append(key)
                 continue
-            elif seat is None:
-                taker = self.walk(child, usable, prospect)
-            elif seat in filters and (
-                (newest := filters[seat][-1]).last_blocked is usable or newest.blocks(usable)
+            elif subscription is None:
+                taker = self.walk(child, usable, agent_class)
+            elif subscription in filters and (
+                (newest := filters[subscription][-1]).last_blocked is usable
+                or newest.blocks(usable)
             ):
                 self.refusals += 1
-                hope = True
+                any_unmarked = True
                 continue
             elif child is not branch.cursor:
-                taker = self.try_framework(child, seat, usable, prospect)
-            if taker or (branch.hopeless & mask and not owners):
+                taker = self.try_framework(child, subscription, usable, agent_class)
+            if taker or (branch.skip_mask & mask and not owners):
                 break
-            hope = hope or not child.hopeless & mask
+            any_unmarked = any_unmarked or not child.skip_mask & mask
         else:
-            if not hope:
-                branch.hopeless |= prospect.bit
-        if hopeless:
-            branch.leave_out(hopeless, mask)
+            if not any_unmarked:
+                branch.skip_mask |= agent_class.bit
+        if skipped:
+            branch.leave_out(skipped, mask)
         return taker
 
     def walk_with_reservations(self, branch: Branch) -> Taker | None:
-        if self.guaranteed and branch.hopeless & NO_GUARANTEE:
+        if self.guaranteed and branch.skip_mask & NO_GUARANTEE:
             return None
         vacancy, role = self.vacancy, branch.contender.path
         if role not in vacancy.usable:
             usable = vacancy.available.usable_by(role)
-            vacancy.usable[role] = usable, self.prospects.shape_of(self.agent, usable)
+            vacancy.usable[role] = usable, self.agent_classes.shape_of(self.agent, usable)
         usable, shape = vacancy.usable[role]
-        prospect = self.prospect_at(branch, shape)
-        if branch.hopeless & prospect.mask and branch not in self.owners:
+        agent_class = self.class_at(branch, shape)
+        if branch.skip_mask & agent_class.mask and branch not in self.owners:
             return None
-        return self.walk(branch, usable, prospect)
+        return self.walk(branch, usable, agent_class)
 
     def try_framework(
-        self, leaf: Place, seat: Seat, usable: Bundle, prospect: Prospect
+        self, leaf: Place, subscription: Subscription, usable: Bundle, agent_class: AgentClass
     ) -> Taker | None:
-        terms = self.budget.terms(seat.role)
+        terms = self.budget.terms(subscription.role)
         if self.guaranteed and not terms[0]:
-            self.hold_back(leaf.parent, seat, NO_GUARANTEE)
-        elif not self.admitted(seat):
-            leaf.hopeless |= prospect.bit
-        elif cut := self.big_enough_cut(seat, terms, usable):
-            if seat not in self.agent.filters or not blocking_filter(seat, self.agent, cut[0]):
-                return leaf, seat, cut
-        elif (marks := self.prospects.hopeless_on(terms, prospect)) & prospect.bit:
-            self.hold_back(leaf.parent, seat, marks)
-        elif not prospect.could_suit(terms, seat.framework.stripped, seat.minimum):
-            self.hold_back(leaf, seat, prospect.bit)
+            self.hold_back(leaf.parent, subscription, NO_GUARANTEE)
+        elif not self.admitted(subscription):
+            leaf.skip_mask |= agent_class.bit
+        elif cut := self.big_enough_cut(subscription, terms, usable):
+            if subscription not in self.agent.filters or not blocking_filter(
+                subscription, self.agent, cut[0]
+            ):
+                return leaf, subscription, cut
+        elif (marks := self.agent_classes.skip_mask_for(terms, agent_class)) & agent_class.bit:
+            self.hold_back(leaf.parent, subscription, marks)
+        elif not agent_class.could_suit(
+            terms, subscription.framework.stripped, subscription.minimum
+        ):
+            self.hold_back(leaf, subscription, agent_class.bit)
         return None
 
-    def admitted(self, seat: Seat) -> bool:
+    def admitted(self, subscription: Subscription) -> bool:
         agent = self.agent
-        if agent.has_gpus or agent.region is not None or seat.constraints:
-            return admits(self.config, seat, agent)
+        if agent.has_gpus or agent.region is not None or subscription.constraints:
+            return admits(self.config, subscription, agent)
         return True
 
-    def big_enough_cut(self, seat: Seat, terms: Terms, usable: Bundle) -> Cut | None:
-        if self.agent.traits & seat.framework.stripped:
-            usable = usable.without(seat.framework.stripped)
-        cut = self.budget.cut(seat.role, terms, usable, self.guaranteed)
-        return cut if big_enough(cut[0], seat.minimum) else None
+    def big_enough_cut(
+        self, subscription: Subscription, terms: Terms, usable: Bundle
+    ) -> Cut | None:
+        if self.agent.traits & subscription.framework.stripped:
+            usable = usable.without(subscription.framework.stripped)
+        cut = self.budget.cut(subscription.role, terms, usable, self.guaranteed)
+        return cut if big_enough(cut[0], subscription.minimum) else None
 
-    def hold_back(self, place: Place | None, seat: Seat, marks: int) -> None:
+    def hold_back(self, place: Place | None, subscription: Subscription, marks: int) -> None:
         assert place is not None
-        place.hopeless |= marks
-        self.queue.held_back[seat.role.top].add(place)
+        place.skip_mask |= marks
+        self.queue.held_back[subscription.role.top].add(place)

@@ -2,7 +2,7 @@
 
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
-from allocator.engine.fast.prospects import Prospects, Shape
+from allocator.engine.fast.agent_classes import AgentClasses, Shape
 from allocator.engine.rules import is_offerable
 from allocator.resources import Bundle
 from allocator.resources.kinds import RESERVED
@@ -13,13 +13,13 @@ class Vacancy:
 
     __slots__ = ("available", "owners", "shape", "unreserved", "usable")
 
-    def __init__(self, agent: Agent, prospects: Prospects) -> None:
+    def __init__(self, agent: Agent, agent_classes: AgentClasses) -> None:
         self.available = self.unreserved = available = agent.available
         self.owners: set[str] = set()  # The roles that have reservations in it.
         if available.traits & RESERVED:
             self.unreserved = available.unreserved
             self.owners = {kind.role for kind, _ in available.items() if kind.role}
-        self.shape = prospects.shape_of(agent, self.unreserved)
+        self.shape = agent_classes.shape_of(agent, self.unreserved)
         self.usable: dict[str, tuple[Bundle, Shape]] = {}  # For roles in an owner's lineage.
 
 
@@ -34,20 +34,20 @@ class Vacancies:
     Cost: O(1) for each agent that changes set.
     """
 
-    def __init__(self, cluster: Cluster, prospects: Prospects) -> None:
+    def __init__(self, cluster: Cluster, agent_classes: AgentClasses) -> None:
         self._cluster = cluster
-        self._prospects = prospects
+        self._agent_classes = agent_classes
         self._seen: dict[Agent, Vacancy] = {}
         self.open: set[Agent] = set()
         self.refused: set[Agent] = set()
         self.scraps: set[Agent] = set()
 
-    def catch_up(self, new_prospects: bool) -> None:
+    def catch_up(self, new_agent_classes: bool) -> None:
         cluster, journal = self._cluster, self._cluster.journal
         if journal.opened or journal.quota_changed:
             self.open |= self.refused
             self.refused.clear()
-        if new_prospects:
+        if new_agent_classes:
             self.open |= self.scraps
             self.scraps.clear()
             self._seen.clear()
@@ -60,7 +60,7 @@ class Vacancies:
     def on(self, agent: Agent) -> Vacancy:
         vacancy = self._seen.get(agent)
         if vacancy is None or vacancy.available is not agent.available:
-            vacancy = self._seen[agent] = Vacancy(agent, self._prospects)
+            vacancy = self._seen[agent] = Vacancy(agent, self._agent_classes)
         return vacancy
 
     def set_aside(self, agent: Agent, among: set[Agent]) -> None:

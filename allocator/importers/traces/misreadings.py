@@ -33,7 +33,7 @@ def unused_columns(table: Table, columns: dict[str, Column]) -> Iterator[str]:
         yield f"The column {others[0]} is not used."
 
 
-def doubts_about(jobs: list[Job]) -> Iterator[str]:
+def warnings_about(jobs: list[Job]) -> Iterator[str]:
     if jobs:
         yield from islice(alike_roles(jobs), MOST_ALIKE_ROLES)
         yield from odd_arrivals([job.arrival for job in jobs])

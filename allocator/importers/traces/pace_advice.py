@@ -5,7 +5,7 @@ from allocator.importers.traces.pacing import Pacing, median_duration
 from allocator.importers.traces.records import Job, Window
 from allocator.scenario import format_time, from_document
 from allocator.scenario.capacity import AgentSizes, cluster_total
-from allocator.scenario.suspicions import distortion
+from allocator.scenario.warnings import distortion
 
 
 def set_pace(jobs: list[Job], window: Window, span: float | None, draft: Draft) -> None:

@@ -8,7 +8,7 @@ from itertools import islice
 from allocator.errors import InputError, Problem
 from allocator.importers.traces.cells import Cells
 from allocator.importers.traces.columns import RESOURCES, TIMES, Column
-from allocator.importers.traces.misreadings import doubts_about, unused_columns
+from allocator.importers.traces.misreadings import unused_columns, warnings_about
 from allocator.importers.traces.records import SINCE_1970, Job, Owner, Trace
 from allocator.importers.traces.rows import Row
 from allocator.importers.traces.table import Table
@@ -42,7 +42,7 @@ def read_table(table: Table) -> Trace:
         trace.notes.append(f"Left out {plural(empty, 'row')} without any resources.")
     if not lists_nodes:
         trace.jobs = [job for job in trace.jobs if job.tasks]
-        trace.notes += doubts_about(trace.jobs)
+        trace.notes += warnings_about(trace.jobs)
         state_assumptions(trace, columns)
     return trace
 

@@ -171,8 +171,8 @@ def _most_in_need(run: Run, round: int) -> str:
     if not run.recording.frameworks:
         raise InputError(Problem("The run has no frameworks.", field="framework"))
     starved = [
-        spell.subject
-        for spell in run.recording.spells()
-        if spell.kind == "starved" and spell.first_round <= round <= spell.last_round
+        episode.subject
+        for episode in run.recording.episodes()
+        if episode.kind == "starved" and episode.first_round <= round <= episode.last_round
     ]
     return starved[0] if starved else _pending(run, round).most_common(1)[0][0]

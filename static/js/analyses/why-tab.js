@@ -82,7 +82,7 @@ function sections(explanation, view, signal) {
   return [
     answer(withReasonInBold(result.sentence), result.conditional && [" ", conditionalBadge()]),
     result.notes.map((note) => notice("warn", note)),
-    result.doubts.filter((doubt) => doubt.cause === result.cause).map(doubtNotice),
+    result.doubts.filter((caveat) => caveat.cause === result.cause).map(caveatNotice),
     culpritsCard(explanation),
     result.cause && result.left_waiting > 0 && remediesCard(explanation, view, signal),
     result.cause && agentsCard(explanation, view, signal),
@@ -98,19 +98,19 @@ function withReasonInBold(sentence) {
 /** All that the answer has not said already. */
 function culpritsCard({ result, causes }) {
   const unsaid = result.culprits.filter((culprit) => !result.sentence.endsWith(culprit.text));
-  const ofAnswer = result.doubts.filter((doubt) => doubt.cause === result.cause);
-  const said = new Set(ofAnswer.map((doubt) => doubt.assumption));
+  const ofAnswer = result.doubts.filter((caveat) => caveat.cause === result.cause);
+  const said = new Set(ofAnswer.map((caveat) => caveat.assumption));
   const isNew = ({ assumption }) => !said.has(assumption) && said.add(assumption);
   const entry = (cause) => {
     const culprits = unsaid
       .filter((culprit) => culprit.cause === cause)
       .map(({ text }) => h("p", text));
-    const doubts = result.doubts
-      .filter((doubt) => doubt.cause === cause && isNew(doubt))
-      .map(doubtNotice);
+    const caveats = result.doubts
+      .filter((caveat) => caveat.cause === cause && isNew(caveat))
+      .map(caveatNotice);
     return (
-      culprits.length + doubts.length > 0 &&
-      h("div", h("dt", causeChip(cause, causes)), h("dd", culprits, doubts))
+      culprits.length + caveats.length > 0 &&
+      h("div", h("dt", causeChip(cause, causes)), h("dd", culprits, caveats))
     );
   };
   const entries = Object.keys(result.agents).map(entry).filter(Boolean);
@@ -123,7 +123,7 @@ function culpritsCard({ result, causes }) {
   );
 }
 
-function doubtNotice({ assumption, confirm }) {
+function caveatNotice({ assumption, confirm }) {
   const check = h("p", "To confirm it, look at ", confirm, ".");
   return notice("warn", h("p", h("strong", "Conditional. "), assumption), check);
 }

@@ -26,16 +26,16 @@ NEEDS_GPU_CAPABILITY = "asks for gpus, which are offered only with the capabilit
 MOST_HINTS = 20  # each compares against many names
 
 
-def suspicions(scenario: Scenario) -> Iterator[Fault]:
+def likely_mistakes(scenario: Scenario) -> Iterator[Fault]:
     for section in ("agents", "frameworks"):
         if not any(group.count for group in getattr(scenario, section)):
             yield (section,), f"there are no {section}, so nothing will be offered."
     sizes = AgentSizes(scenario)
     yield from misspelt_resources(scenario)
-    yield from hopeless_tasks(scenario, sizes)
+    yield from tasks_that_never_fit(scenario, sizes)
     yield from unknown_in_flags(scenario, sizes)
     yield from misspelt_attributes(scenario)
-    yield from doubtful_quota(scenario)
+    yield from quota_warnings(scenario)
     yield from overcommitted(scenario)
     yield from misspelt_roles(scenario)
     yield from too_late(scenario)
@@ -91,7 +91,7 @@ def misspelt_attributes(scenario: Scenario) -> Iterator[Fault]:
             yield ("frameworks", position, "constraints"), message
 
 
-def hopeless_tasks(scenario: Scenario, sizes: AgentSizes) -> Iterator[Fault]:
+def tasks_that_never_fit(scenario: Scenario, sizes: AgentSizes) -> Iterator[Fault]:
     """Each framework is warned once of each size, and once of GPUs."""
     if not sizes.names:
         return
@@ -105,7 +105,7 @@ def hopeless_tasks(scenario: Scenario, sizes: AgentSizes) -> Iterator[Fault]:
                 first_of_size.setdefault(largest_task(tasks), index)
         first_with: dict[str, int] = {}
         for task, index in first_of_size.items():
-            if message := why_hopeless(task, sizes):
+            if message := why_it_never_fits(task, sizes):
                 first_with.setdefault(message, index)
             elif "gpus" in task.quantities and not sees_gpus:
                 first_with.setdefault(NEEDS_GPU_CAPABILITY, index)
@@ -121,7 +121,7 @@ def largest_task(tasks: TaskGroup) -> Bundle:
     return resized(tasks.resources, size)
 
 
-def why_hopeless(task: Bundle, sizes: AgentSizes) -> str | None:
+def why_it_never_fits(task: Bundle, sizes: AgentSizes) -> str | None:
     if sizes.fit(task):
         return None
     for kind, _ in task.items():
@@ -141,7 +141,7 @@ def every_quota(scenario: Scenario) -> Iterator[tuple[Location, str, Quantities,
             yield ("events", position, "set_quota"), quota.role, quota.guarantees, quota.limits
 
 
-def doubtful_quota(scenario: Scenario) -> Iterator[Fault]:
+def quota_warnings(scenario: Scenario) -> Iterator[Fault]:
     scalars = cluster_total(scenario).keys()
     escaping: dict[str, str] = {}  # by top-level role
     if scenario.allocator.quota_model == "mesos":

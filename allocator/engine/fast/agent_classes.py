@@ -7,15 +7,15 @@ from allocator.engine.accounts import NO_TERMS, Terms
 from allocator.engine.agents import Agent
 from allocator.engine.config import Config
 from allocator.engine.fast.budget import allowance
-from allocator.engine.frameworks import Seat
+from allocator.engine.frameworks import Subscription
 from allocator.engine.rules import is_gpu_agent, is_remote, meets_minimum
 from allocator.resources import Bundle, Quantities
 from allocator.resources.bundle import size_of
 
 NO_GUARANTEE = 1
-"""The mark of a role with no guarantee to serve, which is hopeless for every stage 1 prospect."""
+"""The mark of a role with no guarantee to serve, which is skipped for every stage 1 agent_class."""
 
-MOST_PROSPECTS = 4096
+MOST_CLASSES = 4096
 UNBOUNDED = 2**200
 
 
@@ -29,8 +29,8 @@ class Shape:
         self.plain = {k.name: ceilings[group] for group, k in groups.items() if k.plain}
         self.special = [(k, ceilings[group]) for group, k in groups.items() if not k.plain]
         self.offerable = self.suits(self.plain, 0, anyone)
-        self.prospects: dict[Hashable, Prospect] = {}
-        self.latest: tuple[Quantities | None, Prospect] | None = None  # By the exact surplus.
+        self.agent_classes: dict[Hashable, AgentClass] = {}
+        self.latest: tuple[Quantities | None, AgentClass] | None = None  # By the exact surplus.
 
     def suits(self, plain: Quantities, stripped: int, minimum: Sequence[Quantities]) -> bool:
         sizes = dict(plain)
@@ -40,11 +40,11 @@ class Shape:
         return bool(sizes) and meets_minimum(sizes, minimum)
 
 
-class Prospect:
+class AgentClass:
     """A shape, met in one stage with the surplus rounded up likewise.
 
     Invariant: every ceiling is at least the amount that it stands for. So whoever cannot get a big
-    enough offer from the ceilings cannot from any agent of this prospect.
+    enough offer from the ceilings cannot from any agent of this agent_class.
     """
 
     def __init__(
@@ -70,8 +70,8 @@ class Prospect:
         return bool(core or not self.guaranteed) and self.shape.suits(kept, stripped, minimum)
 
 
-class Prospects:
-    """Sorts what agents have to offer into a few prospects, each with a bit to mark places by.
+class AgentClasses:
+    """Sorts what agents have to offer into a few agent_classes, each with a bit to mark places by.
 
     An amount is rounded up to just below the next amount that some `min_allocatable` names, so
     unlike agents mostly fall together, and what is learnt on one serves for the others. The terms
@@ -86,19 +86,19 @@ class Prospects:
         self._tested_attributes: dict[str, None] = {}
         self._start_over()
 
-    def catch_up(self, opened: Iterable[Seat]) -> bool:
-        """Take in new minimums and constraints. True if that voids all earlier prospects."""
+    def catch_up(self, opened: Iterable[Subscription]) -> bool:
+        """Take in new minimums and constraints. True if that voids all earlier agent_classes."""
         known = len(self._alternatives) + len(self._tested_attributes)
         minimums = {}
-        for seat in opened:
-            minimums[id(seat.minimum)] = seat.minimum
-            for group in seat.constraints:
+        for subscription in opened:
+            minimums[id(subscription.minimum)] = subscription.minimum
+            for group in subscription.constraints:
                 self._tested_attributes.update((test.attribute, None) for test in group)
         for minimum in minimums.values():
             for alternative in minimum or [{}]:
                 self._alternatives[frozenset(alternative.items())] = alternative
         unchanged = known == len(self._alternatives) + len(self._tested_attributes)
-        if unchanged and self._count < MOST_PROSPECTS:
+        if unchanged and self._count < MOST_CLASSES:
             return False
         self._start_over()
         return True
@@ -112,9 +112,9 @@ class Prospects:
                 steps.setdefault(name, set()).add(amount)
         self._steps = {name: [*sorted(amounts), UNBOUNDED] for name, amounts in steps.items()}
         self._shapes: dict[Hashable, Shape] = {}
-        self._hopeless_by_terms: dict[Hashable, int] = {}
+        self._skip_masks: dict[Hashable, int] = {}
         self._count = 0
-        # By whether the stage serves guarantees: the bits of all its prospects.
+        # By whether the stage serves guarantees: the bits of all its agent_classes.
         self.marks = {True: NO_GUARANTEE, False: 0}
 
     def shape_of(self, agent: Agent, resources: Bundle) -> Shape:
@@ -136,28 +136,30 @@ class Prospects:
             shape = self._shapes[key] = Shape(resources, ceilings, self.anyone)
         return shape
 
-    def prospect_of(self, shape: Shape, guaranteed: bool, surplus: Quantities | None) -> Prospect:
+    def class_of(self, shape: Shape, guaranteed: bool, surplus: Quantities | None) -> AgentClass:
         latest = shape.latest
         if latest and latest[0] is surplus and latest[1].guaranteed is guaranteed:
             return latest[1]
         ceilings = None if surplus is None else self._ceilings(shape.plain, surplus)
         key = guaranteed, None if ceilings is None else tuple(ceilings.values())
-        prospect = shape.prospects.get(key)
-        if prospect is None:
+        agent_class = shape.agent_classes.get(key)
+        if agent_class is None:
             self._count += 1
-            prospect = Prospect(shape, guaranteed, ceilings, 1 << self._count, self.anyone)
-            shape.prospects[key] = prospect
-            self.marks[guaranteed] |= prospect.bit
-        shape.latest = surplus, prospect
-        return prospect
+            agent_class = AgentClass(shape, guaranteed, ceilings, 1 << self._count, self.anyone)
+            shape.agent_classes[key] = agent_class
+            self.marks[guaranteed] |= agent_class.bit
+        shape.latest = surplus, agent_class
+        return agent_class
 
-    def hopeless_on(self, terms: Terms, prospect: Prospect) -> int:
-        """The bits of prospects known to suit no framework on such terms, `prospect` tested too."""
+    def skip_mask_for(self, terms: Terms, agent_class: AgentClass) -> int:
+        """The bits of the classes known to suit no framework on such terms, this one tested too."""
         missing, room = self._ceilings(terms[0], terms[0]), self._ceilings(terms[1], terms[1])
         key = frozenset(missing.items()), frozenset(room.items())
-        known = self._hopeless_by_terms.get(key, 0)
-        if not known & prospect.bit and not prospect.could_suit((missing, room), 0, self.anyone):
-            known = self._hopeless_by_terms[key] = known | prospect.bit
+        known = self._skip_masks.get(key, 0)
+        if not known & agent_class.bit and not agent_class.could_suit(
+            (missing, room), 0, self.anyone
+        ):
+            known = self._skip_masks[key] = known | agent_class.bit
         return known
 
     def _ceilings(self, names: Iterable[str], amounts: Quantities) -> Quantities:

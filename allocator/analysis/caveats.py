@@ -40,7 +40,7 @@ _RESTS_ON: dict[Cause, dict[Topic, str]] = {
 
 
 @dataclass(frozen=True)
-class Doubt:
+class Caveat:
     """A cause holds only if `assumption` does. `confirm` names a metric or endpoint to look at."""
 
     cause: Cause
@@ -48,9 +48,9 @@ class Doubt:
     confirm: str
 
 
-def find_doubts(wait: Wait, causes: Iterable[Cause]) -> tuple[Doubt, ...]:
+def find_caveats(wait: Wait, causes: Iterable[Cause]) -> tuple[Caveat, ...]:
     """At most one for each cause."""
-    doubts = []
+    caveats = []
     for cause in causes:
         assumed = {
             assumption.text: confirm.format(role=wait.role)
@@ -58,10 +58,10 @@ def find_doubts(wait: Wait, causes: Iterable[Cause]) -> tuple[Doubt, ...]:
             if (assumption := wait.scenario.assumed(topic))
         }
         # A dump does say whether a framework is active.
-        if assumed and (cause != Cause.SUPPRESSED or wait.seat.framework.active):
+        if assumed and (cause != Cause.SUPPRESSED or wait.subscription.framework.active):
             checks = ", and ".join(dict.fromkeys(assumed.values()))
-            doubts.append(Doubt(cause, " ".join(assumed), checks))
-    return tuple(doubts)
+            caveats.append(Caveat(cause, " ".join(assumed), checks))
+    return tuple(caveats)
 
 
 def find_notes(scenario: Scenario, scheduler: Scheduler, pending: int) -> Iterator[str]:

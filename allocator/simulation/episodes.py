@@ -5,17 +5,17 @@ from collections import defaultdict
 from allocator.engine.status import RoleStatus
 from allocator.resources import Quantities
 from allocator.resources.quantities import minus, total
-from allocator.simulation.states import Spell, SpellKind
+from allocator.simulation.states import Episode, EpisodeKind
 
 
-class Spells:
-    """Keeps the longest spell of each kind for each subject. Only changes need be reported."""
+class Episodes:
+    """Keeps the longest episode of each kind for each subject. Only changes need be reported."""
 
     def __init__(self) -> None:
         self.guarantee_reached: dict[str, int | None] = {}
         self.roles_with_quota: set[str] = set()
-        self._open: dict[tuple[SpellKind, str], tuple[int, Quantities]] = {}
-        self._longest: dict[tuple[SpellKind, str], Spell] = {}
+        self._open: dict[tuple[EpisodeKind, str], tuple[int, Quantities]] = {}
+        self._longest: dict[tuple[EpisodeKind, str], Episode] = {}
         self._on_offer: defaultdict[str, dict[str, Quantities]] = defaultdict(dict)
 
     def see_queue(self, round: int, framework: str, pending: int, launched: bool) -> None:
@@ -43,12 +43,12 @@ class Spells:
         limited = {name: role.consumed.get(name, 0) for name in role.limits}
         self._see(round, "over_limit", path, minus(limited, role.limits))
 
-    def close(self, last_round: int) -> list[Spell]:
+    def close(self, last_round: int) -> list[Episode]:
         for kind, subject in list(self._open):
             self._see(last_round + 1, kind, subject, {})
         return sorted(self._longest.values(), key=lambda s: (-s.rounds, s.kind, s.subject))
 
-    def _see(self, round: int, kind: SpellKind, subject: str, amount: Quantities) -> None:
+    def _see(self, round: int, kind: EpisodeKind, subject: str, amount: Quantities) -> None:
         """From `round` on, the trouble has this size; an empty amount ends it."""
         key = kind, subject
         if amount:
@@ -60,4 +60,4 @@ class Spells:
         elif key in self._open:
             first, peak = self._open.pop(key)
             if round - first > (self._longest[key].rounds if key in self._longest else 0):
-                self._longest[key] = Spell(kind, subject, first, round - 1, peak)
+                self._longest[key] = Episode(kind, subject, first, round - 1, peak)

@@ -11,7 +11,7 @@ from allocator.scenario.yaml_text import Location
 ATTEMPTS = 6  # each removal can expose one more: a bad value, then the entry that needed it
 
 
-class Salvage:
+class ErrorRecovery:
     """Takes out each wrong value, and remembers where the survivors of each list stood."""
 
     def __init__(self, document: dict[str, Any], error: ValidationError) -> None:
@@ -32,7 +32,7 @@ class Salvage:
                 error = remaining
 
     def original(self, location: Location) -> Location:
-        """Where something in the salvaged scenario stands in the whole document."""
+        """Where something in the recovered scenario stands in the whole document."""
         result: Location = ()
         for step in location:
             positions = self._positions.get(result)
@@ -44,14 +44,14 @@ class Salvage:
         for length, step in enumerate(location):
             in_list = isinstance(node, list) and isinstance(step, int) and step < len(node)
             if not in_list and not (isinstance(node, dict) and step in node):
-                self._doubt(location)
+                self._mark_unsure(location)
                 return location[:length]
             node = node[step]
             if step == "resources":
                 return location[: length + 1]
         return location
 
-    def _doubt(self, location: Location) -> None:
+    def _mark_unsure(self, location: Location) -> None:
         """A misspelt key puts in doubt whatever the right one would have said."""
         section = str(location[0])
         if section not in Scenario.model_fields:
@@ -71,7 +71,7 @@ class Salvage:
             self.unsure.add("quota_model")
 
     def _remove(self, location: Location) -> None:
-        self._doubt(location)
+        self._mark_unsure(location)
         parent = self._document = dict(self._document)
         for step in location[:-1]:
             parent[step] = parent = parent[step].copy()  # type: ignore[index]
