@@ -1,21 +1,37 @@
 """Noticing, while a run is recorded, who starves, who hoards and which quota does not hold."""
 
 from collections import defaultdict
+from typing import Any
 
 from allocator.engine.status import RoleStatus
 from allocator.resources import Quantities
 from allocator.resources.quantities import minus, total
-from allocator.simulation.states import Episode, EpisodeKind
+from allocator.simulation.states import (
+    BREACH_KINDS,
+    Episode,
+    EpisodeKind,
+    GuaranteePeriod,
+    RoleState,
+)
+
+# Past this many, a role keeps only its longest, largest and last, so that a page can read them all.
+MOST_BREACHES = 20_000
 
 
 class Episodes:
-    """Keeps the longest episode of each kind for each subject. Only changes need be reported."""
+    """Keeps every breach of a quota. Of a framework's episodes of each kind, it keeps the longest,
+    the largest and the one that reaches the end of the run. Only changes need be reported.
+    """
 
     def __init__(self) -> None:
-        self.guarantee_reached: dict[str, int | None] = {}
         self.roles_with_quota: set[str] = set()
         self._open: dict[tuple[EpisodeKind, str], tuple[int, Quantities]] = {}
         self._longest: dict[tuple[EpisodeKind, str], Episode] = {}
+        self._largest: dict[tuple[EpisodeKind, str, str], Episode] = {}  # By resource too.
+        self._breaches: list[Episode] = []
+        self._breach_count = 0
+        self._guarantees: dict[str, Quantities] = {}
+        self._periods: defaultdict[str, list[GuaranteePeriod]] = defaultdict(list)
         self._on_offer: defaultdict[str, dict[str, Quantities]] = defaultdict(dict)
 
     def see_queue(self, round: int, framework: str, pending: int, launched: bool) -> None:
@@ -31,22 +47,31 @@ class Episodes:
         self._on_offer[framework].update(by_role)
         self._see(round, "hoarding", framework, total(self._on_offer[framework].values()))
 
-    def see_role(self, round: int, path: str, role: RoleStatus, pending: int) -> None:
+    def see_role(self, round: int, path: str, role: RoleStatus | RoleState, pending: int) -> None:
         if role.guarantees or role.limits:
             self.roles_with_quota.add(path)
         elif path not in self.roles_with_quota:
             return
         missing = minus(role.guarantees, role.consumed)
-        if role.guarantees and self.guarantee_reached.get(path) is None:
-            self.guarantee_reached[path] = None if missing else round
+        if role.guarantees != self._guarantees.get(path, {}):
+            self._guarantees[path] = role.guarantees
+            self._periods[path].append(GuaranteePeriod(round, None))
+        if role.guarantees and not missing and self._periods[path][-1].reached_round is None:
+            self._periods[path][-1] = self._periods[path][-1]._replace(reached_round=round)
         self._see(round, "under_guarantee", path, missing if pending else {})
         limited = {name: role.consumed.get(name, 0) for name in role.limits}
         self._see(round, "over_limit", path, minus(limited, role.limits))
 
-    def close(self, last_round: int) -> list[Episode]:
-        for kind, subject in list(self._open):
-            self._see(last_round + 1, kind, subject, {})
-        return sorted(self._longest.values(), key=lambda s: (-s.rounds, s.kind, s.subject))
+    def close(self, last_round: int) -> dict[str, Any]:
+        """What the recording stores."""
+        last = [self._end(last_round + 1, key) for key in list(self._open)]
+        kept = [*self._breaches, *self._longest.values(), *self._largest.values(), *last]
+        distinct = {(each.kind, each.subject, each.first_round): each for each in kept if each}
+        return {
+            "spells": list(distinct.values()),
+            "breach_count": self._breach_count,
+            "guarantees": dict(self._periods),
+        }
 
     def _see(self, round: int, kind: EpisodeKind, subject: str, amount: Quantities) -> None:
         """From `round` on, the trouble has this size; an empty amount ends it."""
@@ -58,6 +83,20 @@ class Episodes:
             for name, size in amount.items():
                 peak[name] = max(size, peak.get(name, 0))
         elif key in self._open:
-            first, peak = self._open.pop(key)
-            if round - first > (self._longest[key].rounds if key in self._longest else 0):
-                self._longest[key] = Episode(kind, subject, first, round - 1, peak)
+            self._end(round, key)
+
+    def _end(self, round: int, key: tuple[EpisodeKind, str]) -> Episode | None:
+        first, peak = self._open.pop(key)
+        if round <= first:
+            return None
+        episode = Episode(*key, first, round - 1, peak)
+        if episode.rounds > self._longest.setdefault(key, episode).rounds:
+            self._longest[key] = episode
+        for name, size in peak.items():
+            if size > self._largest.setdefault((*key, name), episode).amount[name]:
+                self._largest[*key, name] = episode
+        if episode.kind in BREACH_KINDS:
+            self._breach_count += 1
+            if self._breach_count <= MOST_BREACHES:
+                self._breaches.append(episode)
+        return episode

@@ -77,7 +77,7 @@ class Recorder:
         }
         stored = {f.name: getattr(result, f.name) for f in fields(result)}
         del stored["digests"], stored["chunks"]
-        found = {"spells": episodes.close(result.rounds), "reached": episodes.guarantee_reached}
+        found = episodes.close(result.rounds)
         return self._chunks | {"index": pack(index), "result": pack(stored), "spells": pack(found)}
 
     def _record_frameworks(self, round: int, workloads: list[Workload]) -> set[str]:

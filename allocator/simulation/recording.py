@@ -12,15 +12,18 @@ from allocator.errors import InputError
 from allocator.resources import Quantities
 from allocator.resources.quantities import nonzero, plus
 from allocator.simulation.agenda import Clock
+from allocator.simulation.episodes import Episodes
 from allocator.simulation.history import History, Loader, unpack
 from allocator.simulation.ranking import rank_roles
 from allocator.simulation.recorder import FORMAT
 from allocator.simulation.result import ClusterOutcome, Outcome, Result
 from allocator.simulation.states import (
+    BREACH_KINDS,
     ClusterSeries,
     ClusterState,
     Episode,
     FrameworkState,
+    GuaranteePeriod,
     RoleState,
 )
 
@@ -115,6 +118,15 @@ class Recording:
             ranks[n] = ahead[subscriptions[n][1]] = ahead[subscriptions[n][1]] + 1
         return list(map(_framework_state, subscriptions, rows, shares, ranks))
 
+    def eligible_roles_at(self, round: int) -> set[str]:
+        """The roles that have a framework of their own which is active and not suppressed."""
+        rows = zip(self._frameworks.subjects, self._frameworks.at(round), strict=True)
+        return {role for (_, role), (status, *_) in rows if status == "active"}
+
+    def share_of(self, held: Quantities, round: int) -> float:
+        """The dominant share that so much would be in a round."""
+        return dominant_share(held, self._basis(round))
+
     def role_series(self, path: str) -> list[tuple[int, RoleState]]:
         """Round 1, and each round in which the role's state changed. Ranks are left out."""
         if path not in self._roles.subjects:
@@ -158,12 +170,31 @@ class Recording:
         return state._replace(round=round, finished=0, seconds=0.0, stages={})
 
     def episodes(self) -> list[Episode]:
-        """The longest episode of each kind for each framework or role, longest first."""
-        return [Episode(*episode) for episode in self._chunk("spells")["spells"]]
+        """Each breach of a quota, and each framework's worst episodes. The longest come first."""
+        found = [Episode(*episode) for episode in self._episodes["spells"]]
+        return sorted(found, key=lambda e: (-e.rounds, e.kind, e.subject, e.first_round))
 
-    def guarantee_reached(self) -> dict[str, int | None]:
-        """For each role that had a guarantee, the first round in which it consumed all of it."""
-        return dict(self._chunk("spells")["reached"])
+    @property
+    def breach_count(self) -> int:
+        """More than `episodes` lists, if there were too many to keep."""
+        return int(self._episodes["breach_count"])
+
+    def guarantee_periods(self, role: str) -> list[GuaranteePeriod]:
+        return [GuaranteePeriod(*each) for each in self._episodes["guarantees"].get(role, ())]
+
+    @cached_property
+    def _episodes(self) -> dict[str, Any]:
+        stored: dict[str, Any] = self._chunk("spells")
+        if "guarantees" in stored:
+            return stored
+        # Release 0.1 kept only a role's longest breach, so the others are found in its history.
+        episodes = Episodes()
+        for path in self.roles_with_quota:
+            for round, state in self.role_series(path):
+                episodes.see_role(round, path, state, state.pending)
+        found = episodes.close(self.rounds)
+        found["spells"] += [e for e in stored["spells"] if Episode(*e).kind not in BREACH_KINDS]
+        return found
 
     def result(self) -> Result:
         stored = self._chunk("result")

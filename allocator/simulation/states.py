@@ -6,6 +6,7 @@ from allocator.resources import Limits, Quantities
 
 Status = Literal["absent", "active", "suppressed", "inactive"]
 EpisodeKind = Literal["starved", "hoarding", "under_guarantee", "over_limit"]
+BREACH_KINDS = ("under_guarantee", "over_limit")
 
 
 class RoleState(NamedTuple):
@@ -95,3 +96,12 @@ class Episode(NamedTuple):
     @property
     def rounds(self) -> int:
         return self.last_round - self.first_round + 1
+
+
+class GuaranteePeriod(NamedTuple):
+    """The round in which a role's guarantee was set or changed, and the first after that in which
+    the role consumed all of it. That is None if the next change, or the end of the run, came first.
+    """
+
+    set_round: int
+    reached_round: int | None

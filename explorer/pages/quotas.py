@@ -19,7 +19,7 @@ class Quotas:
         tops = {top_of(path) for path in (*recording.roles_with_quota, chosen) if path}
         wanted = set(subtrees(self.children, tops & self.children.keys()))
         self.states = recording.some_roles_at(round, wanted.__contains__)
-        self.reached = results.guarantee_reached
+        self.reached = recording.guarantee_periods
         self._unmet: dict[tuple[str, str], int] = {}
 
     def worst_first(self) -> list[tuple[str, str, str]]:
@@ -58,7 +58,7 @@ class Quotas:
             "resource": name,
             "state": verdict(state, name),
             **{key: None if amount is None else amount / 1000 for key, amount in amounts.items()},
-            "reached_round": self.reached.get(path),
+            "reached_round": next((each.reached_round for each in self.reached(path)), None),
         }
 
     def promised_below(self, path: str, name: str) -> int:

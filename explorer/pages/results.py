@@ -22,10 +22,6 @@ class Results:
         return self.recording.result()
 
     @cached_property
-    def guarantee_reached(self) -> dict[str, int | None]:
-        return self.recording.guarantee_reached()
-
-    @cached_property
     def busiest_round(self) -> int | None:
         """The first in which the most tasks were running, if any ever was."""
         cluster = self.recording.cluster()

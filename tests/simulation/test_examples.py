@@ -21,7 +21,9 @@ def changed(slug, changes):
 
 
 def episodes(slug):
-    return {(episode.kind, episode.subject): episode for episode in recording(slug).episodes()}
+    return {
+        (episode.kind, episode.subject): episode for episode in recording(slug).episodes()[::-1]
+    }
 
 
 def test_every_file_is_listed():
@@ -65,7 +67,7 @@ def test_forty_cpus_are_kept_for_payments_until_its_peak():
     run = recording("unused-guarantee")
 
     assert run.cluster_at(100).required["cpus"] == 40_000
-    assert run.guarantee_reached() == {"payments": 121}
+    assert run.guarantee_periods("payments") == [(1, 121)]
 
 
 def test_everything_is_on_offer_to_the_hoarder():

@@ -24,7 +24,8 @@ def everything_in(result):
         )
         for round in range(1, result.rounds + 1)
     ]
-    return result, result.digests, rounds, recording.episodes(), recording.guarantee_reached()
+    periods = [recording.guarantee_periods(role) for role in recording.roles]
+    return result, result.digests, rounds, recording.episodes(), periods
 
 
 @given(CORE)

@@ -32,7 +32,7 @@ def test_episodes_say_who_was_in_trouble_and_when():
         Episode("starved", "web", 5, 10, {"tasks": 2}),
         Episode("under_guarantee", "prod", 5, 10, {"cpus": 2000}),
     ]
-    assert recording.guarantee_reached() == {"prod": 11}
+    assert recording.guarantee_periods("prod") == [(1, 11)]
     assert recording.roles_with_quota == ["eng", "prod"]
 
 
