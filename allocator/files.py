@@ -2,17 +2,28 @@
 
 import gzip
 import json
+import logging
 import zlib
 from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
 
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_FILE_BYTES
 
-__all__ = ["read_bytes", "read_json_lines", "read_text"]
+__all__ = ["Decoded", "read_bytes", "read_json_lines", "read_text"]
 
 GZIP_MAGIC = b"\x1f\x8b"
 NOT_TEXT = "This is not text in UTF-8, or in UTF-16 with a BOM. Unpack or save it so."
+
+# It logs that it replaced characters, and `read_text` has its own message for that.
+logging.getLogger("bs4.dammit").disabled = True
+
+
+class Decoded(NamedTuple):
+    text: str
+    warnings: list[str]
+    """For the user to see: which encoding was taken, if the file was not in Unicode."""
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -30,15 +41,22 @@ def read_bytes(path: str | Path) -> bytes:
     return data
 
 
-def read_text(data: bytes, limit: int = MAX_FILE_BYTES) -> str:
+def read_text(data: bytes, limit: int = MAX_FILE_BYTES) -> Decoded:
     """The text in `data`, gunzipped if need be, with no BOM and with plain line ends."""
     from bs4 import UnicodeDammit  # slow to import, and `replay` has no use for it
 
     # A BOM decides, and otherwise the first that fits. Statistical detectors misread valid UTF-8.
-    text = UnicodeDammit(unpack(data, limit), user_encodings=["utf-8", "cp1252"]).unicode_markup
-    if text is None or "\0" in text:
+    read = UnicodeDammit(unpack(data, limit), user_encodings=["utf-8", "cp1252"])
+    text, encoding = read.unicode_markup, read.original_encoding or ""
+    if text is None or "\0" in text or (text and read.contains_replacement_characters):
         raise InputError(NOT_TEXT)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    name = encoding.replace("cp125", "Windows-125")
+    warning = (
+        f"The file is not valid UTF-8, so it was read as {name}. "
+        "If names with letters outside ASCII look wrong, save it as UTF-8."
+    )
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return Decoded(text, [] if encoding.startswith("utf") else [warning])
 
 
 def read_json_lines(data: bytes) -> list[str]:

@@ -85,7 +85,7 @@ def import_files(
             "--from and --until choose a part of a workload trace, and no file is one."
         )
     if contents.base and contents.base_text and len(contents.files) == 1 and not window.interval:
-        draft = Draft({}, contents.base_warnings)
+        draft = Draft({}, contents.notes + contents.base_warnings)
         return finished(contents.base, contents.base_text, contents, draft)
     draft = assemble(contents, window)
     try:
@@ -129,7 +129,9 @@ def read_files(files: Sequence[tuple[str, bytes]], base: Scenario | None) -> Con
             continue
         seen.add(data)
         try:
-            for piece in recognise(read_text(data), resources):
+            text, warnings = read_text(data)
+            contents.notes += [Problem(warning, name) for warning in warnings]
+            for piece in recognise(text, resources):
                 contents.add(name, piece)
         except InputError as error:
             problems += error.in_file(name).problems

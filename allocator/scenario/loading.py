@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from warnings import warn
 
 from pydantic import ValidationError
 
@@ -30,29 +31,38 @@ def load_scenario(path: str | Path) -> Scenario:
 
 def parse_scenario(content: str | bytes, file: str | None = None) -> Scenario:
     """Read a scenario from its text. `file` is only named in errors."""
-    return read_scenario(content, file)[0]
+    scenario, _, of_encoding = read_scenario(content, file)
+    for warning in of_encoding:
+        warn(str(warning), UnicodeWarning, stacklevel=2)
+    return scenario
 
 
 def review_scenario(
     content: str | bytes, file: str | None = None
 ) -> tuple[Scenario, list[Problem]]:
     """A scenario and its warnings, each with its line."""
-    scenario, document = read_scenario(content, file)
-    return scenario, [each._replace(file=file) for each in find_warnings(scenario, document)]
+    scenario, document, of_encoding = read_scenario(content, file)
+    warnings = of_encoding + find_warnings(scenario, document)
+    return scenario, [each._replace(file=file) for each in warnings]
 
 
 def find_warnings(scenario: Scenario, document: Document | None = None) -> list[Problem]:
     return as_problems(likely_mistakes(scenario), document, MAX_WARNINGS, "warnings")
 
 
-def read_scenario(content: str | bytes, file: str | None) -> tuple[Scenario, Document]:
+def read_scenario(
+    content: str | bytes, file: str | None
+) -> tuple[Scenario, Document, list[Problem]]:
+    """The scenario, the document that knows its lines, and any warning about its encoding."""
     try:
         check_size(len(content), MAX_SCENARIO_BYTES)
-        text = content if isinstance(content, str) else read_text(content, MAX_SCENARIO_BYTES)
+        text, warnings = (
+            (content, []) if isinstance(content, str) else read_text(content, MAX_SCENARIO_BYTES)
+        )
         text = text.removeprefix("\ufeff")
         refuse_long_lists(text)
         document = Document(text)
-        return validate(document.root, document), document
+        return validate(document.root, document), document, [Problem(w, file) for w in warnings]
     except InputError as error:
         raise (error.in_file(file) if file else error) from None
 

@@ -7,10 +7,9 @@ import click
 
 from allocator.benchmarks.logs import NO_TIMINGS, Comparison, Log, read_logs, side_by_side
 from allocator.errors import InputError
-from allocator.files import read_text
 from allocator.limits import MAX_LOG_CHARACTERS
 from explorer.cli.options import FILE_OR_DASH, json_option
-from explorer.cli.reading import read_file_or_dash
+from explorer.cli.reading import read_file_or_dash, text_of
 from explorer.cli.terminal import duration, print_json, print_table, say
 
 _UNREAD_SHOWN = 10
@@ -45,7 +44,7 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
 
 def _text_of(path: Path) -> str:
     try:
-        return read_text(read_file_or_dash(path), MAX_LOG_CHARACTERS)
+        return text_of(read_file_or_dash(path), path, MAX_LOG_CHARACTERS)
     except InputError as error:
         raise error.in_file(str(path)) from None
 

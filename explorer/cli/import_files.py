@@ -57,8 +57,12 @@ def command(
         write(imported.text, output)
     if as_json:
         print_json(imported.report.as_json())
+    else:
+        _describe(imported)
+    for warning in imported.report.warnings:
+        warn(f"warning: {warning}")
+    if as_json:
         return
-    _describe(imported)
     if output:
         say(f"Wrote {output}. Next: {_next_command(imported.scenario, output)}")
     else:
@@ -85,8 +89,6 @@ def _describe(imported: Imported) -> None:
     _print_frameworks(imported.scenario)
     for assumption in report.assumptions:
         say(f"Assumed: {assumption}")
-    for warning in report.warnings:
-        warn(f"warning: {warning}")
 
 
 def _print_resources(figures: dict[str, Any]) -> None:

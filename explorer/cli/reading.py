@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from allocator.files import read_bytes
+from allocator.files import read_bytes, read_text
 from allocator.limits import MAX_FILE_BYTES
 from explorer.cli.options import DASH
 from explorer.cli.terminal import warn
@@ -26,3 +26,11 @@ def open_scenario(path: Path) -> "Scenario":
 def read_file_or_dash(path: Path) -> bytes:
     """Of standard input, one byte past the limit is enough for a reader to refuse it."""
     return sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if path == DASH else read_bytes(path)
+
+
+def text_of(data: bytes, path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    """A file's text. Any warning about its encoding goes to standard error."""
+    text, warnings = read_text(data, limit)
+    for warning in warnings:
+        warn(f"warning: {path}: {warning}")
+    return text

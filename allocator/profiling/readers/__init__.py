@@ -25,7 +25,8 @@ def read_profiles(data: bytes) -> list[Stacks]:
     """The profiles in a file, the main one first."""
     if reason := _refusal(_head(data)):
         raise InputError(reason)
-    text = _COLOUR.sub("", read_text(data))
+    text, warnings = read_text(data)
+    text = _COLOUR.sub("", text)
     if not text.strip():
         raise InputError("The file is empty.")
     head = text.lstrip()[:HEAD_BYTES]
@@ -37,6 +38,8 @@ def read_profiles(data: bytes) -> list[Stacks]:
         raise InputError(f"No stacks with any cost were found. A profile must be {_SUPPORTED}.")
     if any(stacks.total == float("inf") for stacks in profiles):
         raise InputError("The weights add up to more than a number can hold.")
+    for stacks in profiles:
+        stacks.notes += warnings
     return profiles
 
 
@@ -49,7 +52,7 @@ def looks_like_profile(data: bytes) -> bool:
     if len(head) == HEAD_BYTES:
         head = head[: next((end for end in range(HEAD_BYTES, 0, -4) if head[end - 1] < 128), 0)]
     with suppress(InputError):
-        text = _COLOUR.sub("", read_text(head)).lstrip()
+        text = _COLOUR.sub("", read_text(head).text).lstrip()
         return _reader(text) is not None or folded.recognises(text)
     return False
 

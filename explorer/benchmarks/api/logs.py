@@ -50,7 +50,7 @@ def _texts(request: Request) -> list[tuple[str, str]]:
     texts, room = [], MAX_LOG_CHARACTERS
     for name, data in files:
         try:
-            texts.append((name, read_text(data, room)))
+            texts.append((name, read_text(data, room).text))
         except InputError as error:
             raise error.in_file(name) from None
         room -= len(texts[-1][1])

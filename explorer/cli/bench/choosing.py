@@ -7,7 +7,8 @@ from allocator.benchmarks.catalogue import BENCHMARKS, Setup, find_benchmark
 from allocator.benchmarks.results import Result, read_results
 from allocator.engine import ENGINES
 from allocator.errors import InputError
-from allocator.files import read_bytes, read_text
+from allocator.files import read_bytes
+from explorer.cli.reading import text_of
 
 
 def suited(
@@ -50,7 +51,8 @@ def choose_setups(
 
 def read_baseline(path: Path, names: tuple[str, ...]) -> dict[str, Result]:
     try:
-        saved = {r.benchmark: r for r in read_results(read_text(read_bytes(path))).results}
+        text = text_of(read_bytes(path), path)
+        saved = {r.benchmark: r for r in read_results(text).results}
         for result in saved.values():
             Setup.of(result.benchmark, result.size, engine=result.engine)
             if result.repeats < 2:

@@ -61,7 +61,7 @@ def kind_of(data: bytes) -> str:
     if looks_like_profile(data):
         return "profile"
     try:
-        text = read_text(data)
+        text = read_text(data).text
     except InputError:
         return "scenario"  # the importer gives the same error, with the file's name
     is_log = not DESCRIBES_A_CLUSTER.search(text) and looks_like_log(text)
@@ -75,5 +75,5 @@ def store_profiles(files: Files) -> list[Profile]:
 
 
 def store_benchmark_logs(files: Files) -> list[BenchmarkLog]:
-    texts = [(name, read_text(data)) for name, data in files]
+    texts = [(name, read_text(data).text) for name, data in files]
     return [store_logs(", ".join(name for name, _ in files), texts)]
