@@ -44,8 +44,6 @@ def quota_faults(scenario: Scenario) -> Iterator[Fault]:
 
 
 def no_quota_for(role: str, hierarchical: bool) -> str | None:
-    if role == "*":
-        return 'the role "*" cannot have a quota.'
     if "/" in role and not hierarchical:
         return (
             "Mesos allows quota on top-level roles only. "

@@ -51,7 +51,7 @@ class RandomMaster:
         self.random = random
         self.allocators = allocators
         nested = allocators[0].cluster.config.quota_model == "hierarchical"
-        self.quota_roles = quota_roles or [r for r in ROLES[1:] if nested or "/" not in r]
+        self.quota_roles = quota_roles or [r for r in ROLES if nested or "/" not in r]
         self.shrinks_agents = shrinks_agents
         self.exotic = random.choice([0, 0.1, 0.3])
         self.totals = {}

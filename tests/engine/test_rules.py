@@ -48,6 +48,16 @@ def test_inactive_framework_stays_ineligible_after_reviving(cluster):
     assert cluster.allocate().offered_to("f") == "cpus:1"
 
 
+def test_the_default_role_has_a_quota_like_any_other(cluster):
+    cluster.add_agents(4, "cpus:4")
+    cluster.set_quota("*", guarantees="cpus:10", limits="cpus:10")
+    cluster.add_framework("plain", role="*")
+    cluster.add_framework("jobs", role="dev")
+
+    offers = cluster.allocate()
+    assert (offers.offered_to("plain"), offers.offered_to("jobs")) == ("cpus:10", "cpus:6")
+
+
 def test_shared_volume_granted_in_both_stages_is_held_once(cluster):
     cluster.add_agents(1, [VOLUME, {"name": "cpus", "type": "SCALAR", "scalar": {"value": 1}}])
     cluster.set_quota("eng", guarantees="cpus:1")

@@ -69,7 +69,6 @@ events: [{at: 1, remove_agent: node-2}]
         (CLUSTER + "roles: {a: {weight: nan}}", "must be a finite number"),
         (CLUSTER + "roles: {a: {limits: 'cpus:-1'}}", "is not an amount"),
         (CLUSTER + "roles: {a: {limits: {cpus: .inf}}}", "must be a number"),
-        (CLUSTER + "roles: {'*': {limits: 'cpus:1'}}", "cannot have a quota"),
         (CLUSTER + "roles: {a/b: {limits: 'cpus:1'}}", "top-level roles only"),
         (CLUSTER + "allocator: {interval: 0}", "must be more than zero"),
         (CLUSTER + "allocator: {Sorter: drf}", 'Did you mean "sorter"'),

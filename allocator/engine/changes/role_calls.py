@@ -10,14 +10,11 @@ class RoleCalls(Lookup):
     def set_quota(
         self, role: str, guarantees: Quantities | None = None, limits: Limits | None = None
     ) -> None:
-        if guarantees or limits:
-            if role == "*":
-                raise InputError('the role "*" cannot have a quota')
-            if "/" in role and self.cluster.config.quota_model == "mesos":
-                raise InputError(
-                    f'Mesos allows a quota only on top-level roles, and "{role}" is nested. '
-                    "Use quota_model: hierarchical to allow it"
-                )
+        if (guarantees or limits) and "/" in role and self.cluster.config.quota_model == "mesos":
+            raise InputError(
+                f'Mesos allows a quota only on top-level roles, and "{role}" is nested. '
+                "Use quota_model: hierarchical to allow it"
+            )
         changed = self.cluster.roles[role]
         self.cluster.roles.set_quota(changed, nonzero(guarantees or {}), dict(limits or {}))
         self.cluster.changed_roles.add(changed)

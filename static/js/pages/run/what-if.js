@@ -65,7 +65,6 @@ export function whatIfForm(run, round, row, close) {
 }
 
 function whyNoQuota(run, role) {
-  if (role === "*") return "The default role cannot have a quota.";
   if (role.includes("/") && run.quota_model === "mesos")
     return "Mesos allows a quota on top-level roles only.";
   return null;
