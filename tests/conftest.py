@@ -166,6 +166,7 @@ def browser(chromium, server, tmp_path_factory):
             tmp_path_factory.mktemp("chromium"),
             executable_path=chromium,
             args=["--disable-gpu"],
+            ignore_default_args=["--disable-back-forward-cache"],  # users have the cache on
             base_url=server.url,
             reduced_motion="reduce",
             viewport={"width": 1280, "height": 900},

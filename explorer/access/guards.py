@@ -25,6 +25,8 @@ def screen_requests(respond: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = screened_out(request) or respond(request)
         response["Cross-Origin-Resource-Policy"] = "same-origin"
+        # Otherwise Back shows what the browser kept: an old revision, or a cluster after Log out.
+        response.headers.setdefault("Cache-Control", "no-store")
         return response
 
     return middleware

@@ -3,22 +3,23 @@ import { api } from "../ui/api.js";
 import { field, select } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
+import { url } from "../ui/url.js";
 
 export async function startRun(options) {
   const run = await api.post("runs/", options);
-  location.assign(`/runs/${run.id}/`);
+  url.open(`/runs/${run.id}/`);
 }
 
 export async function compareRevisions(scenario, before, after) {
   const comparison = await api.post("comparisons/", { scenario, before, after });
-  location.assign(comparison.url);
+  url.open(comparison.url);
 }
 
 export function askHowToRun({ scenario, revision, changes, seed, engine = "fast" }) {
   const seedInput = h("input", {
-    type: "number",
-    min: 0,
-    step: 1,
+    inputmode: "numeric",
+    pattern: "\\s*[0-9]+\\s*",
+    title: "A whole number, 0 or more",
     value: seed,
     placeholder: "the scenario's own",
   });
@@ -42,7 +43,7 @@ export function askHowToRun({ scenario, revision, changes, seed, engine = "fast"
       scenario,
       revision,
       changes,
-      seed: seedInput.value === "" ? undefined : seedInput.valueAsNumber,
+      seed: seedInput.value.trim() || undefined,
       engine: engineInput.value,
       profile: profileInput.checked,
     });

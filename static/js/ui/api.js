@@ -1,5 +1,9 @@
 // Calls to /api/v1/, with the CSRF token and the server's one error shape.
 
+// A seed has 63 bits and a JavaScript number 53, so a long one stays text. The API takes either.
+const LONG_SEED = /("seed": ?)(\d{16,})(?=[,}])/g;
+const LOGGED_OUT = "You are logged out. Log in again in another tab, then try again here.";
+
 export class ApiError extends Error {
   /** `details` holds every field of the reply, and `problems` its list of places. */
   constructor(message, { status = 0, code = "failed", details = {} } = {}) {
@@ -49,9 +53,11 @@ async function send(method, address, body, { signal } = {}) {
     });
   });
   const isJson = reply.status !== 204 && reply.headers.get("Content-Type")?.includes("json");
-  const content = await (isJson ? reply.json() : reply.text());
+  const text = await reply.text();
+  const content = isJson ? JSON.parse(text.replace(LONG_SEED, '$1"$2"')) : text;
   if (reply.ok) return content;
   const details = content.error ? { ...content, ...content.error } : {};
+  if (reply.status === 401) details.message = LOGGED_OUT;
   const message = details.message ?? `The server answered ${reply.status} ${reply.statusText}.`;
   throw new ApiError(message, { status: reply.status, code: details.code, details });
 }

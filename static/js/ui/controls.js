@@ -1,6 +1,7 @@
 // The design system's small parts, as functions.
 import { reportFailure } from "./dialog.js";
 import { debounce, h, svg } from "./dom.js";
+import { url } from "./url.js";
 
 const classes = (names = "") =>
   names
@@ -32,7 +33,7 @@ export function stats(figures) {
 /** While an async `action` runs, the button ignores clicks. A failure becomes a toast. */
 export function whenClicked(element, action) {
   element.addEventListener("click", async (event) => {
-    if (element.ariaDisabled) return;
+    if (element.ariaDisabled || url.leaving) return;
     // Not `disabled`, which would drop the keyboard's focus.
     element.ariaDisabled = "true";
     try {

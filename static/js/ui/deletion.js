@@ -17,6 +17,6 @@ export async function deleteAfterAsking({ path, what, then }) {
       ),
     h("p.muted", "This cannot be undone."),
   ];
-  const submit = () => api.delete(path).then(() => location.assign(then));
+  const submit = () => api.delete(path).then(() => location.replace(then));
   await formDialog({ title: `Delete ${what}?`, body, confirm: "Delete", danger: true, submit });
 }

@@ -1,13 +1,14 @@
 // Forms that stay as they were typed when the server refuses them, and say why.
 import { fill, h } from "./dom.js";
 import { errorMessage } from "./states.js";
+import { url } from "./url.js";
 
 /** Runs `submit` once at a time. Gives the element that shows its failure. */
 export function onSubmit(form, accept, submit) {
   const problem = h(".notice.bad", { role: "alert", hidden: true });
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    if (accept.ariaDisabled) return;
+    if (accept.ariaDisabled || url.leaving) return;
     accept.ariaDisabled = "true";
     problem.hidden = true;
     try {

@@ -83,7 +83,7 @@ export function amount(resource, value) {
 }
 
 export function quantity(resource, value) {
-  const name = value === 1 && /^[cg]pus$/.test(resource) ? resource.slice(0, -1) : resource;
+  const name = value === 1 && /^(cpu|gpu|port)s$/.test(resource) ? resource.slice(0, -1) : resource;
   return `${amount(resource, value)} ${name}`;
 }
 

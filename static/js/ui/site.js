@@ -10,6 +10,10 @@ for (const link of document.querySelectorAll(".site-head nav a")) {
 }
 document.getElementById("theme-switch").addEventListener("click", switchTheme);
 
+// A page that the browser kept for Back is out of date, and its user may have logged out since.
+addEventListener("pagehide", (event) => (document.body.hidden = event.persisted));
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
 async function watchWorkers(banner) {
   if (!document.hidden) {
     // An unreachable server says nothing about its workers, and the page's own calls report it.

@@ -5,6 +5,9 @@ const changes = new EventTarget();
 const REPLACE_EVERY_MS = 350;
 let params = new URLSearchParams(location.search);
 let replaceTimer = null;
+// Nothing tells a page that its user stopped it from leaving, so it waits only this long.
+const LEAVING_MS = 8000;
+let leftAt = -Infinity;
 
 addEventListener("popstate", () => {
   clearTimeout(replaceTimer);
@@ -46,6 +49,16 @@ export const url = {
   },
 
   href: (values = {}) => address(changed(values)),
+
+  /** Goes to another page. Until that arrives, buttons and forms ignore a second click. */
+  open(page) {
+    leftAt = performance.now();
+    location.assign(page);
+  },
+
+  get leaving() {
+    return performance.now() - leftAt < LEAVING_MS;
+  },
 
   /** Null or "" removes a name. With `replace`, Back skips the state being left. */
   set(values, { replace = false } = {}) {
