@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_NESTING
@@ -86,15 +87,36 @@ def with_changes(scenario: Scenario, changes: Mapping[str, Any]) -> Any:
     """A document to validate, which shares every part of `scenario` that no path goes through."""
     document = Opened(scenario)
     problems = []
+    given: set[tuple[Step, ...]] = set()
     for path, value in changes.items():
         try:
             steps = parse_path(path)
+            # An earlier change may have given "cpus:4" whole, which has parts only once it is read.
+            if any(tuple(steps[:length]) in given for length in range(len(steps))):
+                with suppress(ValidationError):
+                    document = Opened(Scenario.model_validate(document))
+            given.add(tuple(steps))
             document = changed(with_generated_quota(scenario, document, steps), steps, value)
         except InputError as error:
             problems.append(Problem(str(error), field=path))
     if problems:
         raise InputError(*problems)
     return document
+
+
+def chain_changes(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+    """Changes that do what `first` and then `second` do."""
+    every = [*first.items(), *second.items()]
+    if not any(value is None or parse_path(path)[-1] == APPEND for path, value in every):
+        return {path: value for path, value in first.items() if path not in second} | dict(second)
+    # Adding or removing an entry moves the others, so a repeated path has to be applied twice.
+    # A space after it makes it another key, and means nothing in a path.
+    chained: dict[str, Any] = {}
+    for path, value in every:
+        while path in chained:
+            path += " "
+        chained[path] = value
+    return chained
 
 
 def with_generated_quota(scenario: Scenario, document: Any, steps: list[Step]) -> Any:

@@ -1,9 +1,11 @@
-"""Turning a remedy, a changed role or a question into a stored scenario and a run of it."""
+"""Turning a remedy, a changed role or a question into a run."""
 
 from typing import Any
 
 from allocator.analysis.remedies.quota import setting_path
 from allocator.scenario import Scenario, phrases
+from allocator.scenario.paths import chain_changes
+from explorer.database.packing import storable
 from explorer.jobs.models import Status
 from explorer.jobs.queue import submit
 from explorer.runs.models import Run
@@ -12,22 +14,33 @@ from explorer.scenarios.models import Revision
 
 
 def run_of(revision: Revision, seed: int | None = None, engine: str = "fast") -> Run:
-    """A run of the revision: one that is done or under way, or else a new one."""
-    run = Run.of(revision, seed, engine)
-    alike = revision.runs.filter(fingerprint=run.fingerprint, background=False).defer("summary")
+    return find_or_submit(Run.of(revision, seed, engine))
+
+
+def find_or_submit(run: Run) -> Run:
+    """An equal run of the same revision that is done or under way, or else this one, queued."""
+    alike = run.revision.runs.filter(fingerprint=run.fingerprint, background=False).defer("summary")
     if existing := alike.exclude(status__in=[Status.FAILED, Status.CANCELLED]).first():
         return existing
     submit(run)
     return run
 
 
-def run_with(base: Run, edits: dict[str, Any], note: str, author: str) -> Run:
-    """Save the run's scenario with these edits as a new revision, and run that in the same way."""
-    revision = editing.change(base.revision, base.changes | edits, note, author)
-    return run_of(revision, base.seed, base.engine)
+def run_with(base: Run, edits: dict[str, Any], note: str, author: str, keep: bool) -> Run:
+    """Run again with these edits too. With `keep`, they are first saved as a new revision."""
+    changes = chain_changes(base.changes, edits)
+    if base.changes:
+        note = f"{base.note or editing.describe(base.revision.load(), base.load())}; {note}"
+    if keep:
+        return run_of(editing.change(base.revision, changes, note, author), base.seed, base.engine)
+    run = Run.of(base.revision, base.seed, base.engine, changes, note=storable(note))
+    run.load()  # a wrong change is refused now, not by the worker
+    return find_or_submit(run)
 
 
-def run_with_roles(base: Run, changes: list[dict[str, Any]], round: int | None, author: str) -> Run:
+def run_with_roles(
+    base: Run, changes: list[dict[str, Any]], round: int | None, author: str, keep: bool
+) -> Run:
     """Each change goes where the value in force in that round is written, which may be an event."""
     scenario = base.load()
     time = ((round or scenario.rounds) - 1) * scenario.allocator.interval
@@ -39,7 +52,7 @@ def run_with_roles(base: Run, changes: list[dict[str, Any]], round: int | None, 
     ]
     edits = {setting_path(scenario, role, field, time): value for role, field, value in settings}
     words = [f"the {field} of {role} to {_in_words(value)}" for role, field, value in settings]
-    return run_with(base, edits, f"Set {phrases.names(words)}" if words else "", author)
+    return run_with(base, edits, f"Set {phrases.names(words)}" if words else "", author, keep)
 
 
 def _in_words(setting: float | str) -> str:

@@ -6,19 +6,23 @@ import django_filters
 from django.db.models import F, QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import mixins, viewsets
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.errors import InputError, Problem
 from explorer.api.deletion import DeletionMixin
+from explorer.api.errors import Conflict
 from explorer.api.parameters import validated
 from explorer.api.tables import TableListMixin
 from explorer.jobs.api import JobActions
 from explorer.jobs.queue import submit
 from explorer.runs.models import Run
 from explorer.runs.serializers import NewRunSerializer, RunDetailSerializer, RunSerializer
-from explorer.scenarios.api import find_revision
+from explorer.scenarios import editing
+from explorer.scenarios.api import author, find_revision
 from explorer.scenarios.models import Revision, Scenario
+from explorer.scenarios.serializers import RevisionDetailSerializer
 
 RUNS = Run.objects.annotate(
     scenario=F("revision__scenario"),
@@ -91,3 +95,20 @@ class RunViewSet(
         if run.changes:
             run.load()  # a wrong change is refused now, not by the worker
         return start(run)
+
+    @extend_schema(request=None, responses={201: RevisionDetailSerializer})
+    @action(detail=True, methods=["post"])
+    def keep(self, request: Request, pk: str) -> Response:
+        """Save the run's revision, with the run's changes, as the scenario's next revision.
+
+        Asking again gives the same revision.
+        """
+        run = self.get_object()
+        if not run.changes:
+            raise Conflict(f"Run {run.pk} has no changes of its own to keep.")
+        if run.kept_as:
+            revision = find_revision(run.revision.scenario, run.kept_as)
+        else:
+            revision = editing.change(run.revision, run.changes, run.note, author(request))
+            Run.objects.filter(pk=run.pk).update(kept_as=revision.number)
+        return Response(RevisionDetailSerializer(revision).data, status=201)

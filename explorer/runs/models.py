@@ -25,6 +25,8 @@ class Engine(models.TextChoices):
 class Run(Job):
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="runs")
     changes = PackedField(default=dict, help_text="Values by field path, on top of the revision.")
+    note = models.TextField(blank=True, help_text="Its changes in words, if it tries a what-if.")
+    kept_as = models.PositiveIntegerField(null=True, help_text="The revision made of its changes.")
     seed = models.BigIntegerField()
     engine = models.CharField(max_length=10, choices=Engine, default=Engine.FAST)
     profile = models.BooleanField(default=False)
@@ -42,9 +44,9 @@ class Run(Job):
         seed: int | None = None,
         engine: str = "fast",
         changes: Mapping[str, Any] | None = None,
-        **options: bool,
+        **options: bool | str,
     ) -> "Run":
-        """An unsaved run, for `submit`. The options are `profile` and `background`."""
+        """An unsaved run, for `submit`. The options are `profile`, `background` and `note`."""
         run = cls(revision=revision, engine=engine, changes=dict(changes or {}), **options)
         if seed is None:
             seed = run.load().seed if run.changes else revision.seed

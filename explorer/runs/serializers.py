@@ -22,7 +22,7 @@ class RunSerializer(JobSerializer):
         fields = [
             *JobSerializer.Meta.fields,
             *("url", "scenario", "scenario_name", "revision", "changes", "seed", "engine"),
-            *("profile", "background", "rounds", "offers", "outdated"),
+            *("profile", "background", "rounds", "offers", "outdated", "note", "kept_as"),
         ]
 
 

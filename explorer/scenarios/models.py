@@ -51,6 +51,9 @@ class Revision(models.Model):
             models.UniqueConstraint(fields=["scenario", "number"], name="one_revision_a_number")
         ]
 
+    def get_absolute_url(self) -> str:
+        return f"/scenarios/{self.scenario_id}/?revision={self.number}"
+
     def load(self) -> allocator.scenario.Scenario:
         return load_revision(self.pk, self.digest)
 

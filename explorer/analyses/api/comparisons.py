@@ -29,6 +29,7 @@ from explorer.jobs.queue import submit
 from explorer.runs.models import Run
 from explorer.scenarios.api import author, find_revision
 from explorer.scenarios.models import Revision, Scenario
+from explorer.scenarios.serializers import field_changes
 
 SIDES = ("before", "after")
 COMPARISONS = Comparison.objects.select_related(
@@ -45,10 +46,14 @@ class ComparedRunSerializer(serializers.ModelSerializer[Run]):
     scenario = serializers.IntegerField(source="revision.scenario_id")
     scenario_name = serializers.CharField(source="revision.scenario.name")
     revision = serializers.IntegerField(source="revision.number")
+    changes = field_changes()
 
     class Meta:
         model = Run
-        fields = ["id", "scenario", "scenario_name", "revision", "seed", "engine", "rounds"]
+        fields = [
+            *("id", "scenario", "scenario_name", "revision", "seed", "engine", "rounds"),
+            *("changes", "note", "kept_as"),
+        ]
 
 
 class ComparisonSerializer(JobSerializer):
@@ -75,7 +80,7 @@ def _one_of(rows: QuerySet[Any]) -> Any:
 
 class NewComparisonSerializer(serializers.Serializer[Any]):
     """Give before_run and after_run; or scenario, before and after (numbers of revisions); or run
-    and changes; or explanation and remedy (its place, from 0). The last two save a revision."""
+    and changes; or explanation and remedy (its place, from 0). The last two make a new run."""
 
     before_run = _one_of(Run.objects.defer("summary"))
     after_run = _one_of(Run.objects.defer("summary"))
@@ -88,6 +93,11 @@ class NewComparisonSerializer(serializers.Serializer[Any]):
     remedy = serializers.IntegerField(required=False, min_value=0)
     round = serializers.IntegerField(
         default=None, min_value=1, help_text="Whose settings `changes` replace; or the last."
+    )
+    keep = serializers.BooleanField(
+        default=True,
+        help_text="Whether a what-if or a remedy is saved as a revision. If false, it is only "
+        "the new run's `changes`, until runs/ID/keep/.",
     )
     seeds = serializers.IntegerField(
         default=DEFAULT_SEEDS, min_value=2, max_value=MAX_COMPARISON_SEEDS
@@ -102,12 +112,13 @@ def _runs_to_compare(asked: dict[str, Any], who: str) -> tuple[Run, Run]:
             old, new = find_revision(scenario, before), find_revision(scenario, after)
             return run_of(old), run_of(new)
         case {"run": run, "changes": changes}:
-            return run, run_with_roles(run, changes, asked["round"], who)
+            return run, run_with_roles(run, changes, asked["round"], who, asked["keep"])
         case {"explanation": explanation, "remedy": place}:
             remedies, run = explanation.result["remedies"], explanation.subject
             if place >= len(remedies):
                 raise InputError(Problem(f"It has {len(remedies)} remedies.", field="remedy"))
-            return run, run_with(run, remedies[place]["edits"], remedies[place]["change"], who)
+            remedy = remedies[place]
+            return run, run_with(run, remedy["edits"], remedy["change"], who, asked["keep"])
     raise InputError(
         "Give before_run and after_run; or scenario, before and after; or run and changes; "
         "or explanation and remedy."
