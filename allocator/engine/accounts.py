@@ -22,14 +22,22 @@ class Account(Protocol):
 
     def terms(self, role: Role) -> Terms: ...
 
+    def required_for(self, role: Role) -> Quantities:
+        """The part of `required` that is for this role and those below it."""
+
+    def rooms(self, role: Role) -> dict[Role, Limits]:
+        """What each limit that binds the role leaves it, by the role that has the limit."""
+
     def charge(self, role: Role, granted: Quantities) -> bool:
         """Count a grant of plain resources. False if the account leaves it for the next round."""
 
 
 def open_account(cluster: Cluster, top: Role) -> Account:
-    if cluster.config.quota_model == "hierarchical":
-        return TreeAccount(cluster.roles.with_quota[top])
-    return MesosAccount(top)
+    return account_for(cluster.config.quota_model, top, cluster.roles.with_quota[top])
+
+
+def account_for(model: str, top: Role, with_quota: Iterable[Role]) -> Account:
+    return TreeAccount(with_quota) if model == "hierarchical" else MesosAccount(top)
 
 
 class MesosAccount:
@@ -43,6 +51,12 @@ class MesosAccount:
 
     def terms(self, role: Role) -> Terms:
         return (self.required, self._room) if role is self._role else NO_TERMS
+
+    def required_for(self, role: Role) -> Quantities:
+        return self.required if role is self._role else {}
+
+    def rooms(self, role: Role) -> dict[Role, Limits]:
+        return {role: self._room} if role is self._role else {}
 
     def charge(self, role: Role, granted: Quantities) -> bool:
         if role is not self._role:
@@ -90,15 +104,22 @@ class TreeAccount:
     def terms(self, role: Role) -> Terms:
         claim: Quantities = {}
         room: Limits = {}
-        others: Quantities = {}  # What the branches that do not lead to `role` require.
-        on_path: Quantities = {}
-        for branch in filter(None, map(self._branches.get, role.lineage)):
-            claim = plus(claim, branch.unpromised)
-            others = plus(others, minus(branch.promised, on_path))
-            on_path = branch.required
-            for name, left in room_under(branch.room, others).items():
+        for above, left_under in self.rooms(role).items():
+            claim = plus(claim, self._branches[above].unpromised)
+            for name, left in left_under.items():
                 room[name] = min(left, room.get(name, left))
         return nonzero({name: min(n, room.get(name, n)) for name, n in claim.items()}), room
+
+    def rooms(self, role: Role) -> dict[Role, Limits]:
+        rooms = {}
+        others: Quantities = {}  # What the branches that do not lead to `role` require.
+        on_path: Quantities = {}
+        for above in role.lineage:
+            if branch := self._branches.get(above):
+                others = plus(others, minus(branch.promised, on_path))
+                on_path = branch.required
+                rooms[above] = room_under(branch.room, others)
+        return rooms
 
     def charge(self, role: Role, granted: Quantities) -> bool:
         for above in role.lineage:

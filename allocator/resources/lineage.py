@@ -1,7 +1,9 @@
 """Walking up the role tree by path alone."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
+
+ROOT = ""
 
 
 def parent_of(path: str) -> str:
@@ -21,3 +23,11 @@ def lineage(path: str) -> tuple[str, ...]:
 
 def with_ancestors(paths: Iterable[str]) -> list[str]:
     return sorted({above for path in paths for above in lineage(path)})
+
+
+def children_by_parent(paths: Collection[str]) -> dict[str, list[str]]:
+    """`paths` must include every ancestor. Siblings keep their order."""
+    children: dict[str, list[str]] = {path: [] for path in (ROOT, *paths)}
+    for path in paths:
+        children[parent_of(path)].append(path)
+    return children

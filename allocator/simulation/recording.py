@@ -73,6 +73,29 @@ class Recording:
     def time_of(self, round: int) -> float:
         return Clock(self.interval).time_of(round)
 
+    def round_at(self, seconds: float) -> int:
+        """The last round at or before a time."""
+        return max(1, bisect_right(range(1, self.rounds + 1), seconds, key=self.time_of))
+
+    @property
+    def duration(self) -> float:
+        return self.time_of(self.rounds + 1)
+
+    def length_of(self, first: int, last: int) -> float:
+        """The seconds for which the states after these rounds held."""
+        end = self.time_of(last + 1) if last < self.rounds else self.duration
+        return round(end - self.time_of(first), 9)
+
+    @cached_property
+    def largest_total(self) -> Quantities:
+        """The most of each resource that the cluster ever had."""
+        totals = [total for _, total in self._totals]
+        return nonzero({name: max(t.get(name, 0) for t in totals) for name in self.resources})
+
+    @cached_property
+    def roles_with_frameworks(self) -> set[str]:
+        return {role for _, role in self._frameworks.subjects}
+
     def roles_at(self, round: int) -> dict[str, RoleState]:
         """Every role of the run, by path."""
         basis = self._basis(self._checked(round))
