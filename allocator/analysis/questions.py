@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from allocator.analysis.what_if import try_changes
 from allocator.errors import InputError, Problem
-from allocator.scenario import Scenario, edit_scenario, field_path, phrases
+from allocator.scenario import Scenario, field_path, phrases
 from allocator.scenario.naming import Directory
 
 # Leaves room within the limit on a name for what a question adds to it.
@@ -25,7 +26,7 @@ def with_more_tasks(scenario: Scenario, framework: str, **tasks: Any) -> tuple[S
         field_path("frameworks", directory.group_of[ids[0]], "tasks") + "[+]": tasks,
     }
     try:
-        return edit_scenario(scenario, edits), ids[0]
+        return try_changes(scenario, edits), ids[0]
     except InputError as error:
         raise InputError(*map(_by_last_field, error.problems)) from None
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from allocator.analysis.remedies.quota import setting_path
+from allocator.analysis.what_if import setting_path
 from allocator.scenario import Scenario, phrases
 from allocator.scenario.paths import chain_changes
 from explorer.database.packing import storable

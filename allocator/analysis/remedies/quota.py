@@ -7,27 +7,15 @@ from itertools import groupby
 from allocator.analysis.quota_facts import Promise
 from allocator.analysis.remedies.levers import Edit, Lever, counts_up_to, dial
 from allocator.analysis.waiting import Wait
+from allocator.analysis.what_if import setting_path
 from allocator.engine.roles import Role
 from allocator.resources import Limits, Quantities, format_quantities
 from allocator.resources.quantities import covers, minus, plus, total
-from allocator.scenario import Scenario, field_path, phrases
+from allocator.scenario import phrases
 from allocator.scenario.capacity import cluster_total
 from allocator.scenario.quota_checks import no_quota_for
 
 WEIGHT_FACTORS = (1.25, 1.5, 2, 3, 4, 5, 10, 20, 50, 100)
-
-
-def setting_path(scenario: Scenario, role: str, field: str, time: float) -> str:
-    """Where a role's weight, guarantees or limits in force at `time` are written."""
-    action = "set_weight" if field == "weight" else "set_quota"
-    past = [
-        (event.at, position)
-        for position, event in enumerate(scenario.events)
-        if getattr(event, action) and event.subject == role and event.at <= time
-    ]
-    if past:
-        return field_path("events", max(past)[1], action, field)
-    return field_path("roles", role, field)
 
 
 def _path(wait: Wait, role: str, field: str) -> str:
