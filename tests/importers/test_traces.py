@@ -63,6 +63,8 @@ def test_a_table_as_people_save_it_gives_the_same_tasks(saved):
     [
         ("cpus;mem\n1;2.048\n", 'line 2: mem: "2.048" could be 2048 or 2 and a fraction'),
         ("cpus,arrival\n1,01/02/2024\n", "line 2: arrival: .*more than one way"),
+        ("cpus,arrival\n1,13/02/2024\n1,02/13/2024\n", "day first and others with the month"),
+        ("cpus,arrival\n1,13/02/24\n", "line 2: arrival: .*Write dates as"),
         ("cpus,mem\n-1,5\nx,5\n", "(?s)line 2: cpus: cannot be negative.*line 3: cpus: must be a"),
         ("cpus,mem\n1,nan\n", "line 2: mem: must be a number"),
         ("cpus,mem\n0,5,512\n", "line 2: This row has 3 cells"),
@@ -100,6 +102,25 @@ def test_a_wrong_trace_names_the_line_and_the_cause(text, message):
 )
 def test_what_may_have_been_misread_is_pointed_out(text, warning):
     assert warning in imported(text).report.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ("05.02.2024 14:15:00", "13.01.2024 09:30:00"),
+        ("2/5/2024 2:15 PM", "1/13/2024 9:30 AM"),
+        ("05/02/2024 15:15+01:00", "13/01/2024 9:30"),
+        ("2024/2/5 14:15", "2024.01.13 9:30"),
+    ],
+)
+def test_a_day_above_12_in_any_row_settles_the_order_of_dates(dates):
+    table = "submitted,cpus\n" + "".join(f"{date},1\n" for date in dates)
+
+    assert [arrival for *_, arrival, _ in tasks_in(table)] == [0, 23 * 86400 + 4.75 * 3600]
+
+
+def test_another_column_can_settle_the_order_of_dates():
+    assert tasks_in("start,end,cpus\n12.01.2024,13.01.2024,1\n")[0][-1] == 86400
 
 
 def test_a_requested_time_is_not_an_arrival():

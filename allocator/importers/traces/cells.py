@@ -1,30 +1,32 @@
 """Numbers and times in a table's cells."""
 
 import re
-from collections.abc import Iterable
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from itertools import islice
 
 from allocator.errors import InputError
-from allocator.importers.traces.columns import SCALES, Column
+from allocator.importers.traces.columns import RESOURCES, SCALES, TIMES, Column
+from allocator.importers.traces.dates import DATE, Order, orders_shown, timestamp
+from allocator.importers.traces.table import Table
 from allocator.scenario.times import LONGEST, parse_time
 
 MISSING = frozenset({"", "-", "na", "n/a", "null", "none", "unknown"})
 AMOUNT = re.compile(r"\+?([\d.,' \xa0\u202f]*\d\.?(?:e[+-]?\d{1,3})?)\s*([a-zµ]*)", re.ASCII)
 EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 CLOCK = re.compile(r"(?:(\d{1,5})-)?(\d{1,6}):([0-5]\d):([0-5]\d(?:\.\d+)?)", re.ASCII)
-DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(?![.,]?\d)|\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}")
-# The library reads such a date whatever follows it, and would drop a "PM" or an unknown zone.
-NAMED_MONTH = re.compile(
-    r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}( +\d\d?:\d\d(:\d\d)?( +(UTC|GMT|Z|[+-]\d{4}))?)?"
-)
 LARGEST = 1e15
+ROWS_SAMPLED = 20_000  # to learn the decimal mark
 
 
 class Cells:
-    """Reads the cells of one table, whose numbers all have the same decimal mark."""
+    """Reads the cells of one table, whose rows show its decimal mark and its order of dates."""
 
-    def __init__(self, numeric_cells: Iterable[str], separator: str) -> None:
+    def __init__(self, table: Table, columns: dict[str, Column]) -> None:
+        self._table, separator = table, table.separator
+        self._times = [columns[meaning].position for meaning in TIMES if meaning in columns]
+        self._orders: dict[int, set[Order]] = {}
+        numeric = [columns[each].position for each in RESOURCES if each in columns] + self._times
+        sample = (values for _, values in islice(table.rows(), ROWS_SAMPLED))
+        numeric_cells = (row[at] for row in sample for at in numeric if at < len(row))
         marks = set(filter(None, map(decimal_mark_of, numeric_cells)))
         # Only where a spreadsheet chose semicolons is a decimal comma as likely as a point.
         self._mark = marks.pop() if len(marks) == 1 else "." if separator == "," else None
@@ -66,7 +68,7 @@ class Cells:
             raise InputError(f'must be a number, not "{text}".') from None
 
     def time(self, cell: str, column: Column) -> float | None:
-        """Seconds: a number, `5m`, `1:30:00`, or an ISO date, which counts from 1970."""
+        """Seconds: a number, `5m`, `1:30:00`, or a date, which counts from 1970."""
         seconds: float | None
         if clock := CLOCK.fullmatch(cell):
             days, hours, minutes, rest = (float(part or 0) for part in clock.groups())
@@ -74,7 +76,7 @@ class Cells:
         elif DATE.match(cell):
             if column.meaning == "duration":
                 raise InputError(f'must be a length of time, and "{cell[:40]}" is a date.')
-            seconds = timestamp(cell)
+            seconds = timestamp(cell, lambda: self._date_orders(column))
         elif re.fullmatch(r"forever|(\d+[a-z]+\s*){2,5}", cell[:60].lower()):
             return parse_time(cell)
         else:
@@ -86,6 +88,14 @@ class Cells:
             )
         return seconds
 
+    def _date_orders(self, column: Column) -> set[Order]:
+        """What the column's own dates prove, or failing that the table's other dates."""
+        if not self._orders:
+            for at in self._times:
+                cells = (row[at] for _, row in self._table.rows() if at < len(row))
+                self._orders[at] = orders_shown(cells)
+        return self._orders[column.position] or set().union(*self._orders.values())
+
 
 def decimal_mark_of(cell: str) -> str | None:
     """The decimal mark that this number shows beyond doubt, if any."""
@@ -94,17 +104,3 @@ def decimal_mark_of(cell: str) -> str | None:
         return None
     marks = re.findall(r"[.,]", number[1])
     return marks[-1] if marks.count(marks[-1]) == 1 else {".": ",", ",": "."}[marks[-1]]
-
-
-def timestamp(cell: str) -> float:
-    try:
-        if NAMED_MONTH.fullmatch(cell):
-            moment = parsedate_to_datetime(cell if ":" in cell else f"{cell} 00:00")
-        else:
-            moment = datetime.fromisoformat(cell.replace("/", "-").removesuffix(" UTC"))
-    except (ValueError, OverflowError):
-        raise InputError(
-            f'"{cell[:40]}" could be read in more than one way, or is no date. '
-            "Write dates as 2024-01-31 09:30:00."
-        ) from None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import islice
 
 from allocator.errors import InputError, Problem
 from allocator.importers.traces.cells import Cells
@@ -19,7 +18,6 @@ from allocator.scenario.times import FOREVER
 
 OF_TASKS = (*TIMES, "role", "framework")
 TOTALS = ("total", "totals", "sum", "grand total")
-ROWS_SAMPLED = 20_000  # to learn the decimal mark
 
 
 def read_table(table: Table) -> Trace:
@@ -63,9 +61,7 @@ def choose_columns(table: Table) -> dict[str, Column]:
 def read_rows(
     table: Table, columns: dict[str, Column], trace: Trace, add: Callable[[Row, Trace], None]
 ) -> None:
-    numeric = [columns[meaning].position for meaning in (*RESOURCES, *TIMES) if meaning in columns]
-    sample = (values for _, values in islice(table.rows(), ROWS_SAMPLED))
-    cells = Cells((row[at] for row in sample for at in numeric if at < len(row)), table.separator)
+    cells = Cells(table, columns)
     width = max(position for position, heading in enumerate(table.headings, 1) if heading.strip())
     problems: list[Problem] = []
     blanks: Counter[str] = Counter()
