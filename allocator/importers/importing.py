@@ -6,7 +6,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from allocator.errors import InputError, Problem
-from allocator.files import read_text
+from allocator.formats import InputFile, Purpose, read_as
+from allocator.importers.documents import JsonText, ScenarioText, read_json
 from allocator.importers.draft import Draft
 from allocator.importers.mesos.cluster import add_cluster, printable
 from allocator.importers.mesos.flags import apply_flags
@@ -14,7 +15,7 @@ from allocator.importers.mesos.merging import merge
 from allocator.importers.mesos.records import Dump
 from allocator.importers.mesos.resources import ResourceReader
 from allocator.importers.mesos.roles import apply_roles
-from allocator.importers.recognition import FETCH, ScenarioText, recognise
+from allocator.importers.refusals import FETCH
 from allocator.importers.report import Report, figures_of
 from allocator.importers.traces.records import Trace, Window
 from allocator.importers.traces.workload import add_workload
@@ -129,9 +130,9 @@ def read_files(files: Sequence[tuple[str, bytes]], base: Scenario | None) -> Con
             continue
         seen.add(data)
         try:
-            text, warnings = read_text(data)
-            contents.notes += [Problem(warning, name) for warning in warnings]
-            for piece in recognise(text, resources):
+            read = read_as(Purpose.SCENARIO, file := InputFile(data))
+            contents.notes += [Problem(warning, name) for warning in file.decoded.warnings]
+            for piece in read_json(read.text, resources) if isinstance(read, JsonText) else [read]:
                 contents.add(name, piece)
         except InputError as error:
             problems += error.in_file(name).problems

@@ -2,7 +2,7 @@
 
 from allocator.profiling.callgraph import CallCounter, CallGraph, to_pstats
 from allocator.profiling.costs import Change, FunctionCost, function_costs, largest_changes
-from allocator.profiling.readers import looks_like_profile, read_profiles
+from allocator.profiling.readers import read_profiles
 from allocator.profiling.sampler import Sampler, sample
 from allocator.profiling.stacks import Stacks
 from allocator.profiling.svg import to_svg
@@ -17,7 +17,6 @@ __all__ = [
     "Stacks",
     "function_costs",
     "largest_changes",
-    "looks_like_profile",
     "read_profiles",
     "sample",
     "to_folded",

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from allocator.errors import InputError
 from allocator.examples import EXAMPLES
+from allocator.formats import purpose_of
 from allocator.limits import MAX_STACK_DEPTH
-from allocator.profiling import looks_like_profile, read_profiles, to_folded
+from allocator.profiling import read_profiles, to_folded
 
 FOLDED = "main;std::map<int, int>::find 3\nmain;parse 1\nmain;std::map<int, int>::find 2\n"
 SCRIPT = """\
@@ -161,7 +162,7 @@ def test_a_title_that_ends_in_a_number_is_not_a_stack():
 
 def test_a_large_file_is_recognised_wherever_its_start_is_cut():
     for padding in range(3):
-        assert looks_like_profile(("x" * padding + "main;名前の関数 1\n" * 20_000).encode())
+        assert purpose_of(("x" * padding + "main;名前の関数 1\n" * 20_000).encode()) == "profile"
 
 
 def test_a_trailing_separator_is_a_nameless_frame_unless_every_line_has_one():
@@ -339,7 +340,7 @@ def test_a_file_reads_the_same_however_it_was_saved(text):
     ]
 
     for data in saved:
-        assert looks_like_profile(data)
+        assert purpose_of(data) == "profile"
         assert weights(read_profiles(data)[0]) == read(text)
 
 
@@ -375,7 +376,7 @@ def test_other_kinds_of_file_are_not_taken_for_profiles():
     others = ["name;cpus;mem\nweb; 1; 512\n", "; a log\n1 0 5 9\n2 4 1 8\n", '{"slaves": []}']
 
     for text in [*others, *(example.text() for example in EXAMPLES)]:
-        assert not looks_like_profile(text.encode())
+        assert purpose_of(text.encode()) != "profile"
 
 
 SPLINTERS = ["", "\n", " ", ";", "%", "|", "--", "-1", "0", "1e400", "9" * 400, "null", "é", "²"]
@@ -390,7 +391,7 @@ def test_a_damaged_file_gives_a_profile_or_a_clear_error(text, edits):
     for place, length, splinter in edits[:4]:
         at = int(place * len(text))
         text = text[:at] + splinter + text[at + length :]
-    looks_like_profile(text.encode())
+    purpose_of(text.encode())
     try:
         profiles = read_profiles(text.encode())
     except InputError as error:

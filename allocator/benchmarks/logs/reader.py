@@ -12,6 +12,7 @@ from allocator.benchmarks.logs.outline import Outline
 from allocator.benchmarks.logs.paste import Paste
 from allocator.benchmarks.logs.statements import statement_around
 from allocator.errors import InputError, Problem
+from allocator.formats import Evidence, Purpose, reader
 from allocator.limits import MAX_LOG_CHARACTERS, MAX_LOG_TIMINGS
 
 NO_TIMINGS = 'There are no timings here. They look like "round 0 allocate() took 155.5ms".'
@@ -22,8 +23,16 @@ _SERIES_TAG = re.compile(r" [(\[](before|after|old|new)[)\]]", re.IGNORECASE)
 _SNIFFED = 50_000
 # Stricter than the reader, since a scenario may say `interval: 1s` or "added 5 agents in 2 hours".
 _AS_MESOS_PRINTS = re.compile(r"\b(?:took|in) [\d.]+ ?(?:ns|us|ms|secs|mins|hrs)\b", re.IGNORECASE)
+# A dump or a scenario may quote a benchmark in a name or a description, and is still no log.
+_DESCRIBES_A_CLUSTER = re.compile(r'\A\s*\{\s*"|^agents\s*:', re.MULTILINE)
 
 
+@reader(
+    "the output of Mesos's benchmarks",
+    Purpose.BENCHMARK_LOG,
+    Evidence.SYNTAX,
+    lambda file: looks_like_log(file.start),
+)
 def read_log(text: str) -> Log:
     """Every timing in the text, in order. Text without any gives an empty log, not an error."""
     _check_size(text)
@@ -84,6 +93,8 @@ def read_logs(files: Iterable[tuple[str, str]]) -> Log:
 
 def looks_like_log(text: str) -> bool:
     """Whether the start of the text names a Mesos benchmark, or reports a time as one does."""
+    if _DESCRIBES_A_CLUSTER.search(text):
+        return False
     paste = Paste(text[:_SNIFFED])
     if "_BENCHMARK_Test" in paste.text:
         return True

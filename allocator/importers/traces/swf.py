@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from allocator.errors import InputError, Problem
+from allocator.formats import Evidence, InputFile, Purpose, reader
 from allocator.importers.traces.records import Job, Owner, Trace
+from allocator.importers.traces.table import find_table
 from allocator.limits import MAX_PROBLEMS, MAX_TASKS
 from allocator.scenario import Assumption
 from allocator.scenario.amounts import bundle_from
@@ -36,11 +38,15 @@ class Record(NamedTuple):
     group: int
 
 
-def looks_like_swf(text: str) -> bool:
-    start = "\n".join(line for line in text[:100_000].split("\n")[:200] if len(line) < 1000)
-    return bool(HEADER_LINE.search(start) or JOB_LINE.search(start))
+def looks_like_swf(file: InputFile) -> bool:
+    """A table of 18 numbers is told from a log by its header, which is not a comment."""
+    start = "\n".join(line for line in file.start.split("\n")[:200] if len(line) < 1000)
+    uncommented = re.sub(r"(?m)^\s?;.*", "", start)
+    is_log = HEADER_LINE.search(start) or JOB_LINE.search(start)
+    return bool(is_log) and not find_table(uncommented).has_resources
 
 
+@reader("a workload log", Purpose.SCENARIO, Evidence.LAYOUT, looks_like_swf)
 def read_swf(text: str) -> Trace:
     trace = Trace("Standard Workload Format")
     records = list(read_records(text))

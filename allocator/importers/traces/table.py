@@ -25,10 +25,6 @@ class Table(NamedTuple):
     def has_resources(self) -> bool:
         return any(column.meaning in RESOURCES for column in self.columns)
 
-    @property
-    def is_commented(self) -> bool:
-        return self.separator.join(self.headings).lstrip().startswith(";")
-
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row below the header that holds anything, with its line."""
         lines = islice(StringIO(self.text), self.header_line, None)
@@ -45,8 +41,8 @@ class Table(NamedTuple):
             raise InputError(Problem(f"This row is not valid CSV: {error}.", line=line)) from None
 
 
-def find_table(text: str) -> Table | None:
-    """The header is the early line that names most known columns, if one is a resource."""
+def find_table(text: str) -> Table:
+    """The header is the early line that names most known columns."""
     found = []
     lines = text[:100_000].split("\n")[:LINES_ABOVE_HEADER]
     for number, line in enumerate(lines, start=1):
@@ -54,8 +50,7 @@ def find_table(text: str) -> Table | None:
             headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             columns = list(filter(None, map(column_for, headings, range(len(headings)))))
             found.append(Table(text, separator, number, headings, columns))
-    best = max(found, key=lambda table: (len(table.columns), table.has_resources))
-    return best if best.has_resources else None
+    return max(found, key=lambda table: (len(table.columns), table.has_resources))
 
 
 def looks_like_table(text: str) -> bool:

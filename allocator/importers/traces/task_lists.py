@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 
 from allocator.errors import InputError, Problem
+from allocator.formats import Evidence, InputFile, Purpose, reader, refuse
 from allocator.importers.traces.cells import Cells
 from allocator.importers.traces.columns import RESOURCES, TIMES, Column
 from allocator.importers.traces.misreadings import unused_columns, warnings_about
 from allocator.importers.traces.records import SINCE_1970, Job, Owner, Trace
 from allocator.importers.traces.rows import Row
-from allocator.importers.traces.table import Table
+from allocator.importers.traces.table import Table, find_table, looks_like_table
 from allocator.limits import MAX_AGENTS, MAX_PROBLEMS, MAX_TASKS
 from allocator.resources.role_names import check_role
 from allocator.scenario.phrases import names, plural
@@ -20,7 +21,22 @@ OF_TASKS = (*TIMES, "role", "framework")
 TOTALS = ("total", "totals", "sum", "grand total")
 
 
-def read_table(table: Table) -> Trace:
+def is_table(file: InputFile) -> bool:
+    return find_table(file.start).has_resources
+
+
+refuse(
+    Purpose.SCENARIO,
+    Evidence.HINT,
+    lambda file: looks_like_table(file.start),
+    "This table has no column of resources. Its header must name cpus, mem, disk or gpus, "
+    "and may name arrival, duration, role, framework and count.",
+)
+
+
+@reader("a table of jobs or nodes", Purpose.SCENARIO, Evidence.LAYOUT, is_table)
+def read_table(text: str) -> Trace:
+    table = find_table(text)
     columns = choose_columns(table)
     headings = {re.sub(r"\W|_", "", heading.lower()) for heading in table.headings}
     from_alibaba = {"cpumilli", "memorymib"} <= headings

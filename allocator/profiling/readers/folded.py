@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from allocator.errors import InputError, Problem
+from allocator.formats import Evidence, Purpose, reader
 from allocator.limits import MAX_STACK_DEPTH
 from allocator.profiling.stacks import Stacks
 
@@ -52,6 +53,9 @@ def recognises(head: str) -> bool:
     return nested and 2 * len(stacks) >= len(lines)
 
 
+@reader(
+    "a file of folded stacks", Purpose.PROFILE, Evidence.LAYOUT, lambda file: recognises(file.start)
+)
 def read(text: str) -> list[Stacks]:
     lines: list[Line] = []
     skipped: list[Line] = []

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from allocator.errors import InputError
+from allocator.formats import Evidence, Purpose, reader
 from allocator.profiling.readers.events import check_profile_count, perf_unit
 from allocator.profiling.readers.report_levels import rows_of_levels
 from allocator.profiling.readers.report_rows import Row, Section, read_sections
@@ -25,6 +26,12 @@ def recognises(head: str) -> bool:
     return "%" in head and bool(read_sections(head))
 
 
+@reader(
+    "the output of `perf report`",
+    Purpose.PROFILE,
+    Evidence.SYNTAX,
+    lambda file: recognises(file.start),
+)
 def read(text: str) -> list[Stacks]:
     sections = read_sections(text)
     check_profile_count(sum(len(section.events) for section in sections))

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from allocator.formats import Evidence, Purpose, reader
 from allocator.profiling.readers.events import check_profile_count, perf_unit
 from allocator.profiling.readers.script_lines import (
     TIME,
@@ -66,6 +67,12 @@ def recognises(head: str) -> bool:
     return framed > 0 and 5 * framed >= min(len(lines), 200)
 
 
+@reader(
+    "the output of `perf script`",
+    Purpose.PROFILE,
+    Evidence.SYNTAX,
+    lambda file: recognises(file.start),
+)
 def read(text: str) -> list[Stacks]:
     events: defaultdict[str, Counter[tuple[tuple[Frame, ...], int | None]]] = defaultdict(Counter)
     for sample in _samples(text):

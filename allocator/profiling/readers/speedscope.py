@@ -10,6 +10,7 @@ import orjson
 from pydantic import BaseModel, FailFast, Field, ValidationError
 
 from allocator.errors import InputError, Problem
+from allocator.formats import Evidence, Purpose, reader
 from allocator.profiling.names import package_of
 from allocator.profiling.readers.events import check_profile_count
 from allocator.profiling.stacks import ROOT, Stacks, check_depth
@@ -71,6 +72,10 @@ def recognises(head: str) -> bool:
     )
 
 
+@reader(
+    "a speedscope file", Purpose.PROFILE, Evidence.SIGNATURE, lambda file: recognises(file.start)
+)
+@reader("", Purpose.PROFILE, Evidence.HINT, lambda file: re.match(r'\{\s*"', file.start))
 def read(text: str) -> list[Stacks]:
     file = _parse(text)
     check_profile_count(len(file.profiles))

@@ -1,6 +1,5 @@
 """Home's drop zone, which takes any supported file and tells the kinds apart by their content."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -9,10 +8,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.benchmarks.logs import looks_like_log
 from allocator.errors import InputError, Problem
 from allocator.files import read_text
-from allocator.profiling import looks_like_profile
+from allocator.formats import Purpose, purpose_of
 from explorer.api.uploads import uploaded_files
 from explorer.benchmarks.logs import store_logs
 from explorer.benchmarks.models import BenchmarkLog
@@ -25,9 +23,6 @@ from explorer.scenarios.serializers import UploadSerializer
 Files = list[tuple[str, bytes]]
 Stored = list[Scenario] | list[Profile] | list[BenchmarkLog]
 
-# A dump or a scenario may quote a benchmark in a name or a description, and is still no log.
-DESCRIBES_A_CLUSTER = re.compile(r'\A\s*\{\s*"|^agents\s*:', re.MULTILINE)
-
 
 @extend_schema(request={"multipart/form-data": UploadSerializer}, responses={201: dict})
 @api_view(["POST"])
@@ -36,13 +31,13 @@ def upload(request: Request) -> Response:
 
     `created` lists what was stored. `problems` says why anything else was not.
     """
-    by_kind: dict[str, Files] = defaultdict(list)
+    by_kind: dict[Purpose, Files] = defaultdict(list)
     for name, data in uploaded_files(request):
-        by_kind[kind_of(data)].append((name, data))
-    store: dict[str, Callable[[Files], Stored]] = {
-        "scenario": lambda files: [import_upload(request, files)[0]],
-        "profile": store_profiles,
-        "benchmark log": store_benchmark_logs,
+        by_kind[purpose_of(data)].append((name, data))
+    store: dict[Purpose, Callable[[Files], Stored]] = {
+        Purpose.SCENARIO: lambda files: [import_upload(request, files)[0]],
+        Purpose.PROFILE: store_profiles,
+        Purpose.BENCHMARK_LOG: store_benchmark_logs,
     }
     created: list[dict[str, str]] = []
     problems: list[Problem] = []
@@ -55,17 +50,6 @@ def upload(request: Request) -> Response:
     if not created:
         raise InputError(*problems)
     return Response({"created": created, "problems": list(map(str, problems))}, status=201)
-
-
-def kind_of(data: bytes) -> str:
-    if looks_like_profile(data):
-        return "profile"
-    try:
-        text = read_text(data).text
-    except InputError:
-        return "scenario"  # the importer gives the same error, with the file's name
-    is_log = not DESCRIBES_A_CLUSTER.search(text) and looks_like_log(text)
-    return "benchmark log" if is_log else "scenario"
 
 
 def store_profiles(files: Files) -> list[Profile]:

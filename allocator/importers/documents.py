@@ -1,4 +1,4 @@
-"""What a file is, going by its content; and if it cannot be imported, what to fetch instead."""
+"""Scenario files, and JSON that may be a scenario or a Mesos master's replies."""
 
 import re
 from collections.abc import Iterator
@@ -7,22 +7,20 @@ from typing import Any, NamedTuple
 import orjson
 
 from allocator.errors import InputError, Problem
+from allocator.formats import Evidence, Purpose, reader
 from allocator.importers.mesos.records import Dump
 from allocator.importers.mesos.replies import read_reply
 from allocator.importers.mesos.resources import ResourceReader
-from allocator.importers.traces.records import Trace
-from allocator.importers.traces.swf import looks_like_swf, read_swf
-from allocator.importers.traces.table import find_table, looks_like_table
-from allocator.importers.traces.task_lists import read_table
+from allocator.importers.refusals import FETCH, SUPPORTED
 from allocator.limits import MAX_FILES
 from allocator.scenario import Scenario
 
-START = 100_000  # characters that are enough to tell
-FETCH = "Fetch the leading master's state: curl -fsSL http://MASTER:5050/state -o state.json"
-SCENARIO_SECTION = re.compile(r"^[ {]{0,8}(agents|frameworks) *:", re.MULTILINE | re.IGNORECASE)
+SCENARIO_SECTION = re.compile(
+    r"^[ {]{0,8}(agents|frameworks) *:(?!:)", re.MULTILINE | re.IGNORECASE
+)
 SCENARIO_KEY = re.compile(rf"^ *[\"']?({'|'.join(Scenario.model_fields)})[\"']? *:", re.M | re.I)
 # A title, the headers of `curl -i` or a RecordIO length may come first.
-JSON_START = re.compile(r'(?:.{0,1000}\n){0,40}?[ \t]*(?=\{\s*["}]|\[\s*[\[{\]]|\{\s*$)')
+JSON_START = re.compile(r'(?:.{0,1000}\n){0,40}?[ \t]*(?=\{\s*["}]|\[\s*[\[{\]](?![a-z])|\{\s*$)')
 
 
 class ScenarioText(NamedTuple):
@@ -30,51 +28,27 @@ class ScenarioText(NamedTuple):
     kind: str = "scenario"
 
 
-def recognise(text: str, resources: ResourceReader) -> list[Dump | Trace | ScenarioText]:
-    start = text[:START].lstrip()
-    refuse_error_pages(start)
-    if SCENARIO_SECTION.search(start):
-        return [ScenarioText(text)]
-    if json_start := JSON_START.match(text):
-        return list(read_json(text, json_start.end(), resources))
-    table = find_table(text)
-    # A log's comments may list its fields, which then look like a table's header.
-    if table and not (table.is_commented and looks_like_swf(text)):
-        return [read_table(table)]
-    if looks_like_swf(text):
-        return [read_swf(text)]
-    if SCENARIO_KEY.search(start):
-        return [ScenarioText(text)]
-    if looks_like_table(text):
-        raise InputError(
-            "This table has no column of resources. Its header must name cpus, mem, disk or gpus, "
-            "and may name arrival, duration, role, framework and count."
-        )
-    raise InputError(
-        "This is not a scenario (which has agents and frameworks), a Mesos master's JSON reply, "
-        "a CSV of tasks or nodes, or a Standard Workload Format log."
-    )
+class JsonText(NamedTuple):
+    """Not parsed yet, since the replies of one import share a `ResourceReader`."""
+
+    text: str
 
 
-def refuse_error_pages(start: str) -> None:
-    if not start:
-        raise InputError(
-            f"The file is empty. A master that is not the leader answers with a redirect. {FETCH}"
-        )
-    if re.match(r"(HTTP/.*\n(.+\n)*\s*)?<[!?a-z]", start[:5000], re.IGNORECASE):
-        status = re.search(r"\b[345]\d\d [A-Z][a-z]+( [A-Z][a-z]+){0,3}|Unauthorized", start)
-        said = f' that says "{status[0]}"' if status else ""
-        raise InputError(
-            f"This is an HTML page{said}, not JSON: an error, a login or the web UI. {FETCH} "
-            "(add -u USER or an Authorization header if the master needs one)"
-        )
-    refusal = r"no (leader|master)|not (the )?lead|unauthori[sz]ed|forbidden|^HTTP/\S+ [345]\d\d"
-    if len(start) < 2000 and "{" not in start and re.search(refusal, start, re.IGNORECASE):
-        raise InputError(f"This is a master's refusal or redirect, not its state. {FETCH}")
+@reader("a scenario", Purpose.SCENARIO, Evidence.HINT, lambda f: SCENARIO_KEY.search(f.start))
+@reader("a scenario", Purpose.SCENARIO, Evidence.SYNTAX, lambda f: SCENARIO_SECTION.search(f.start))
+def scenario_text(text: str) -> ScenarioText:
+    return ScenarioText(text)
 
 
-def read_json(text: str, start: int, resources: ResourceReader) -> Iterator[Dump | ScenarioText]:
+@reader("", Purpose.SCENARIO, Evidence.SYNTAX, lambda file: JSON_START.match(file.start))
+def json_text(text: str) -> JsonText:
+    return JsonText(text)
+
+
+def read_json(text: str, resources: ResourceReader) -> Iterator[Dump | ScenarioText]:
     """One reply, several run together, or a stream, of which only the first state is read."""
+    first = JSON_START.match(text, len(text) - len(text.lstrip()))
+    start = first.end() if first else 0
     for count in range(MAX_FILES):
         try:
             reply, start = next_value(text, start)
@@ -101,7 +75,7 @@ def unknown_json(reply: Any) -> InputError:
     message = "This JSON is neither a scenario nor a Mesos master's reply."
     if isinstance(reply, dict):
         message += f" Its keys are {', '.join(key[:30] for key in list(reply)[:6])}."
-    return InputError(f"{message} {FETCH}")
+    return InputError(f"{message} {SUPPORTED}")
 
 
 def is_scenario(reply: dict[str, Any]) -> bool:
