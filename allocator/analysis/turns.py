@@ -11,6 +11,7 @@ from allocator.engine.frameworks import Subscription
 from allocator.engine.offers import Grants
 from allocator.engine.order import GUARANTEES, REMAINDER, OfferOrder, agent_order
 from allocator.engine.quota import QuotaBudget
+from allocator.engine.sorters import weighted_share
 from allocator.errors import InputError
 from allocator.resources import Bundle
 from allocator.scenario import Scenario, phrases
@@ -106,7 +107,7 @@ class _Witness(Grants):
             self._order = [
                 (
                     subscription,
-                    role.rank(basis)[0],
+                    weighted_share(role, basis),
                     dominant_share(subscription.held.amounts, basis),
                 )
                 for role in order.roles()

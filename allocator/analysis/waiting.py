@@ -125,7 +125,7 @@ def _ahead_of(judge: Judge, subscription: Subscription) -> list[Subscription]:
     """Those served first: earlier in the order, or from a guarantee. By lottery, anyone may be."""
     order = OfferOrder(judge.cluster)
     subscriptions = [other for role in order.roles() for other in order.frameworks(role)]
-    if judge.cluster.config.sorter == "random":
+    if judge.cluster.sorter.drawn:
         return [other for other in subscriptions if other is not subscription]
     earlier = set(takewhile(lambda other: other is not subscription, subscriptions))
     if judge.budget.terms(subscription.role)[0]:

@@ -1,6 +1,6 @@
 """The allocator as a Mesos master sees it: calls, rounds, and ways to read the state."""
 
-from time import perf_counter
+from time import thread_time
 
 from allocator.engine.changes.agent_calls import AgentCalls
 from allocator.engine.changes.answer_calls import AnswerCalls
@@ -31,22 +31,22 @@ class Allocator(AgentCalls, AnswerCalls, FrameworkCalls, RoleCalls):
         self._interval = nanoseconds(config.allocation_interval)
 
     def advance(self, seconds: float) -> None:
-        self.cluster.now += nanoseconds(seconds)
-        self.cluster.filters.expire(self.cluster.now)
+        self.cluster.advance(nanoseconds(seconds))
 
     def allocate(self) -> Round:
-        started = perf_counter()
+        """Run one round. It is timed in CPU time, to which a busy machine adds nothing."""
+        started = thread_time()
         grants = Grants(self.cluster)
         stages = self.open_round(grants)
-        prepared = perf_counter()
+        prepared = thread_time()
         stages.serve_guarantees()
-        served = perf_counter()
+        served = thread_time()
         stages.share_remainder()
-        shared = perf_counter()
+        shared = thread_time()
         offers = grants.merge_by_recipient()
         inverse_offers = self.cluster.maintenance.make_inverse_offers(self.cluster.now)
         del grants, stages  # Freeing them is part of the round's cost.
-        ended = perf_counter()
+        ended = thread_time()
         seconds = {
             "prepare": prepared - started,
             "guarantees": served - prepared,

@@ -1,7 +1,7 @@
 """The cluster's one state, and the few moves by which resources change hands."""
 
 from allocator.engine.agents import Agent
-from allocator.engine.config import Config
+from allocator.engine.config import SECOND, Config
 from allocator.engine.fairness import ShareBasis, share_basis
 from allocator.engine.filters import Filters
 from allocator.engine.frameworks import Framework, Subscription
@@ -10,6 +10,8 @@ from allocator.engine.journal import Journal
 from allocator.engine.ledger import post
 from allocator.engine.maintenance import Maintenance
 from allocator.engine.roles import Role, RoleTree
+from allocator.engine.sorters import SORTERS
+from allocator.engine.usage import UsageHistory
 from allocator.resources import EMPTY, Bundle, Quantities
 from allocator.resources.kinds import RESERVED, REVOCABLE, SHARED
 from allocator.resources.quantities import minus, plus
@@ -20,11 +22,15 @@ class Cluster:
 
     def __init__(self, config: Config) -> None:
         self.config = config
+        self.sorter = SORTERS[config.sorter]
         self.now = 0
         self.journal = Journal()
         self.agents: dict[str, Agent] = {}
         self.frameworks: dict[str, Framework] = {}
         self.roles = RoleTree(self.journal)
+        self.usage = None
+        if self.sorter.needs_history:
+            self.usage = UsageHistory(self.roles, config.half_life)
         self.filters = Filters(self.journal)
         self.maintenance = Maintenance()
         self.whitelist: frozenset[str] | None = None
@@ -40,6 +46,13 @@ class Cluster:
     def share_basis(self) -> ShareBasis:
         return share_basis(self.total, self.config.fairness_exclude)
 
+    def advance(self, nanoseconds: int) -> None:
+        self.now += nanoseconds
+        self.filters.expire(self.now)
+        if self.usage and nanoseconds:
+            self.usage.advance(self.now / SECOND, self.share_basis)
+            self.journal.rescaled = True
+
     def headroom(self) -> Quantities:
         """What could still go to a guarantee: all that is not held, reserved or revocable."""
         root = self.roles.root
@@ -53,10 +66,10 @@ class Cluster:
         return framework.subscriptions[role]
 
     def update_standing(self, subscription: Subscription) -> None:
-        """Bring a subscription's tracking and eligibility in line with its subscription."""
+        """Work out anew whether a subscription counts in its role, and can be offered to."""
         tracked = subscription.subscribed or bool(subscription.holdings)
         if tracked != (subscription in subscription.role.subscriptions):
-            (self.roles.track if tracked else self.roles.untrack)(subscription)
+            (self._track if tracked else self.roles.untrack)(subscription)
         eligible = (
             subscription.subscribed
             and subscription.framework.active
@@ -106,7 +119,7 @@ class Cluster:
     ) -> None:
         """Record what a framework already holds on an agent that has just joined."""
         if subscription not in subscription.role.subscriptions:
-            self.roles.track(subscription)
+            self._track(subscription)
         held = allocated + offered
         agent.overdrawn |= not agent.available.contains(held.without(SHARED))
         self.accept(self.grant(subscription, agent, held), allocated)
@@ -145,6 +158,11 @@ class Cluster:
         post(subscription.held_ledgers, agent.id, converted, 1)
         self.set_total(agent, (agent.total - consumed + converted).shared_once())
         self._note_change(subscription)
+
+    def _track(self, subscription: Subscription) -> None:
+        self.roles.track(subscription)
+        if self.usage:
+            self.usage.recall(subscription.role, subscription)
 
     def _take_off_offer(self, holding: Holding, resources: Bundle) -> None:
         holding.offered -= resources

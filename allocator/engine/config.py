@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from allocator.engine.sorters import sorter_fault
 from allocator.errors import InputError
 from allocator.resources import Quantities
 
@@ -24,12 +25,17 @@ class Config(NamedTuple):
     region: str | None = None
     sorter: str = "drf"
     quota_model: str = "mesos"
+    half_life: float = 7 * 24 * 3600.0
+    mode: str = "offers"
 
     def check(self) -> None:
         if nanoseconds(self.allocation_interval) <= 0:
             raise InputError("allocation_interval must be above zero")
         check_choice("agent_order", self.agent_order, ["id", "shuffle"])
-        check_choice("sorter", self.sorter, ["drf", "random"])
+        if not self.half_life > 0:
+            raise InputError("half_life must be above zero")
+        if why := sorter_fault(self.sorter, self.mode):
+            raise InputError(why)
         check_choice("quota_model", self.quota_model, ["mesos", "hierarchical"])
 
 

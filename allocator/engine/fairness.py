@@ -1,4 +1,4 @@
-"""Dominant resource fairness: who has how much of the cluster."""
+"""Who has how much of the cluster: the figures that sorters go by."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -14,17 +14,14 @@ ShareBasis: TypeAlias = defaultdict[str, float]
 class Contender:
     """A role, a stand-in or a framework's subscription: anything that is ranked among siblings."""
 
-    __slots__ = ("count", "held", "path", "weight")
+    __slots__ = ("count", "held", "path", "usage", "weight")
 
     def __init__(self, path: str) -> None:
         self.path = path
         self.weight = 1.0
-        self.count = 0  # Grants so far, which break ties between equal shares.
+        self.count = 0  # Grants so far, which break ties between equal keys.
         self.held = Ledger()
-
-    def rank(self, basis: ShareBasis) -> tuple[float, int, str]:
-        """The lowest rank is offered first."""
-        return dominant_share(self.held.amounts, basis) / self.weight, self.count, self.path
+        self.usage = 0.0  # Kept by `UsageHistory`, and only for a sorter that needs it.
 
 
 def share_basis(total: Mapping[str, int], excluded: Collection[str] = ()) -> ShareBasis:

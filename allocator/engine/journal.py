@@ -15,14 +15,12 @@ class Journal:
 
     def __init__(self) -> None:
         # Dicts as ordered sets: going through them in the order they came is kind to the cache.
-        self.moved: dict[
-            Subscription, None
-        ] = {}  # Its rank, eligibility or place in the tree changed.
+        self.moved: dict[Subscription, None] = {}  # Its rank, eligibility or parent changed.
         self.opened: dict[Subscription, None] = {}  # It may take offers that it could not before.
         self.agents: set[Agent] = set()  # It may have more to offer, or is gone.
         self.redefined: set[Agent] = set()  # Its total or attributes changed, or it is gone.
         self.accounts: set[Role] = set()  # Quota or consumption changed under this top-level role.
-        self.rescaled = False  # The cluster total or a weight changed, and so every share.
+        self.rescaled = False  # Any key may have changed: through the total, a weight or time.
         self.quota_changed = False
 
     def clear(self) -> None:

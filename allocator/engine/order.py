@@ -33,16 +33,21 @@ def lottery_seed(stage_ticket: int, agent: Agent | None) -> int:
     return stage_ticket + (agent.ticket if agent else 0)
 
 
+def drawn(siblings: Iterable[Sibling], seed: int) -> Iterator[Sibling]:
+    """A weighted random order, which does not depend on the order that they came in."""
+    return Lottery((s, s.weight) for s in sorted(siblings, key=attrgetter("path"))).draw(seed)
+
+
 class OfferOrder:
-    """Who comes before whom. The stage and the agent matter only to the random sorter."""
+    """Who comes before whom. The stage and the agent matter only to a sorter that draws."""
 
     def __init__(
         self, cluster: Cluster, stage: int = REMAINDER, agent: Agent | None = None
     ) -> None:
         self._root = cluster.roles.root
-        self._basis = cluster.share_basis
-        self._random = cluster.config.sorter == "random"
-        self._seed = lottery_seed(stage_ticket(cluster, stage), agent) if self._random else 0
+        self._rank = cluster.sorter.ranker(cluster.share_basis)
+        self._drawn = cluster.sorter.drawn
+        self._seed = lottery_seed(stage_ticket(cluster, stage), agent) if self._drawn else 0
 
     def roles(self) -> list[Role]:
         """The roles that have frameworks, depth first."""
@@ -57,16 +62,15 @@ class OfferOrder:
             yield role
             return
         siblings: list[Contender] = [*role.children, *filter(None, [role.stand_in])]
-        if self._random:
+        if self._drawn:
             siblings = [sibling for sibling in siblings if _can_receive(role, sibling)]
         for sibling in self._sorted(role, siblings):
             yield from self._roles_below(sibling) if isinstance(sibling, Role) else [role]
 
     def _sorted(self, parent: Contender, siblings: list[Sibling]) -> list[Sibling]:
-        if not self._random:
-            return sorted(siblings, key=lambda sibling: sibling.rank(self._basis))
-        lottery = Lottery((s, s.weight) for s in sorted(siblings, key=attrgetter("path")))
-        return list(lottery.draw(self._seed + ticket(parent.path)))
+        if not self._drawn:
+            return sorted(siblings, key=lambda sibling: self._rank(sibling, None))
+        return list(drawn(siblings, self._seed + ticket(parent.path)))
 
 
 def _can_receive(parent: Role, child: Contender) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from allocator.engine.sorters import sorter_fault
 from allocator.scenario.frameworks import EVERY_ROLE, FrameworkGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import Directory
@@ -34,6 +35,8 @@ def contradictions(scenario: Scenario, unsure: frozenset[str] = frozenset()) -> 
             yield ("events", position, event.action), why
         if (request := event.reserve or event.unreserve) and request.role == "*":
             yield ("events", position, event.action, "role"), 'nothing can be reserved to "*".'
+    if why := sorter_fault(scenario.allocator.sorter, "offers"):
+        yield ("allocator", "sorter"), why
     if "quota_model" not in unsure:
         yield from quota_faults(scenario)
 

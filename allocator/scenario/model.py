@@ -59,7 +59,8 @@ class AllocatorSettings(Section):
     offer_timeout: Period = FOREVER
     fairness_exclude: Many[Name] = Field(default_factory=list)
     filter_gpu_resources: bool = True
-    sorter: AnyCase[Literal["drf", "random"]] = "drf"
+    sorter: AnyCase[Name] = "drf"
+    """drf, asset, usage, random, or the name of a plug-in."""
     quota_model: AnyCase[Literal["mesos", "hierarchical"]] = "mesos"
     region: Name | None = None
     """The master's region. Agents in any other are remote."""

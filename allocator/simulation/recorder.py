@@ -1,7 +1,8 @@
 """Writing a recording. The work for a round is in proportion to what the round changed.
 
 The chunks are `index`, `result`, `spells`, `cluster/N` (columns for a run of rounds), and the tiles
-of two histories, `roles/...` and `frameworks/...`. Each is JSON, compressed with zlib.
+of the histories `roles/...`, `frameworks/...` and, if the sorter needs it, `usage/...`. Each is
+JSON, compressed with zlib.
 """
 
 from collections import defaultdict
@@ -35,6 +36,7 @@ class Recorder:
         self._chunks: dict[str, bytes] = {}
         self._roles = HistoryWriter("roles", self._chunks)
         self._frameworks = HistoryWriter("frameworks", self._chunks)
+        self._usage = HistoryWriter("usage", self._chunks)
         self._cluster: list[ClusterState] = []
         self._cluster_starts: list[int] = []
         self._episodes = Episodes()
@@ -57,6 +59,7 @@ class Recorder:
         self._record_cluster(round, made, digest, journal)
         self._roles.end_round(round)
         self._frameworks.end_round(round)
+        self._record_usage(round)
 
     def close(self, result: Result, totals: Sequence[tuple[int, Quantities]]) -> dict[str, bytes]:
         self._close_cluster_chunk()
@@ -75,6 +78,8 @@ class Recorder:
             "roles": self._roles.close(),
             "frameworks": self._frameworks.close(),
         }
+        if self._allocator.cluster.usage:
+            index |= {"usage": self._usage.close(), "half_life": config.half_life}
         stored = {f.name: getattr(result, f.name) for f in fields(result)}
         del stored["digests"], stored["chunks"]
         found = episodes.close(result.rounds)
@@ -130,6 +135,13 @@ class Recorder:
         declined = self._declined.get(path, {})
         self._roles.put(round, path, (*status, declined, pending, self._running[path], standing))
         self._episodes.see_role(round, path, status, pending)
+
+    def _record_usage(self, round: int) -> None:
+        cluster = self._allocator.cluster
+        if cluster.usage:
+            for subject, curve in cluster.usage.curves(cluster.share_basis).items():
+                self._usage.put(round, subject, curve)
+            self._usage.end_round(round)
 
     def _record_cluster(self, round: int, made: Round, digest: int, journal: Journal) -> None:
         cluster, whole = self._allocator.cluster, self._allocator.role_status("")

@@ -1,20 +1,21 @@
 """Reading a recording, a few chunks at a time."""
 
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any
 
 from allocator.engine.fairness import ShareBasis, dominant_share, share_basis
+from allocator.engine.sorters import SORTERS
+from allocator.engine.usage import UsageCurve
 from allocator.errors import InputError
 from allocator.resources import Quantities
 from allocator.resources.quantities import nonzero, plus
 from allocator.simulation.agenda import Clock
 from allocator.simulation.episodes import Episodes
 from allocator.simulation.history import History, Loader, unpack
-from allocator.simulation.ranking import rank_roles
+from allocator.simulation.ranking import RecordedOrder
 from allocator.simulation.recorder import FORMAT
 from allocator.simulation.result import ClusterOutcome, Outcome, Result
 from allocator.simulation.states import (
@@ -51,6 +52,8 @@ class Recording:
         self._cluster_starts: list[int] = index["cluster"]
         self._roles = History(index["roles"], load)
         self._frameworks = History(index["frameworks"], load)
+        self._usage = History(index["usage"], load) if "usage" in index else None
+        self._half_life: float = index.get("half_life", 0.0)
         self._cluster_chunk = lru_cache(1)(lambda number: self._chunk(f"cluster/{number}"))
 
     @classmethod
@@ -101,12 +104,12 @@ class Recording:
         basis = self._basis(self._checked(round))
         rows = dict(zip(self._roles.subjects, self._roles.at(round), strict=True))
         shares = {path: _share(row[4], row[5], basis) for path, row in rows.items() if row}
-        competing = {
-            path: (share / rows[path][0], rows[path][-1])
-            for path, share in shares.items()
-            if rows[path][-1] and self.sorter == "drf"
-        }
-        ranks = rank_roles(competing, basis)
+        competing = (
+            (path, row[0], _held(row[4], row[5]), row[-1])
+            for path, row in rows.items()
+            if row and row[-1]
+        )
+        ranks = order.of_roles(competing) if (order := self._order_at(round)) else {}
         return {
             path: _role_state(rows[path], shares.get(path, 0.0), ranks.get(path))
             for path in self.roles
@@ -125,21 +128,20 @@ class Recording:
     def frameworks_at(self, round: int, within: str = "") -> list[FrameworkState]:
         """Every framework in each of its roles, or only in the role `within` and below it."""
         basis, subtree = self._basis(self._checked(round)), within and f"{within}/"
-        every_subscription = self._frameworks.subjects
-        numbers = [
-            n for n, (_, role) in enumerate(every_subscription) if f"{role}/".startswith(subtree)
-        ]
-        subscriptions, rows = (
-            [every_subscription[n] for n in numbers],
-            self._frameworks.at(round, numbers),
+        every = self._frameworks.subjects
+        numbers = [n for n, (_, role) in enumerate(every) if f"{role}/".startswith(subtree)]
+        subjects = [tuple(every[number]) for number in numbers]
+        rows = dict(zip(subjects, self._frameworks.at(round, numbers), strict=True))
+        in_line = (
+            (subject, _held(row[2], row[3]), row[1])
+            for subject, row in rows.items()
+            if row[0] == "active"
         )
-        shares = [_share(row[2], row[3], basis) for row in rows]
-        ranks: list[int | None] = [None] * len(rows)
-        ahead: Counter[str] = Counter()
-        in_line = [n for n, row in enumerate(rows) if row[0] == "active" and self.sorter == "drf"]
-        for n in sorted(in_line, key=lambda n: (shares[n], rows[n][1], subscriptions[n][0])):
-            ranks[n] = ahead[subscriptions[n][1]] = ahead[subscriptions[n][1]] + 1
-        return list(map(_framework_state, subscriptions, rows, shares, ranks))
+        ranks = order.of_frameworks(in_line) if (order := self._order_at(round)) else {}
+        return [
+            _framework_state(subject, row, _share(row[2], row[3], basis), ranks.get(subject))
+            for subject, row in rows.items()
+        ]
 
     def eligible_roles_at(self, round: int) -> set[str]:
         """The roles that have a framework of their own which is active and not suppressed."""
@@ -238,6 +240,18 @@ class Recording:
         _, total = self._totals[bisect_right(self._totals, round, key=itemgetter(0)) - 1]
         return share_basis(total, self._excluded)
 
+    def _order_at(self, round: int) -> RecordedOrder | None:
+        """None if the run's sorter has no order to show, or is a plug-in that is not loaded."""
+        sorter = SORTERS.get(self.sorter)
+        if sorter is None or not sorter.has_standing_order:
+            return None
+        usage, time = {}, self.time_of(round)
+        if self._usage:
+            for subject, curve in zip(self._usage.subjects, self._usage.at(round), strict=True):
+                if curve:
+                    usage[tuple(subject)] = UsageCurve(*curve).at(time, self._half_life)
+        return RecordedOrder(sorter, self._basis(round), usage)
+
     def _with_bases(self, rows: dict[int, Row]) -> Iterator[tuple[int, Row, ShareBasis]]:
         """A share also changes when the cluster's total does."""
         rescaled = {round for round, _ in self._totals}
@@ -248,8 +262,12 @@ class Recording:
             yield round, row, basis
 
 
+def _held(allocated: Quantities, offered: Quantities) -> Quantities:
+    return plus(allocated, offered) if offered else allocated
+
+
 def _share(allocated: Quantities, offered: Quantities, basis: ShareBasis) -> float:
-    return dominant_share(plus(allocated, offered) if offered else allocated, basis)
+    return dominant_share(_held(allocated, offered), basis)
 
 
 def _role_state(row: Row | None, share: float, rank: int | None) -> RoleState:
@@ -259,7 +277,9 @@ def _role_state(row: Row | None, share: float, rank: int | None) -> RoleState:
     return RoleState(weight, share, share / weight, rank, *amounts, row[8], row[9])
 
 
-def _framework_state(subscription: Row, row: Row, share: float, rank: int | None) -> FrameworkState:
+def _framework_state(
+    subscription: Sequence[str], row: Row, share: float, rank: int | None
+) -> FrameworkState:
     return FrameworkState(subscription[0], subscription[1], row[0], share, rank, *row[2:])
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any
 
+from allocator.engine.sorters import describe_sorter
 from allocator.errors import InputError
 from allocator.resources import Bundle, format_quantities, to_units
 from allocator.resources.lineage import lineage
@@ -45,6 +46,7 @@ class Contents:
             "duration": self.scenario.duration,
             "interval": settings.interval,
             "sorter": settings.sorter,
+            "sorter_title": describe_sorter(settings.sorter)["title"],
             "quota_model": settings.quota_model,
             "roles": coloured_roles(row["role"] for row in self.roles),
             "frameworks": [choice(each) for each in self.plan.frameworks[:MOST_FRAMEWORK_CHOICES]],

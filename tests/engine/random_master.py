@@ -40,7 +40,8 @@ def random_config(random, **fixed):
         "fairness_exclude": random.choice([[], ["gpus"], ["mem"]]),
         "filter_gpu_resources": random.random() < 0.8,
         "region": "home",
-        "sorter": random.choice(["drf", "drf", "drf", "random"]),
+        "sorter": random.choice(["drf", "drf", "drf", "random", "asset", "usage"]),
+        "half_life": random.choice([0.5, 20]),
         "quota_model": random.choice(["mesos", "mesos", "hierarchical"]),
     }
     return Config(**choices | fixed)

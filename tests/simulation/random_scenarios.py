@@ -35,7 +35,7 @@ def rich(seed):
     document = _core(rng)
     pick = rng.choice
     document["allocator"] |= {
-        "sorter": pick(["drf", "drf", "random"]),
+        "sorter": pick(["drf", "drf", "random", "asset", "usage"]),
         "quota_model": pick(["mesos", "hierarchical"]),
     }
     document["agents"].append({"name": "disks", "resources": ["cpus:2;mem:2048;disk:30", *DISKS]})

@@ -83,7 +83,7 @@ def test_the_recording_says_what_the_allocator_said_after_each_round(scenario):
         for path, state in roles.items():
             status = allocator.role_status(path)._asdict()
             assert status == {name: getattr(state, name) for name in status}
-        if recording.sorter == "drf":
+        if recording.sorter != "random":
             ranked = sorted((state.rank, path) for path, state in roles.items() if state.rank)
             assert [path for _, path in ranked] == allocator.role_order()
         for state in recording.frameworks_at(round):

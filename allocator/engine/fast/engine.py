@@ -101,7 +101,7 @@ class FastRound:
             taker = self.next_taker(agent, search)
         # The order is fixed for the whole agent, so those served move only now.
         for place, parent in served.items():
-            parent.move_back(place, self.queue.basis)
+            parent.move_back(place, self.queue.rank)
         return False
 
     def next_taker(self, agent: Agent, search: Search) -> Taker | None:

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable
 from heapq import merge
 from itertools import dropwhile
 
-from allocator.engine.fairness import Contender, ShareBasis, dominant_share
+from allocator.engine.fairness import Contender
 from allocator.engine.fast.ranking import FlatRanking, Key, Ranking, ranking_of
 from allocator.engine.frameworks import Subscription
 from allocator.engine.seeded_random import Lottery, ticket
+from allocator.engine.sorters import Ranker
 
 MOST_SHORTLISTS = 10
 SHORT = 12
@@ -65,47 +66,44 @@ class Branch(Place):
     def rescale(self) -> None:
         self.stale |= self.children
 
-    def move_back(self, child: Place, basis: ShareBasis) -> None:
+    def move_back(self, child: Place, rank: Ranker) -> None:
         """Re-rank a child that was just served."""
         self.cursor = None
         if len(self.children) > 1:
-            who, old = child.contender, self.keys[child]
-            share = dominant_share(who.held.amounts, basis) / who.weight
-            self.keys[child] = new = (share, who.count, who.path, child)
+            old = self.keys[child]
+            self.keys[child] = new = rank(child.contender, child)
             self.order.replace(old, new)
             if self.shortlists:
                 self._move_in_shortlists(child, old, new)
 
     def candidates(
-        self, basis: ShareBasis, seed: int, mask: int, owners: Collection[Place]
+        self, rank: Ranker, seed: int, mask: int, owners: Collection[Place]
     ) -> Iterable[Key]:
         """The children in offer order, from the cursor on. Marked ones may be left out, unless
         they are `owners` of reservations on the agent."""
         if self.stale:
-            self.reorder(basis)
+            self.reorder(rank)
         ranking = self.order
         if self.skip_mask & mask:
-            ranking = self._rank(owners)
+            ranking = self._ranking_of(owners)
         elif mask in self.shortlists:
             ranking = self.shortlists[mask]
             if owners:
                 start = self.keys[self.cursor] if self.cursor else self.order.keys[0]
                 others = (key for key in ranking.starting_at(start) if key[3] not in owners)
-                return merge(others, self._rank(owners).starting_at(start))
+                return merge(others, self._ranking_of(owners).starting_at(start))
         return ranking.starting_at(self.keys[self.cursor]) if self.cursor else ranking.keys
 
-    def _rank(self, children: Collection[Place]) -> Ranking:
+    def _ranking_of(self, children: Collection[Place]) -> Ranking:
         return ranking_of([self.keys[child] for child in children])
 
-    def reorder(self, basis: ShareBasis) -> None:
+    def reorder(self, rank: Ranker) -> None:
         keys, stale = self.keys, self.stale
         one_by_one = len(stale) <= 1 + len(keys) // 8
         for child in stale:
             old, new = keys.get(child), None
             if child.parent is self:
-                who = child.contender
-                share = dominant_share(who.held.amounts, basis) / who.weight
-                keys[child] = new = (share, who.count, who.path, child)
+                keys[child] = new = rank(child.contender, child)
             elif old:
                 del keys[child]
             if one_by_one:
@@ -137,7 +135,7 @@ class Branch(Place):
 
 
 class LotteryBranch(Branch):
-    """A branch under the random sorter, which draws its children afresh for each agent."""
+    """A branch under a sorter that draws. It draws its children afresh for each agent."""
 
     __slots__ = ("lottery", "ticket")
 
@@ -157,11 +155,11 @@ class LotteryBranch(Branch):
     def rescale(self) -> None:
         self.lottery = None
 
-    def move_back(self, child: Place, basis: ShareBasis) -> None:
+    def move_back(self, child: Place, rank: Ranker) -> None:
         self.cursor = None
 
     def candidates(
-        self, basis: ShareBasis, seed: int, mask: int, owners: Collection[Place]
+        self, rank: Ranker, seed: int, mask: int, owners: Collection[Place]
     ) -> Iterable[Key]:
         self.stale.clear()
         if self.lottery is None:

@@ -20,9 +20,9 @@ class OfferQueue:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._new_branch = LotteryBranch if cluster.config.sorter == "random" else Branch
+        self._new_branch = LotteryBranch if cluster.sorter.drawn else Branch
         self.root = self._new_branch(cluster.roles.root)
-        self.basis = cluster.share_basis
+        self.rank = cluster.sorter.ranker(cluster.share_basis)
         self.branches: dict[Contender, Branch] = {cluster.roles.root: self.root}
         self._leaves: dict[Subscription, Place] = {}
         # By top-level role: places whose marks last only while its quota stays as tight.
@@ -35,19 +35,19 @@ class OfferQueue:
         self._rerank({subscription.role for subscription in journal.moved})
         self._clear_skips(filter(None, map(self._leaves.get, journal.opened)))
         if journal.rescaled:
-            self.basis = self._cluster.share_basis
+            self.rank = self._cluster.sorter.ranker(self._cluster.share_basis)
             for branch in self.branches.values():
                 branch.rescale()
 
     def front(self, marks: int) -> Place | None:
-        """The very first framework in DRF order, unless it or a role above has one of `marks`."""
+        """The very first framework in offer order, unless it or a role above has one of `marks`."""
         place: Any = self.root
         while not place.skip_mask & marks:
             if place.subscription:
                 leaf: Place = place
                 return leaf
             if place.stale:
-                place.reorder(self.basis)
+                place.reorder(self.rank)
             place = place.order.keys[0][3]
         return None
 

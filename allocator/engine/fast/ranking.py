@@ -2,12 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from sortedcontainers import SortedList
 
-Key: TypeAlias = tuple[float, int, str, Any]
-"""A contender's rank, then its place. Ranks never tie, so places are never compared."""
+from allocator.engine.sorters import Rank
+
+Key: TypeAlias = Rank
+"""A contender's rank, tagged with its place. Names never tie, so places are never compared."""
 
 LONGEST_FLAT = 10_000
 """Up to here, shifting one list is cheaper than `SortedList`'s bookkeeping."""

@@ -42,7 +42,7 @@ class Search:
         self.queue = queue
         self.agent_classes = agent_classes
         self.budget = budget
-        self.ticket = stage_ticket(cluster, stage) if self.config.sorter == "random" else None
+        self.ticket = stage_ticket(cluster, stage) if cluster.sorter.drawn else None
         self.seed = 0
         self.owners = NO_OWNERS
         # Frameworks met in the last search whose filters block all they could use.
@@ -91,7 +91,7 @@ class Search:
         taker = None
         skipped: list[Key] = []
         any_unmarked = branch.cursor is not None  # Those before the cursor go unseen.
-        for key in branch.candidates(self.queue.basis, self.seed, mask, owners):
+        for key in branch.candidates(self.queue.rank, self.seed, mask, owners):
             child = key[3]
             subscription = child.subscription
             if child in owners:

@@ -73,7 +73,7 @@ function summary({ counts, total, running, arriving }) {
   );
 }
 
-function totals({ total, allocated, counts, interval, duration, sorter, quota_model: model }) {
+function totals({ total, allocated, counts, interval, duration, sorter_title, quota_model }) {
   const resource = ([name, value]) => ({
     label: clipped(name),
     value: amount(name, value),
@@ -88,8 +88,8 @@ function totals({ total, allocated, counts, interval, duration, sorter, quota_mo
     },
     {
       label: "Policy",
-      value: sorter === "drf" ? term("drf", "DRF") : "Random",
-      hint: model === "mesos" ? "Mesos quota" : "hierarchical quota",
+      value: sorter_title,
+      hint: quota_model === "mesos" ? "Mesos quota" : "hierarchical quota",
     },
   ]);
 }
