@@ -12,7 +12,7 @@ from allocator.analysis.changes import (
     find_changes,
     without_judging_shares,
 )
-from allocator.analysis.exports import Request, export_requests
+from allocator.analysis.exports import MasterRequest, Withheld, export_changes
 from allocator.analysis.role_settings import surrendered_guarantees
 from allocator.errors import InputError
 from allocator.limits import MAX_COMPARISON_SEEDS
@@ -60,7 +60,8 @@ class Comparison:
     timing: Timing
     differences: tuple[Difference, ...]
     changes: tuple[Change, ...] = field(repr=False)
-    requests: tuple[Request, ...] = field(repr=False)
+    requests: tuple[MasterRequest, ...] = field(repr=False)
+    withheld: tuple[Withheld, ...] = field(default=(), repr=False)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -94,6 +95,7 @@ def compare(
     if cluster_total(before) != cluster_total(after):
         changes = without_judging_shares(changes)
     same_offers = first_differences.count(None)
+    export = export_changes(before, after)
     return Comparison(
         sentence=_sentence(changes, same_offers == seeds) + _sacrifice(before, after),
         changed=any(change.verdict in ("better", "worse") for change in changes),
@@ -106,7 +108,8 @@ def compare(
             for entry in diff_scenarios(before, after)
         ),
         changes=changes,
-        requests=export_requests(before, after),
+        requests=export.requests,
+        withheld=export.withheld,
     )
 
 

@@ -137,20 +137,24 @@ class Assumption(Section):
     """The metric or endpoint that would confirm it."""
 
 
+Release = tuple[int, ...]
+QUOTA_LIMITS_SINCE = (1, 9)
+
+
 class Source(Section):
     """Where an imported scenario came from."""
 
     mesos_version: Name | None = None
 
     @property
-    def release(self) -> tuple[int, ...]:
+    def release(self) -> Release:
         """(1, 9) for Mesos 1.9.1, and empty if the version is unknown."""
         return tuple(map(int, re.findall(r"[0-9]{1,9}", self.mesos_version or "")[:2]))
 
     @property
     def has_old_quota(self) -> bool:
         """Before Mesos 1.9 a quota is one amount, which is both guarantee and limit."""
-        return () < self.release < (1, 9)
+        return () < self.release < QUOTA_LIMITS_SINCE
 
 
 def known_version(value: object) -> int:

@@ -50,10 +50,22 @@ def command(before: Path, after: Path, seeds: int, everything: bool, as_json: bo
     columns = ["", "figure", "before", "after", "change", "95% interval>", "verdict"]
     _print_some(columns, changes, f"Means over {found.seeds} paired seeds (times in s)", most)
     _print_offers_and_time(found)
+    _print_requests(found)
+
+
+def _print_requests(found: Comparison) -> None:
+    """Commands are echoed, since `say` would fold them. Those for emergencies are comments."""
     for request in found.requests:
         masters = "" if request.masters == "any" else f" (Mesos {request.masters})"
-        say(f"\n{request.method} {request.path}{masters}  {request.note}".rstrip())
-        click.echo(request.command)  # not `say`, which would fold it
+        note = request.note.removeprefix(request.warning).lstrip()
+        say(f"\n{request.method} {request.path}{masters}  {note}".rstrip())
+        click.echo(request.command)
+        if request.undo:
+            click.echo(f"# To put the old quota back: {request.undo}")
+    for withheld in found.withheld:
+        say(f"\nNo request is written for Mesos {withheld.masters}. {withheld.reason}")
+        if withheld.override:
+            click.echo(f"# To force it: {withheld.override}".replace("\n", "\n# "))
 
 
 def _pace(timing: Timing) -> str:

@@ -28,8 +28,8 @@ load(root, async (signal) => {
     answer(withLeadInBold(result.sentence), pace(result.timing)),
     h(".columns.level", differencesCard(), offersCard(comparison)),
     outcomesCard(path, comparison),
-    result.requests > 0
-      ? h(".columns", h(".stack", cluster, timing), requestsCard(path))
+    result.requests > 0 || result.withheld?.length
+      ? h(".columns", h(".stack", cluster, timing), requestsCard(path, result.withheld))
       : h(".columns", cluster, h(".stack", timing, result.differences > 0 && byHandCard())),
     profilesSection(comparison),
   ];
