@@ -11,8 +11,10 @@ from allocator.importers.documents import JsonText, ScenarioText, read_json
 from allocator.importers.draft import Draft
 from allocator.importers.mesos.cluster import add_cluster, printable
 from allocator.importers.mesos.flags import apply_flags
+from allocator.importers.mesos.maintenance import apply_maintenance
 from allocator.importers.mesos.merging import merge
 from allocator.importers.mesos.records import Dump
+from allocator.importers.mesos.replies import by_file_name
 from allocator.importers.mesos.resources import ResourceReader
 from allocator.importers.mesos.roles import apply_roles
 from allocator.importers.refusals import FETCH
@@ -53,6 +55,7 @@ class Contents:
     base_warnings: list[Problem] = field(default_factory=list)
 
     def add(self, name: str, piece: Dump | Trace | ScenarioText) -> None:
+        piece = by_file_name(piece, name) if isinstance(piece, Dump) else piece
         self.files.append((name, piece.kind))
         if isinstance(piece, Dump):
             self.dump = merge(self.dump, piece) if self.dump else piece
@@ -125,7 +128,7 @@ def read_files(files: Sequence[tuple[str, bytes]], base: Scenario | None) -> Con
     problems: list[Problem] = []
     seen: set[bytes] = set()
     for name, data in files:
-        if data in seen:
+        if data in seen and data.strip() != b"{}":  # its name tells what an empty reply is
             contents.notes.append(Problem("The same as an earlier file, so it counts once.", name))
             continue
         seen.add(data)
@@ -148,7 +151,7 @@ def assemble(contents: Contents, window: Window) -> Draft:
         if base:
             raise InputError(
                 "A dump of a cluster makes a scenario of its own. Only roles, quota, weights, "
-                "flags and traces can be applied to an existing one."
+                "flags, maintenance and traces can be applied to an existing one."
             )
         if dump.agents is None:
             raise InputError(f"The files list frameworks and no agents. Add /slaves. Or: {FETCH}")
@@ -158,6 +161,8 @@ def assemble(contents: Contents, window: Window) -> Draft:
         apply_flags(dump, draft)
     if dump:
         apply_roles(dump, draft)
+        apply_maintenance(dump, draft)
+        draft.warnings += map(Problem, dump.notes)
     if dump and not (base or contents.traces or dump.agents is not None):
         if not dump.roles:
             raise InputError(f"The files hold no agents, roles or tasks. {FETCH}")

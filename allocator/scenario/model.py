@@ -139,6 +139,7 @@ class Assumption(Section):
 
 Release = tuple[int, ...]
 QUOTA_LIMITS_SINCE = (1, 9)
+DEFAULT_ROLE_QUOTA_SINCE = (1, 10)
 
 
 class Source(Section):

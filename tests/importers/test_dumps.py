@@ -223,7 +223,7 @@ def test_quota_is_unchecked_until_a_file_that_holds_it_is_applied():
     weights = [{"role": "eng", "weight": 2}]
 
     assert imported(weights, base=base).scenario.assumed("quota")
-    assert not imported({}, base=base).scenario.assumed("quota")
+    assert not imported({"infos": []}, base=base).scenario.assumed("quota")
 
 
 @pytest.mark.parametrize(("version", "unchecked"), [("1.0.1", True), ("1.9.0", False)])

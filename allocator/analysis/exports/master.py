@@ -15,11 +15,10 @@ from allocator.resources import Kind, Quantities
 from allocator.resources.quantities import covers, minus, nonzero, plus, times, total
 from allocator.scenario import Scenario, expand, phrases
 from allocator.scenario.expansion import list_agents
-from allocator.scenario.model import QUOTA_LIMITS_SINCE, Release
+from allocator.scenario.model import DEFAULT_ROLE_QUOTA_SINCE, QUOTA_LIMITS_SINCE, Release
 
 QUOTA_SINCE = (0, 27)
 WEIGHTS_SINCE = (1, 0)
-DEFAULT_ROLE_QUOTA_SINCE = (1, 10)
 LARGEST_QUOTA = defaultdict(lambda: 10**12, mem=1024**4, disk=1024**4)
 
 QUOTA_UNCHECKED = (

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from allocator.analysis.exports.http import MasterRequest
-from allocator.analysis.exports.master import DEFAULT_ROLE_QUOTA_SINCE, Master, Refused
+from allocator.analysis.exports.master import Master, Refused
 from allocator.analysis.role_settings import NO_QUOTA, Quota, settings_of
 from allocator.resources.quantities import covers
 from allocator.scenario import Scenario
-from allocator.scenario.model import QUOTA_LIMITS_SINCE, Release
+from allocator.scenario.model import DEFAULT_ROLE_QUOTA_SINCE, QUOTA_LIMITS_SINCE, Release
 
 Setting = TypeVar("Setting")
 

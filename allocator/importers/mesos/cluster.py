@@ -32,15 +32,12 @@ def add_cluster(dump: Dump, draft: Draft) -> None:
     draft.document |= {
         "name": printable(dump.name or "") or "Imported cluster",
         "duration": interval * (ROUNDS if len(agents) < LARGE else ROUNDS_IF_LARGE),
-        "source": dump.source,
         "agents": [agent_entry(agent, agent_names[id]) for id, agent in agents.items()],
         "frameworks": [
             framework_entry(framework, names[id], usage, agent_names)
             for id, framework in frameworks.items()
         ],
     }
-    for note in dump.notes:
-        draft.warn(note)
     if not agents:
         draft.warn("The dump has no agents. If the cluster has some, fetch it from the leader.")
 
@@ -72,15 +69,6 @@ def state_assumptions(dump: Dump, draft: Draft) -> None:
     draft.assume("quota", message, "roles", confirm="/quota, or from Mesos 1.9 /roles")
     message = "No file holds the weights, so each is 1 unless the master's flags set it."
     draft.assume("weights", message, "roles", confirm="/roles, or /weights")
-    source = dump.source
-    if not source.release:
-        draft.assume(
-            "version", "The master's version is unknown. It is simulated under 1.11's rules."
-        )
-    elif source.release < (1, 11):
-        whose = "The master runs" if dump.version else "Going by its agents, the master runs"
-        message = f"{whose} Mesos {source.mesos_version}, and is simulated under 1.11's rules."
-        draft.assume("version", message)
     totals = (agent.total for agent in (dump.agents or {}).values())
     if any(not total.exact and total.resources.traits & RESERVED for total in totals):
         draft.assume(

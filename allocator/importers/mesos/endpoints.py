@@ -15,6 +15,8 @@ from allocator.importers.mesos.records import (
     DumpedFramework,
     Reported,
     domain_of,
+    newest,
+    orphan_note,
     read_each,
     text,
 )
@@ -31,14 +33,16 @@ def read_endpoint(reply: dict[str, Any], resources: ResourceReader) -> Dump:
         dump.agents = {agent.id: agent for agent in agents}
         if len(dump.agents) < len(agents):
             dump.notes.append("Some agents are listed twice under one id, and count once.")
-        dump.agent_version = next(
-            (text(a["version"]) for a in reply["slaves"] or [] if a.get("version")), None
-        )
+        dump.agent_version = newest(agent.get("version") for agent in reply["slaves"] or [])
     if "frameworks" in reply:
         frameworks = read_each(
             reply["frameworks"], "frameworks", partial(read_framework, resources)
         )
         dump.frameworks = {framework.id: framework for framework in frameworks}
+        listed = (task for each in reply["frameworks"] or [] for task in each.get("tasks") or [])
+        live = sum(task.get("state") not in ENDED_STATES for task in listed)
+        if blank := live - sum(not task.executor for each in frameworks for task in each.tasks):
+            dump.notes.append(f"Left out {plural(blank, 'task')} with no resources or no agent.")
     if reply.get("flags"):
         dump.flags = allocator_flags(reply["flags"])
     dump.name = text(reply.get("cluster") or "") or None
@@ -48,9 +52,7 @@ def read_endpoint(reply: dict[str, Any], resources: ResourceReader) -> Dump:
             f"Left out {plural(recovered, 'agent')} that had not come back since a failover."
         )
     if orphans := len(reply.get("orphan_tasks") or []):
-        dump.notes.append(
-            f"Orphan tasks ({orphans:,}) count only as far as agents report their usage."
-        )
+        dump.notes.append(orphan_note(orphans))
     return dump
 
 

@@ -29,6 +29,7 @@ class Ledger:
     ) -> None:
         self.holdings: dict[str, Counter[Holding]] = defaultdict(Counter)  # by framework
         self.guessed: Counter[str] = Counter()  # amounts that no task or offer accounts for
+        self.left_out = self.cut_down = 0  # tasks or offers that the totals have no room for
         self._free = free
         self._reports = {id: report for id, report in by_agent.items() if report}
         self._on_agent = {id: r.resources.without(SHARED) for id, r in self._reports.items()}
@@ -48,10 +49,14 @@ class Ledger:
 
     def place_claims(self, framework: str, role: str, claims: Iterable[Claim]) -> None:
         for claim in claims:
+            wanted, exact, _ = claim.reported
+            held, own = EMPTY, not claim.executor
             if claim.agent in self._free:
-                wanted, exact, _ = claim.reported
-                its_role, own = claim.role or role, not claim.executor
-                self._take(framework, its_role, claim.agent, wanted, exact, own)
+                held = self._take(framework, claim.role or role, claim.agent, wanted, exact, own)
+            if own and not held:
+                self.left_out += bool(wanted)
+            elif own:
+                self.cut_down += bool(noticeable(minus(wanted.quantities, held.quantities)))
 
     def place_the_rest(
         self, roles: Mapping[str, list[str]], homes: Mapping[str, list[str]]
@@ -133,7 +138,7 @@ class Ledger:
 
     def _take(
         self, framework: str, role: str, agent: str, wanted: Bundle, exact: bool, own: bool = False
-    ) -> None:
+    ) -> Bundle:
         """Give the framework as much of `wanted` as the agent has, and as both of them report."""
         report, owed = self._reports.get(agent), self._owed.get(framework)
         kinds_known = report is not None and report.exact
@@ -141,7 +146,7 @@ class Ledger:
         if owed is not None and not covers(owed, taken.quantities):
             taken, exact = capped(summarised(taken), owed), False
             if not taken.quantities:
-                return  # a task that its framework does not report holds no ports either
+                return EMPTY  # a task that its framework does not report holds no ports either
         if report and not kinds_known and not self._on_agent[agent].contains(summarised(taken)):
             taken, exact = common(summarised(taken), self._on_agent[agent]), False
         pool = (self._on_agent if kinds_known else self._free)[agent].usable_by(role)
@@ -157,6 +162,7 @@ class Ledger:
             self._on_agent[agent] -= taken if kinds_known else summarised(taken)
         if held := taken + self._share(role, agent, wanted):
             self._record(framework, role, agent, held, own)
+        return held
 
     def _record(self, framework: str, role: str, agent: str, held: Bundle, own: bool) -> None:
         """What is not a task of its `own` joins one beside it, so that tasks count as listed."""

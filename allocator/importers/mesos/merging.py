@@ -11,6 +11,7 @@ from allocator.importers.mesos.records import (
     DumpedFramework,
     DumpedRole,
     Reported,
+    newest,
 )
 
 T = TypeVar("T")
@@ -39,7 +40,9 @@ def merge(first: Dump, second: Dump) -> Dump:
         flags=first.flags if second.flags is None else second.flags,
         name=second.name or first.name,
         version=second.version or first.version,
-        agent_version=second.agent_version or first.agent_version,
+        agent_version=newest([first.agent_version, second.agent_version]),
+        at_least=max(first.at_least, second.at_least),
+        maintenance=merge_listed(first.maintenance, second.maintenance, min),
         region=second.region or first.region,
         notes=list(dict.fromkeys(first.notes + second.notes)),
     )

@@ -11,6 +11,8 @@ from allocator.importers.mesos.records import (
     DumpedAgent,
     DumpedFramework,
     domain_of,
+    newest,
+    orphan_note,
     read_each,
     text,
 )
@@ -23,7 +25,7 @@ def read_state(kind: str, state: dict[str, Any], resources: ResourceReader) -> D
         listed = state["get_agents"].get("agents", [])
         agents = read_each(listed, "agents", partial(read_agent, resources))
         dump.agents = {agent.id: agent for agent in agents}
-        dump.agent_version = next((text(a["version"]) for a in listed if a.get("version")), None)
+        dump.agent_version = newest(agent.get("version") for agent in listed)
         # An empty list is left out of the reply, so only another agent's shows that it is empty.
         if any(agent.used for agent in agents):
             for agent in agents:
@@ -32,11 +34,17 @@ def read_state(kind: str, state: dict[str, Any], resources: ResourceReader) -> D
         listed = state["get_frameworks"].get("frameworks")
         frameworks = read_each(listed, "frameworks", partial(read_framework, resources))
         dump.frameworks = {framework.id: framework for framework in frameworks}
+        orphans = 0
         for key in ("tasks", "executors"):
             listed = state.get(f"get_{key}", {}).get(key)
             for owner, claim in filter(None, read_each(listed, key, partial(read_task, resources))):
                 if owner in dump.frameworks:
                     dump.frameworks[owner].tasks.append(claim)
+                else:
+                    orphans += not claim.executor
+        orphans += len(state.get("get_tasks", {}).get("orphan_tasks") or [])
+        if orphans:
+            dump.notes.append(orphan_note(orphans))
     return dump
 
 

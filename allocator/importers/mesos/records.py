@@ -1,14 +1,14 @@
 """What is kept of a master's replies. Nothing else in them is ever copied."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_AGENTS, MAX_FRAMEWORKS, MAX_ROLES, MAX_TASKS
 from allocator.resources import Bundle, Limits, Quantities
-from allocator.scenario.model import Source
+from allocator.scenario.model import Release, Source
 
 T = TypeVar("T")
 
@@ -105,14 +105,32 @@ class Dump:
     name: str | None = None
     version: str | None = None
     agent_version: str | None = None
+    """The newest agent's. A master is upgraded before its agents, so it may be newer still."""
+    at_least: Release = ()
+    """The release that the form of a reply proves the master to have reached."""
+    maintenance: dict[tuple[str, str], float] | None = None
+    """When each machine's maintenance starts, in Unix time, by its hostname and address."""
+    if_named: str = ""
+    """For a reply that is only `{}` or `[]`: the endpoint that it would be, were that certain."""
     region: str | None = None
     notes: list[str] = field(default_factory=list)
 
-    @property
-    def source(self) -> Source:
-        version = self.version or self.agent_version or ""
-        match = re.match(r"\d{1,4}\.\d{1,4}(\.\d{1,4})?", version, re.ASCII)
-        return Source(mesos_version=match[0] if match else None)
+
+def source_of(version: str | None) -> Source:
+    match = re.match(r"\d{1,4}\.\d{1,4}(\.\d{1,4})?", version or "", re.ASCII)
+    return Source(mesos_version=match[0] if match else None)
+
+
+def newest(versions: Iterable[object]) -> str | None:
+    named = {text(version) for version in versions if version}
+    return max(sorted(named), key=lambda version: source_of(version).release, default=None)
+
+
+def orphan_note(count: int) -> str:
+    return (
+        f"Tasks of frameworks that the dump does not list ({count:,}) count only as far as "
+        "agents report their usage."
+    )
 
 
 def read_each(entries: Any, place: str, read: Callable[[Any], T]) -> list[T]:

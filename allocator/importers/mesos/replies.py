@@ -1,15 +1,17 @@
 """Telling a master's replies apart by their content, and from those that look like them."""
 
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 from allocator.errors import InputError
 from allocator.importers.mesos.endpoints import read_endpoint
 from allocator.importers.mesos.flags import allocator_flags
+from allocator.importers.mesos.maintenance import read_schedule
 from allocator.importers.mesos.operator_api import read_state
 from allocator.importers.mesos.records import MALFORMED, Dump, malformed
 from allocator.importers.mesos.resources import ResourceReader
-from allocator.importers.mesos.roles import read_quota, read_roles, read_weights
+from allocator.importers.mesos.roles import read_quota, read_quota_request, read_roles, read_weights
 
 FROM_AN_AGENT = (
     "This is the state of one agent, not of the master. "
@@ -23,6 +25,8 @@ def read_reply(reply: Any, resources: ResourceReader) -> Dump | None:
         match reply:
             case [{"subscribed": _} as first, *_]:  # a stream's events, gathered into a list
                 return read_call(first, resources)
+            case []:
+                return Dump("an empty reply", if_named="weights")
             case list():
                 weights = all(isinstance(entry, dict) and "weight" in entry for entry in reply)
                 return read_weights("Mesos /weights", reply) if weights else None
@@ -56,9 +60,11 @@ def read_call(reply: dict[str, Any], resources: ResourceReader) -> Dump | None:
         case {"get_quota": body}:
             return read_quota("Mesos GET_QUOTA", body.get("status", {}))
         case {"update_quota": body}:
-            return read_quota("Mesos UPDATE_QUOTA", {"configs": body["quota_configs"]})
+            return read_quota_request("Mesos UPDATE_QUOTA", {"configs": body["quota_configs"]})
         case {"get_weights": body}:
             return read_weights("Mesos GET_WEIGHTS", body.get("weight_infos"))
+        case {"get_maintenance_schedule": body} | {"update_maintenance_schedule": body}:
+            return read_schedule("Mesos GET_MAINTENANCE_SCHEDULE", body.get("schedule", {}))
         case {"get_flags": body}:
             flags = {flag["name"]: flag.get("value", "") for flag in body.get("flags", [])}
             return Dump("Mesos GET_FLAGS", flags=allocator_flags(flags))
@@ -85,8 +91,34 @@ def read_page(reply: dict[str, Any], resources: ResourceReader) -> Dump | None:
         case {"infos": _} | {"configs": _}:
             return read_quota("Mesos /quota", reply)
         case {"role": _, "guarantee": _}:
-            return read_quota("Mesos /quota request", {"infos": [reply]})
+            return read_quota_request("Mesos /quota request", {"infos": [reply]})
+        case {"windows": _}:
+            return read_schedule("Mesos /maintenance/schedule", reply)
+        case {"draining_machines": _} | {"down_machines": _}:
+            raise InputError(
+                "This is /maintenance/status, which has no times. Fetch /maintenance/schedule."
+            )
         case {"flags": dict(flags)}:
             return Dump("Mesos /flags", flags=allocator_flags(flags))
-    # A master without any quota answers /quota with an empty object.
-    return None if reply else read_quota("Mesos /quota", {})
+    return None if reply else Dump("an empty reply", if_named="quota")
+
+
+def by_file_name(dump: Dump, name: str) -> Dump:
+    """A master with no quota answers /quota with `{}`, as one with no maintenance answers for that.
+
+    So an empty reply proves nothing, unless the file's name says what it answers.
+    """
+    if not (endpoint := dump.if_named):
+        return dump
+    stem = PurePath(name).name.lower()
+    if "maintenance" in stem:
+        return read_schedule("Mesos /maintenance/schedule", {})
+    if endpoint.removesuffix("s") in stem:
+        return Dump(
+            f"Mesos /{endpoint}", has_quota=endpoint == "quota", has_weights=endpoint == "weights"
+        )
+    note = (
+        f"{name} is an empty reply, which several endpoints give, so it proves nothing. "
+        f"If it came from /{endpoint}, name it {endpoint}.json."
+    )
+    return replace(dump, notes=[note])

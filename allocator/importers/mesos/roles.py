@@ -6,10 +6,12 @@ from typing import Any
 from allocator.importers.draft import Draft
 from allocator.importers.mesos.records import Dump, DumpedRole, read_each, text
 from allocator.importers.mesos.resources import ResourceReader
+from allocator.importers.mesos.version import apply_version
 from allocator.resources import Limits, parse_limits, parse_resources, to_units
 from allocator.resources.quantities import nonzero
 from allocator.scenario import field_path
 from allocator.scenario.amounts import Stated, as_text
+from allocator.scenario.model import DEFAULT_ROLE_QUOTA_SINCE, QUOTA_LIMITS_SINCE, Release
 
 
 def read_roles(kind: str, entries: Any, resources: ResourceReader) -> Dump:
@@ -27,7 +29,17 @@ def read_roles(kind: str, entries: Any, resources: ResourceReader) -> Dump:
 
     roles = dict(read_each(entries, "roles", read))
     has_quota = any(role.quota for role in roles.values())
-    return Dump(kind, roles=roles, has_weights=True, has_quota=has_quota)
+    dump = Dump(kind, roles=roles, has_weights=True, has_quota=has_quota)
+    dump.at_least = release_shown(roles)
+    return dump
+
+
+def release_shown(roles: dict[str, DumpedRole]) -> Release:
+    """Only a master of 1.9 writes limits, and only one of 1.10 lets `*` have a quota."""
+    if "*" in roles and any(roles["*"].quota or ()):
+        return DEFAULT_ROLE_QUOTA_SINCE
+    with_limits = any(role.quota and not role.old_quota for role in roles.values())
+    return QUOTA_LIMITS_SINCE if with_limits else ()
 
 
 def read_weights(kind: str, entries: Any) -> Dump:
@@ -53,7 +65,12 @@ def read_quota(kind: str, status: dict[str, Any]) -> Dump:
 
     roles = dict(chain.from_iterable(read_each(status.get("infos"), "infos", read_info)))
     roles.update(read_each(status.get("configs"), "configs", read_config))
-    return Dump(kind, roles=roles, has_quota=True)
+    return Dump(kind, roles=roles, has_quota=True, at_least=release_shown(roles))
+
+
+def read_quota_request(kind: str, status: dict[str, Any]) -> Dump:
+    """It names only the roles that it changes, and proves nothing about the master."""
+    return Dump(kind, roles=read_quota(kind, status).roles)
 
 
 def amounts_in(value: Any) -> Limits:
@@ -77,8 +94,8 @@ def apply_roles(dump: Dump, draft: Draft) -> None:
     draft.figures["allocated_by_role"] = {
         path: to_units(role.allocated) for path, role in dump.roles.items() if role.allocated
     }
-    source = draft.document.get("source", dump.source)
-    if dump.has_quota or (dump.has_roles_page and not source.has_old_quota):
+    source = apply_version(dump, draft)
+    if dump.has_quota or (dump.has_roles_page and source.release >= QUOTA_LIMITS_SINCE):
         draft.settle("quota")
     if dump.has_weights:
         draft.settle("weights")

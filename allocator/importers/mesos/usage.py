@@ -9,6 +9,7 @@ from allocator.importers.mesos.picking import common, noticeable
 from allocator.importers.mesos.records import Dump, DumpedAgent, DumpedFramework
 from allocator.resources import EMPTY, format_quantities
 from allocator.scenario.amounts import bare
+from allocator.scenario.phrases import plural
 
 UNOWNED = "(unattributed)"
 
@@ -61,7 +62,21 @@ def work_out_usage(
                 f"The agents and the frameworks disagree: {format_quantities(unplaced)} of the "
                 f"reported {noun} fits on no agent, and was left out."
             )
+    warn_of_tasks_left_out(allocated, frameworks, draft)
     return Usage(allocated, offered)
+
+
+def warn_of_tasks_left_out(
+    ledger: Ledger, frameworks: dict[str, DumpedFramework], draft: Draft
+) -> None:
+    listed = sum(not task.executor for each in frameworks.values() for task in each.tasks)
+    fates = ((ledger.left_out, "left out"), (ledger.cut_down, "made smaller"))
+    if told := [f"{n:,} {'was' if n == 1 else 'were'} {fate}" for n, fate in fates if n]:
+        draft.warn(
+            f"Of {plural(listed, 'running task')} that the dump lists, {' and '.join(told)}: "
+            "a task counts only on a listed agent, and within the usage that its framework and "
+            "its agent report."
+        )
 
 
 def homes_of(framework: DumpedFramework, agents: dict[str, DumpedAgent]) -> list[str]:
