@@ -14,6 +14,7 @@ from allocator.importers.mesos.records import (
     newest,
 )
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 
@@ -49,8 +50,8 @@ def merge(first: Dump, second: Dump) -> Dump:
 
 
 def merge_listed(
-    first: dict[str, T] | None, second: dict[str, T] | None, merge_one: Callable[[T, T], T]
-) -> dict[str, T] | None:
+    first: dict[K, T] | None, second: dict[K, T] | None, merge_one: Callable[[T, T], T]
+) -> dict[K, T] | None:
     """None stands for a reply that has no such list, which is not the same as an empty one."""
     if first is None or second is None:
         return second if first is None else first
