@@ -44,7 +44,12 @@ def pytest_addoption(parser):
     parser.addoption(
         "--require-programs",
         action="store_true",
-        help="fail, instead of skipping, where Chromium, Redis or PostgreSQL is missing",
+        help="fail, instead of skipping, where a program or the samples in ../shared are missing",
+    )
+    parser.addoption(
+        "--without-samples",
+        action="store_true",
+        help="skip the tests that read ../shared, even with --require-programs",
     )
     parser.addoption(
         "--database-only",
@@ -74,10 +79,12 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(scope="session")
-def shared():
+def shared(pytestconfig):
     folder = Path(__file__).resolve().parents[2] / "shared"
+    if pytestconfig.getoption("--without-samples"):
+        pytest.skip("the samples in ../shared are not wanted")
     if not (folder / "samples").is_dir():
-        pytest.skip("the samples in ../shared are absent")
+        services.when_missing("the samples in ../shared are absent")
     return folder
 
 
