@@ -55,9 +55,14 @@ class Process:
         return self.log_file.read_text()
 
     def family(self):
-        """The command's process, then the Celery worker, then the processes that perform jobs."""
+        """The command's process, then all its descendants."""
         top = psutil.Process(self.process.pid)
         return [top, *top.children(recursive=True)]
+
+    def celery(self):
+        """The Celery worker, then the processes that perform jobs."""
+        (worker,) = [p for p in self.family()[0].children() if "explorer.worker" in p.cmdline()]
+        return [worker, *worker.children()]
 
     def kill(self):
         for member in self.family():

@@ -41,7 +41,7 @@ def command(
     else:
         os.environ["OFFERSCOPE_LOGIN"] = "1"
     with database(data):
-        from explorer.webserver import serve_in_background
+        from explorer.webserver.server import serve_in_background
         from explorer.worker.supervisor import supervise
 
         stop = stop_signal()

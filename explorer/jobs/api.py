@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action, api_view
@@ -9,9 +12,10 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from explorer.api.errors import Conflict
 from explorer.api.tables import TableListMixin
 from explorer.jobs import queue
-from explorer.jobs.models import Job, Worker
+from explorer.jobs.models import Job, RequestJob, Status, Worker
 
 
 class JobSerializer(serializers.ModelSerializer[Any]):
@@ -56,6 +60,23 @@ class JobViewSet(
     serializer_class = JobSerializer
     filterset_fields = ["status", "kind", "background"]
     ordering_fields = ["id", "created", "status"]
+    lookup_value_regex = "[0-9]+"
+
+    def get_queryset(self) -> QuerySet[Job]:
+        RequestJob.fail_abandoned()
+        return Job.objects.all()
+
+    @extend_schema(responses={(200, "*/*"): bytes})
+    @action(detail=True)
+    def reply(self, request: Request, pk: str) -> HttpResponse:
+        """The reply, with its own status, to a request that was answered with this job.
+
+        Any route may answer 202 with a job, if its request says `Prefer: respond-async`.
+        """
+        job = get_object_or_404(RequestJob, pk=pk)
+        if job.status != Status.DONE:
+            raise Conflict(f"Job {pk} is {job.status}, so it has no reply.")
+        return HttpResponse(job.reply, job.reply_type, job.reply_status)
 
 
 @extend_schema(

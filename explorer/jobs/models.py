@@ -6,10 +6,12 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import models, transaction
+from django.db import connection, models, transaction
 from django.db.models.functions import Now
+from django.http import FileResponse
+from django.utils import timezone
 
-from explorer.database.faults import persistently
+from explorer.database.faults import DATABASE_FAULTS, persistently
 from explorer.database.packing import storable
 
 
@@ -91,6 +93,50 @@ class Job(models.Model):
             yield
             own = [f for f in self._meta.concrete_fields if f.model is not Job]
             self.save(update_fields=[f.name for f in own if not f.primary_key])
+
+
+class RequestJob(Job):
+    """A large request, whose sender follows it and then fetches its reply.
+
+    A child of the web server performs it, not a worker: an upload may hold secrets, so it must
+    reach neither the database nor the broker. It has no `pid`, so supervisors leave it alone.
+    """
+
+    KEPT_FOR = timedelta(hours=1)
+    SILENCE = timedelta(seconds=90)  # longer than a write may wait for SQLite's lock
+
+    heartbeat = models.DateTimeField(db_default=Now())
+    reply_status = models.PositiveSmallIntegerField(null=True)
+    reply_type = models.CharField(max_length=100, blank=True)
+    reply = models.BinaryField(null=True)
+
+    @classmethod
+    def start(cls) -> "RequestJob":
+        cls.objects.filter(heartbeat__lt=Now() - cls.KEPT_FOR).defer("reply").delete()
+        return cls.objects.create(status=Status.RUNNING, attempt=1, started=timezone.now())
+
+    @classmethod
+    def fail_abandoned(cls) -> None:
+        """Ends those whose web server has stopped."""
+        silent = cls.objects.filter(status=Status.RUNNING, heartbeat__lt=Now() - cls.SILENCE)
+        for job in silent.defer("reply"):
+            job.fail("The server stopped before it had answered. Send the request again.")
+
+    def report(self, stage: str, progress: float) -> None:
+        """Raises once the job is cancelled."""
+        try:
+            if not self.while_running().update(stage=storable(stage), progress=progress):
+                raise Superseded
+            RequestJob.objects.filter(pk=self.pk).update(heartbeat=Now())
+        except DATABASE_FAULTS:
+            connection.close()
+
+    def keep_reply(self, response: FileResponse) -> None:
+        self.reply_status, self.reply_type = response.status_code, response["Content-Type"]
+        self.reply, self.heartbeat = response.getvalue(), timezone.now()
+        response.close()
+        with self.finishing():
+            pass
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):

@@ -14,7 +14,7 @@ from allocator.scenario import Agent, Framework, Role, Scenario, expand, value_a
 from explorer.api.listing import ordered
 from explorer.api.tables import Row
 from explorer.pages.display import coloured_roles, resources_in_order, shown_resources
-from explorer.scenarios.models import load_revision
+from explorer.scenarios.models import Revision
 
 MOST_FRAMEWORK_CHOICES = 300
 MOST_ROLE_CHOICES = 20
@@ -22,9 +22,9 @@ UNDECLARED = Role(1.0, {}, {})
 
 
 @lru_cache(maxsize=2)
-def contents_of(revision: int, digest: str) -> "Contents":
+def contents_of(revision: Revision, digest: str) -> "Contents":
     """A page asks for four tables at once, and expanding a large scenario takes a second."""
-    return Contents(load_revision(revision, digest))
+    return Contents(revision.load())
 
 
 class Contents:

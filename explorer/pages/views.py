@@ -1,7 +1,6 @@
 """The pages themselves. Each is a frame that its module fills from the data routes."""
 
 from django.db.models import Count, Q
-from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -42,14 +41,13 @@ def scenario(request: HttpRequest, pk: int) -> HttpResponse:
     scenario = get_object_or_404(Scenario, pk=pk)
     asked = request.GET.get("revision", "")
     revision = find_revision(scenario, int(asked[:9]) if asked.isdecimal() else None)
-    size = Revision.objects.filter(pk=revision.pk).values_list(Length("text"), flat=True).get()
     page_data = {
         "id": scenario.pk,
         "name": scenario.name,
         "created": scenario.created,
         "revision": revision.number,
         "latest": scenario.latest.number,
-        "size": size,
+        "size": revision.characters,
     }
     return render(request, "pages/scenario.html", {"scenario": scenario, "page_data": page_data})
 

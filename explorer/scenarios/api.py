@@ -17,6 +17,7 @@ from explorer.api.deletion import DeletionMixin
 from explorer.api.parameters import validated
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, attachment, table_response
 from explorer.api.uploads import is_upload, uploaded_files
+from explorer.jobs.offloading import leave_web_process
 from explorer.scenarios import editing
 from explorer.scenarios import serializers as shapes
 from explorer.scenarios.editing import Draft
@@ -168,6 +169,7 @@ class ScenarioViewSet(
         """A revision's text. Uploading it gives the same scenario."""
         scenario = self.get_object()
         number = validated(shapes.WhichRevisionSerializer, request.query_params).get("revision")
+        leave_web_process(f"scenario {pk}")
         text = find_revision(scenario, number).text
         return attachment(text, f"{scenario.name}.yaml", "application/yaml; charset=utf-8")
 

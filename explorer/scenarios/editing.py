@@ -12,6 +12,7 @@ from allocator.errors import InputError, Problem
 from allocator.importers import Imported
 from explorer.api.errors import Conflict
 from explorer.database.packing import storable
+from explorer.jobs.offloading import request_progress
 from explorer.scenarios.merging import merge
 from explorer.scenarios.models import Revision, Scenario
 
@@ -30,6 +31,7 @@ class Draft(NamedTuple):
     @classmethod
     def from_text(cls, text: str) -> "Draft":
         text = text.replace("\r\n", "\n")  # or a merge would find every line changed
+        request_progress.stage("Checking the scenario")
         return cls(text, *language.review_scenario(text))
 
     @classmethod
@@ -49,6 +51,7 @@ class Draft(NamedTuple):
         return draft._replace(warnings=[*map(Problem, of_import), *rest])
 
     def store(self, scenario: Scenario, number: int, note: str = "", author: str = "") -> Revision:
+        request_progress.stage("Storing")
         document = language.to_document(self.scenario)
         revision = Revision(
             scenario=scenario,
@@ -56,6 +59,7 @@ class Draft(NamedTuple):
             note=storable(note),
             author=author,
             text=self.text,
+            characters=len(self.text),
             document=document,
             digest=sha256(orjson.dumps(document)).hexdigest(),
             seed=self.scenario.seed,

@@ -7,6 +7,7 @@ from django.utils.functional import cached_property
 
 import allocator.scenario
 from explorer.database.packing import PackedField
+from explorer.jobs.offloading import leave_web_process
 
 
 class Scenario(models.Model):
@@ -39,6 +40,7 @@ class Revision(models.Model):
     text = models.TextField(help_text="As it was written, with its comments.")
 
     # All of these follow from the text, which takes long to parse when the cluster is large.
+    characters = models.PositiveIntegerField(default=0)
     document = PackedField()
     digest = models.CharField(max_length=64, help_text="Of the document.")
     seed = models.BigIntegerField()
@@ -55,6 +57,7 @@ class Revision(models.Model):
         return f"/scenarios/{self.scenario_id}/?revision={self.number}"
 
     def load(self) -> allocator.scenario.Scenario:
+        leave_web_process(f"scenario {self.scenario_id}")
         return load_revision(self.pk, self.digest)
 
 

@@ -102,6 +102,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "explorer.access.guards.require_login",
+    "explorer.webserver.middleware.offload_requests",
 ]
 ROOT_URLCONF = "explorer.urls"
 

@@ -47,7 +47,7 @@ def test_fifty_runs_submitted_at_once_all_finish(serve):
 
 def test_a_run_survives_the_process_that_was_performing_it(serve):
     run = caught_running(serve, serve)
-    for process in serve.family()[2:]:
+    for process in serve.celery()[1:]:
         process.kill()
     let_go(serve)
 
@@ -56,7 +56,7 @@ def test_a_run_survives_the_process_that_was_performing_it(serve):
 
 def test_a_run_survives_the_celery_worker(serve):
     run = caught_running(serve, serve)
-    celery, *performers = serve.family()[1:]
+    celery, *performers = serve.celery()
     celery.kill()
     wait_until(lambda: all(map(has_ended, performers)))
     let_go(serve)

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from explorer.cli import main
-from explorer.webserver import CappedBody
+from explorer.webserver.bodies import BodyBuffer
 from scripts.measure.limits import PAST_A_LIMIT
 from tests.conftest import SMALL_SCENARIO
 
@@ -48,7 +48,7 @@ def test_a_large_upload_never_reaches_a_temporary_file(api, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", "/no/such/folder")
     content = SMALL_SCENARIO.encode() + b"#" * 2**22
 
-    received = CappedBody(len(content))
+    received = BodyBuffer(len(content))
     for start in range(0, len(content), 2**16):
         received.append(content[start : start + 2**16])
     part = {"file": SimpleUploadedFile("large.yaml", received.getfile().read())}

@@ -30,7 +30,7 @@ def contents(request: Request, pk: int, number: int) -> Response:
         "warnings": revision.warnings[:MOST_WARNINGS],
         "warning_count": len(revision.warnings),
     }
-    return Response(contents_of(revision.pk, revision.digest).totals | warnings)
+    return Response(contents_of(revision, revision.digest).totals | warnings)
 
 
 @data_route(*LIST_PARAMETERS, OpenApiParameter("name", location="path", enum=TABLES))
@@ -46,7 +46,7 @@ def table(request: Request, pk: int, number: int, name: str) -> HttpResponse:
             for path, old, new in changes
         ]
     else:
-        rows = getattr(contents_of(revision.pk, revision.digest), name)
+        rows = getattr(contents_of(revision, revision.digest), name)
     return listed(request, rows, f"scenario-{pk}-{name}")
 
 

@@ -22,7 +22,10 @@ async function upload(files) {
   fill(outcome, loadingState(`Reading ${what}`)).hidden = false;
   try {
     const options = Object.fromEntries(new FormData(traceOptions));
-    const { created, problems } = await api.post("uploads/", fileForm(files, options));
+    const { created, problems } = await api.post("uploads/", fileForm(files, options), {
+      progress: outcome,
+      label: `Reading ${what}`,
+    });
     const links = created.map(({ kind, name, url }) =>
       h("li", `${kind}: `, h("a", { href: url }, name)),
     );

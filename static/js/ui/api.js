@@ -40,8 +40,11 @@ export function fileForm(files, fields = {}) {
   return form;
 }
 
-async function send(method, address, body, { signal } = {}) {
-  const headers = method === "GET" ? {} : { "X-CSRFToken": csrfToken() };
+/** A request that proves large shows its progress, and can be cancelled: see request-job.js. */
+async function send(method, address, body, options = {}) {
+  const { signal } = options;
+  const headers = { Prefer: "respond-async" };
+  if (method !== "GET") headers["X-CSRFToken"] = csrfToken();
   if (body !== undefined && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
@@ -55,6 +58,11 @@ async function send(method, address, body, { signal } = {}) {
   const isJson = reply.status !== 204 && reply.headers.get("Content-Type")?.includes("json");
   const text = await reply.text();
   const content = isJson ? JSON.parse(text.replace(LONG_SEED, '$1"$2"')) : text;
+  if (reply.headers.has("Preference-Applied")) {
+    const { followRequest } = await import("./request-job.js");
+    await followRequest(content, { readOnly: method === "GET", ...options });
+    return api.get(`jobs/${content.id}/reply/`, null, { signal });
+  }
   if (reply.ok) return content;
   const details = content.error ? { ...content, ...content.error } : {};
   if (reply.status === 401) details.message = LOGGED_OUT;

@@ -1,6 +1,7 @@
-"""On a worker's PYTHONPATH, holds each run in the middle while its data folder has a file "gate".
+"""On a server's PYTHONPATH, holds work in the middle while its data folder has a file "gate".
 
 So a test can cause a fault during a run, however quick the run is and however slow the machine.
+Every run is held, and so is the reading of a scenario that is named "Held".
 """
 
 import os
@@ -9,16 +10,28 @@ import time
 from pathlib import Path
 
 
+def is_shut():
+    return Path(os.environ["OFFERSCOPE_DATA"], "gate").exists()
+
+
 def install_gate():
     if tasks := sys.modules.get("explorer.runs.tasks"):
-        simulate = tasks.simulate
+        simulate, loading = tasks.simulate, sys.modules["allocator.scenario.loading"]
+        read_scenario = loading.read_scenario
 
-        def held(*arguments, **options):
-            while Path(os.environ["OFFERSCOPE_DATA"], "gate").exists():
+        def held_run(*arguments, **options):
+            while is_shut():
                 time.sleep(0.02)
             return simulate(*arguments, **options)
 
-        tasks.simulate = held
+        def held_reading(content, *arguments):
+            enough = time.process_time() + 1.2  # for a request to count as large
+            while content[:10] == "name: Held" and is_shut():
+                if time.process_time() > enough:
+                    time.sleep(0.02)
+            return read_scenario(content, *arguments)
+
+        tasks.simulate, loading.read_scenario = held_run, held_reading
 
 
 os.register_at_fork(after_in_child=install_gate)
