@@ -31,7 +31,10 @@ CLOSENESS = {cause: place for place, cause in enumerate(Cause)}
 MEANINGS = {
     Cause.NO_DEMAND: ("No demand", "No waiting task asks for it."),
     Cause.NEVER_FITS: ("Never fits", "The task would not fit even on the empty, unreserved agent."),
-    Cause.AGENT_FULL: ("Agent full", "Running tasks leave too little."),
+    Cause.AGENT_FULL: (
+        "Too little on one agent",
+        "Running tasks leave too little on this agent, whatever is free on others.",
+    ),
     Cause.AGENT_UNAVAILABLE: ("Agent unavailable", "The agent is deactivated: nobody gets it."),
     Cause.CONSTRAINTS: ("Constraints", "The framework's own constraints rule the agent out."),
     Cause.GPU_AGENT: (

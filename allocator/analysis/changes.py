@@ -9,7 +9,9 @@ from typing import Literal, NamedTuple
 from allocator.simulation import Result
 from allocator.statistics import Interval, mean_interval
 
+DEFAULT_SEEDS = 10
 FALSE_ALARM_RATE = 0.05
+HINT_RATE = 0.1
 OUTCOME_FIGURES = ("share", "launched", "median_wait", "p95_wait")
 CLUSTER_FIGURES = ("launched", "median_wait", "p95_wait", "makespan", "slowdown", "fairness")
 LOWER_IS_BETTER = frozenset({"median_wait", "p95_wait", "makespan", "slowdown"})
@@ -47,6 +49,10 @@ class Change:
     high: float | None
     verdict: Verdict
 
+    @property
+    def clear(self) -> bool:
+        return self.verdict in ("better", "worse")
+
 
 def figures_of(result: Result) -> Figures:
     """Every compared figure that the run has: one with no tasks has no waits, for instance."""
@@ -65,34 +71,54 @@ def _figures(result: Result) -> Iterator[tuple[Subject, float | None]]:
             yield Subject("framework", framework, figure), getattr(outcome, figure)
 
 
-def find_changes(before: Sequence[Figures], after: Sequence[Figures]) -> tuple[Change, ...]:
+def find_changes(
+    before: Sequence[Figures], after: Sequence[Figures], resized: bool = False
+) -> tuple[Change, ...]:
     """Compare run `i` of `before` with run `i` of `after`, for every figure.
 
     The intervals hold together: the false alarm rate is divided among the figures that vary
     from seed to seed (Bonferroni), or a cluster of many roles would always seem to have changed.
+    If the cluster was `resized`, the same holding is another share, so shares are not judged.
     """
-    subjects = dict.fromkeys(subject for run in (*before, *after) for subject in run)
-    differences = {
+    differences = _differences(before, after)
+    varying = sum(len(set(values)) > 1 for values in differences.values())
+    bounds = {subject: _bound(values, varying) for subject, values in differences.items()}
+    return _judge_all(before, after, bounds, resized)
+
+
+def hinted_changes(
+    before: Sequence[Figures], after: Sequence[Figures], resized: bool
+) -> tuple[Change, ...]:
+    """As `find_changes`, but each figure is judged alone and leniently, so some are noise."""
+    bounds = {
+        subject: mean_interval(values, 1 - HINT_RATE) if values else None
+        for subject, values in _differences(before, after).items()
+    }
+    return _judge_all(before, after, bounds, resized)
+
+
+def _differences(before: Sequence[Figures], after: Sequence[Figures]) -> dict[Subject, list[float]]:
+    return {
         subject: [
             # Rounded, so that sums taken in another order do not count as a change.
             round(new[subject] - old[subject], 9)
             for old, new in zip(before, after, strict=True)
             if subject in old and subject in new
         ]
-        for subject in subjects
+        for subject in dict.fromkeys(subject for run in (*before, *after) for subject in run)
     }
-    varying = sum(len(set(values)) > 1 for values in differences.values())
-    return tuple(
-        _judge(subject, _mean(before, subject), _mean(after, subject), _bound(values, varying))
-        for subject, values in differences.items()
-    )
 
 
-def without_judging_shares(changes: Sequence[Change]) -> tuple[Change, ...]:
-    """For clusters of different sizes, where the same holding is another share."""
+def _judge_all(
+    before: Sequence[Figures],
+    after: Sequence[Figures],
+    bounds: dict[Subject, Interval | None],
+    resized: bool,
+) -> tuple[Change, ...]:
+    changes = (_judge(s, _mean(before, s), _mean(after, s), bounds[s]) for s in bounds)
     return tuple(
         replace(change, verdict="cluster resized")
-        if change.figure == "share" and change.verdict in ("better", "worse")
+        if resized and change.figure == "share" and change.clear
         else change
         for change in changes
     )

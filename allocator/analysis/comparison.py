@@ -5,14 +5,10 @@ from dataclasses import asdict, dataclass, field
 from statistics import geometric_mean
 from typing import Any
 
-from allocator.analysis.changes import (
-    Change,
-    Figures,
-    figures_of,
-    find_changes,
-    without_judging_shares,
-)
+from allocator.analysis.changes import DEFAULT_SEEDS, Change, Figures, figures_of, find_changes
+from allocator.analysis.effects import describe_effect, find_effects
 from allocator.analysis.exports import MasterRequest, Withheld, export_changes
+from allocator.analysis.headings import heading_for
 from allocator.analysis.role_settings import surrendered_guarantees
 from allocator.errors import InputError
 from allocator.limits import MAX_COMPARISON_SEEDS
@@ -21,7 +17,6 @@ from allocator.scenario.capacity import cluster_total
 from allocator.simulation import Result, simulate
 from allocator.statistics import TimingVerdict, ratio_interval, timing_verdict
 
-DEFAULT_SEEDS = 10
 # Timings are noisier than their spread suggests, since a busy machine is busy for a while.
 TIMING_CONFIDENCE = 0.99
 SHORTEST_TIMING = 1e-9
@@ -50,7 +45,10 @@ class Timing:
 
 @dataclass(frozen=True)
 class Comparison:
-    """What `compare` found. `first_different_round` is that of the first pair of runs."""
+    """What `compare` found. `first_different_round` is that of the first pair of runs.
+
+    `heading` puts `differences` in words. `gainers` and `losers` are frameworks.
+    """
 
     sentence: str
     changed: bool
@@ -62,6 +60,9 @@ class Comparison:
     changes: tuple[Change, ...] = field(repr=False)
     requests: tuple[MasterRequest, ...] = field(repr=False)
     withheld: tuple[Withheld, ...] = field(default=(), repr=False)
+    heading: str = ""
+    gainers: tuple[str, ...] = field(default=(), repr=False)
+    losers: tuple[str, ...] = field(default=(), repr=False)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -91,25 +92,27 @@ def compare(
         first, second = (new, old) if pair % 2 else (old, new)
         first_differences.append(_first_difference(first.run(report), second.run(report)))
 
-    changes = find_changes(old.figures, new.figures)
-    if cluster_total(before) != cluster_total(after):
-        changes = without_judging_shares(changes)
+    changes = find_changes(old.figures, new.figures, cluster_total(before) != cluster_total(after))
+    effects = find_effects(changes).values()
+    gains, losses = ([one for one in effects if one.verdict == way] for way in ("better", "worse"))
+    changed, differences = any(change.clear for change in changes), diff_scenarios(before, after)
     same_offers = first_differences.count(None)
     export = export_changes(before, after)
     return Comparison(
-        sentence=_sentence(changes, same_offers == seeds) + _sacrifice(before, after),
-        changed=any(change.verdict in ("better", "worse") for change in changes),
+        sentence=_sentence(gains, losses, changed, same_offers == seeds)
+        + _sacrifice(before, after),
+        changed=changed,
         seeds=seeds,
         seeds_with_same_offers=same_offers,
         first_different_round=first_differences[0],
         timing=_timing(old.seconds, new.seconds),
-        differences=tuple(
-            Difference(entry.path, entry.before, entry.after)
-            for entry in diff_scenarios(before, after)
-        ),
+        differences=tuple(Difference(*entry) for entry in differences),
         changes=changes,
         requests=export.requests,
         withheld=export.withheld,
+        heading=heading_for(differences),
+        gainers=tuple(gain.name for gain in gains),
+        losers=tuple(loss.name for loss in losses),
     )
 
 
@@ -143,16 +146,15 @@ def _timing(before: list[float], after: list[float]) -> Timing:
     return Timing(*means, ratio.estimate, ratio.low, ratio.high, verdict)
 
 
-def _sentence(changes: Sequence[Change], same_offers: bool) -> str:
-    clear = [change for change in changes if change.verdict in ("better", "worse")]
-    if not clear and same_offers:
-        return "No change: both make the very same offers."
-    if not clear:
-        return "No clear change in who gets what: the seeds alone could cause the differences."
-    gains, losses = _leaders(clear, "better"), _leaders(clear, "worse")
+def _sentence(gains: list[Change], losses: list[Change], changed: bool, same_offers: bool) -> str:
     if gains or losses:
-        return f"{gains or 'No framework clearly gains'}; {losses or 'no framework clearly loses'}."
-    return "No one framework clearly gains or loses, but figures of roles or the cluster change."
+        gain, loss = _leaders(gains, "gain"), _leaders(losses, "lose")
+        return f"{gain or 'No framework clearly gains'}; {loss or 'no framework clearly loses'}."
+    if changed:
+        return "No one framework clearly gains or loses, but some figures change."
+    if same_offers:
+        return "No change: both make the very same offers."
+    return "No clear change in who gets what: the seeds alone could cause the differences."
 
 
 def _sacrifice(before: Scenario, after: Scenario) -> str:
@@ -164,29 +166,9 @@ def _sacrifice(before: Scenario, after: Scenario) -> str:
     return f" {phrases.names(list(lost))} have lower guarantees." if lost else ""
 
 
-def _leaders(clear: Sequence[Change], verdict: str) -> str:
+def _leaders(effects: Sequence[Change], verb: str) -> str:
     """The framework that gains (or loses) most, and how many others do."""
-    moved = [one for one in clear if one.scope == "framework" and one.verdict == verdict]
-    if not moved:
-        return ""
-    telling = ("share", "p95_wait", "median_wait", "launched")
-    leader = max(moved, key=lambda one: (telling.index(one.figure), abs(one.change or 0)))
-    others = len({one.name for one in moved}) - 1
-    if not others:
-        return _describe(leader)
-    verb = ("gain" if verdict == "better" else "lose") + ("s" if others == 1 else "")
-    return f"{_describe(leader)}, and {phrases.plural(others, 'other framework')} {verb}"
-
-
-def _describe(change: Change) -> str:
-    size, rose = abs(change.change or 0), (change.change or 0) > 0
-    if change.figure == "launched":
-        tasks = "task" if round(size, 1) == 1 else "tasks"
-        count = phrases.number(round(size, 1))
-        return f"{change.name} launches {count} {'more' if rose else 'fewer'} {tasks}"
-    whose = phrases.possessive(change.name)
-    if change.figure == "share":
-        return f"{whose} share goes from {change.before:.1%} to {change.after:.1%}"
-    wait = "median wait" if change.figure == "median_wait" else "95th-percentile wait"
-    by = phrases.duration(round(size, 1) or size)
-    return f"{whose} {wait} {'grows' if rose else 'falls'} by {by}"
+    if len(effects) < 2:
+        return describe_effect(effects[0]) if effects else ""
+    others = phrases.plural(len(effects) - 1, "other framework")
+    return f"{describe_effect(effects[0])}, and {others} {verb}{'s' * (len(effects) == 2)}"

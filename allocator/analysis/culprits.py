@@ -49,11 +49,21 @@ def _never_fits(wait: Wait, agents: list[str]) -> Iterator[Blame]:
 
 
 def _agent_full(wait: Wait, agents: list[str]) -> Iterator[Blame]:
+    if wait.scattered:
+        yield _scattered(wait, agents)
     where = f"on {agents[0]}" if len(agents) == 1 else f"on these {len(agents):,} agents"
     holders = wait.holders.get(Cause.AGENT_FULL, {})
     for name, amounts in _largest(holders, wait.short_of(Cause.AGENT_FULL), "framework"):
         yield "framework", name, f"Tasks of {name} hold {amounts} {where}"
         where = "there"
+
+
+def _scattered(wait: Wait, agents: list[str]) -> Blame:
+    wanted = wait.demand.resources.sizes()
+    nearest = min(agents, key=lambda agent: _weight(wait.lacking(agent).sizes(), wanted))
+    free, lacks = phrases.amounts(wait.scattered), phrases.resources(wait.lacking(nearest))
+    text = f"{len(agents):,} agents have {free} free between them, and the nearest, {nearest},"
+    return "agent", nearest, f"{text} is {lacks} short"
 
 
 def _withheld(reason: str) -> Callable[[Wait, list[str]], Iterator[Blame]]:

@@ -12,7 +12,7 @@ from allocator.analysis.caveats import Caveat, find_caveats, find_notes
 from allocator.analysis.culprits import Culprit, find_culprits
 from allocator.analysis.idle import Idle, idle_capacity, idle_sentence
 from allocator.analysis.questions import no_such_framework
-from allocator.analysis.remedies import Remedy, find_remedies
+from allocator.analysis.remedies import Remedy, RemedySearch, Unproven
 from allocator.analysis.verdicts import Verdict, find_verdicts
 from allocator.analysis.waiting import Wait, examine
 from allocator.engine import Offer
@@ -45,6 +45,7 @@ class Explanation:
     `pending` counts the framework's tasks just before the round, and `task` is the oldest.
     `launched` (in the whole run) and `left_waiting` (after this round) are the figures that
     remedies improve on; `launched` is None unless remedies were searched for.
+    `tried` are the changes that are no remedy; `unproven` says why, of those that helped at first.
     `offers` are all that the round made.
     """
 
@@ -67,6 +68,7 @@ class Explanation:
     remedies: tuple[Remedy, ...] = field(default=(), repr=False)
     tried: tuple[str, ...] = field(default=(), repr=False)
     offers: tuple[Offer, ...] = field(default=(), repr=False)
+    unproven: tuple[Unproven, ...] = field(default=(), repr=False)
 
     def as_json(self) -> dict[str, Any]:
         """What `offerscope explain --json` prints."""
@@ -86,10 +88,13 @@ def explain(
     seed: int | None = None,
     remedies: bool = True,
     progress: Callable[[int, int], None] | None = None,
+    so_far: Callable[[Explanation], None] | None = None,
 ) -> Explanation:
     """Say why `framework` is waiting in a round (default: the last), and what is idle.
 
-    The cause costs one run up to that round. Remedies cost a whole rerun for each amount tried.
+    The cause costs one run up to that round. Remedies cost a whole rerun for each amount tried,
+    and one for each seed of a proof. `so_far` is given the explanation before the search for them
+    starts, and again as each is proven.
     """
     if seed is not None:
         scenario = edit_scenario(scenario, {"seed": seed})
@@ -116,8 +121,22 @@ def explain(
     explanation = _with_cause(explanation, wait, launched_before)
     if not (remedies and explanation.left_waiting):
         return explanation
-    launched, found, tried = find_remedies(wait, progress)
-    return replace(explanation, launched=launched, remedies=found, tried=tried)
+    report = so_far or (lambda _: None)
+    report(explanation)
+    search = RemedySearch(wait, progress)
+    for _ in search:
+        report(_with_remedies(explanation, search))
+    return _with_remedies(explanation, search)
+
+
+def _with_remedies(explanation: Explanation, search: RemedySearch) -> Explanation:
+    return replace(
+        explanation,
+        launched=search.launched,
+        remedies=search.remedies,
+        tried=search.tried,
+        unproven=search.unproven,
+    )
 
 
 def _with_cause(explanation: Explanation, wait: Wait, launched: int) -> Explanation:
@@ -147,7 +166,10 @@ def _headline(explanation: Explanation, wait: Wait, launched: int) -> str:
     if wait.time > wait.since:
         waited = phrases.duration(wait.time - wait.since)
         state += f" for {waited}" if pending == 1 else f", the oldest for {waited},"
-    reason = _BECAUSE[wait.cause].format(task=phrases.resources(wait.demand.resources))
+    task = phrases.resources(wait.demand.resources)
+    reason = _BECAUSE[wait.cause].format(task=task)
+    if wait.cause == Cause.AGENT_FULL and wait.scattered:
+        reason = f"enough is free for {task}, but on no one agent"
     if not wait.agents:
         reason = "the cluster has no agents"
     return f"{explanation.framework} {state} because {reason}."

@@ -12,20 +12,26 @@ from allocator.analysis.causes import CLOSENESS, MEANINGS, Cause, closest_first
 from allocator.analysis.judge import Judge
 from allocator.engine.agents import Agent
 from allocator.engine.frameworks import Subscription
-from allocator.resources import EMPTY, Kind
+from allocator.resources import EMPTY, Kind, Quantities
 from allocator.resources.quantities import covers, minus, to_thousandths, total
 from allocator.scenario import phrases
 from allocator.scenario.demand import Demand
 from allocator.simulation import Simulation
 
+SCATTERED = "enough for a waiting task, but on no one agent"
+
 
 @dataclass(frozen=True)
 class Idle:
-    """An amount of one resource, in its usual unit, that is idle for one cause."""
+    """An amount of one resource, in its usual unit, that is idle for one cause.
+
+    It is `scattered` if it is in pieces that together could hold a waiting task.
+    """
 
     resource: str
     cause: Cause
     amount: float
+    scattered: bool = False
 
 
 class Waiter(NamedTuple):
@@ -57,8 +63,9 @@ def idle_capacity(simulation: Simulation) -> tuple[Idle, ...]:
                 idle[kind.name][queue.cause_of_any(kind) or miss] += amount
     for name, amount in queue.kept_from_all().items():
         _set_aside(idle[name], amount)
+    scattered = queue.fit_in_sum({name: parts[Cause.AGENT_FULL] for name, parts in idle.items()})
     return tuple(
-        Idle(name, cause, parts[cause] / 1000)
+        Idle(name, cause, parts[cause] / 1000, cause == Cause.AGENT_FULL and name in scattered)
         for name, parts in sorted(idle.items())
         for cause in closest_first(+parts)
     )
@@ -142,6 +149,11 @@ class _Queue:
         cause = self._judge.obstacle(subscription, waiter.demand, agent).cause
         return cause or (Cause.OFFERED if had_it else Cause.OUTRANKED)
 
+    def fit_in_sum(self, free: Quantities) -> set[str]:
+        """The resources of the waiting tasks that `free` would hold, were it all on one agent."""
+        fitting = (each.quantities for each in self._by_demand if covers(free, each.quantities))
+        return set().union(*fitting)
+
     def kept_from_all(self) -> dict[str, int]:
         """The required headroom that no waiting role may claim."""
         budget = self._judge.budget
@@ -153,7 +165,8 @@ def idle_sentence(idle: tuple[Idle, ...]) -> str:
     by_cause: dict[str, dict[str, int]] = defaultdict(dict)
     for resource, group in groupby(idle, attrgetter("resource")):
         parts = list(group)
-        label = MEANINGS[max(parts, key=attrgetter("amount")).cause][0].lower()
+        main = max(parts, key=attrgetter("amount"))
+        label = SCATTERED if main.scattered else MEANINGS[main.cause][0].lower()
         cause = f"mainly {label}" if len(parts) > 1 else label
         by_cause[cause][resource] = sum(to_thousandths(part.amount) for part in parts)
     clauses = [f"{phrases.amounts(amounts)} ({cause})" for cause, amounts in by_cause.items()]

@@ -1,5 +1,6 @@
 """The first thing that keeps a task off an agent, found with the allocator's own rules."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from allocator.analysis.causes import Cause
@@ -8,8 +9,9 @@ from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.frameworks import Subscription
 from allocator.engine.quota import QuotaBudget
-from allocator.resources import EMPTY, Bundle
+from allocator.resources import EMPTY, Bundle, Quantities
 from allocator.resources.kinds import SHARED
+from allocator.resources.quantities import covers, total
 from allocator.scenario.amounts import bare
 from allocator.scenario.demand import Demand
 
@@ -90,6 +92,16 @@ class Judge:
         if rules.withheld_for_region(self.cluster.config, subscription.framework, agent):
             return Cause.REMOTE_REGION
         return None
+
+
+def free_in_sum(demand: Demand, pieces: Iterable[Bundle]) -> Quantities:
+    """The sum of the pieces, if one agent with all of it could hold the task; or else nothing."""
+    lefts = list(pieces)
+    free = total(left.quantities for left in lefts)
+    members = demand.resources.filter(lambda kind: not kind.scalar)
+    if covers(free, demand.quantities) and any(bare(left).contains(members) for left in lefts):
+        return {name: free[name] for name in demand.quantities}
+    return {}
 
 
 def lacking(demand: Demand, left: Bundle) -> Bundle:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from allocator.analysis.causes import Cause, closest_first
-from allocator.analysis.judge import Judge, Obstacle, lacking
+from allocator.analysis.judge import Judge, Obstacle, free_in_sum, lacking
 from allocator.analysis.quota_facts import QuotaFacts, quota_facts
 from allocator.engine import Offer, rules
 from allocator.engine.config import SECOND
@@ -67,6 +67,12 @@ class Wait:
     @property
     def count(self) -> int:
         return sum(count for _, count in self.backlog)
+
+    @cached_property
+    def scattered(self) -> Quantities:
+        """What is free for it on the `agent_full` agents, if together they could hold the task."""
+        lefts = (self.obstacles[agent].left for agent in self.agents.get(Cause.AGENT_FULL, ()))
+        return free_in_sum(self.demand, (left.usable_by(self.role) for left in lefts))
 
     def needs(self, tasks: int) -> Quantities:
         """What the oldest so many pending tasks ask for, together."""

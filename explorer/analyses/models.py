@@ -7,6 +7,23 @@ from explorer.database.packing import PackedField
 from explorer.jobs.models import Job
 from explorer.runs.models import Run
 
+VERSION = 2
+"""Of the rules by which answers are worked out. In 1, a remedy was tried on one seed only, and a
+framework could be said to lose though it launched more."""
+
+
+class Analysis(models.Model):
+    """An answer from an earlier version still opens, but is marked, and never given again."""
+
+    version = models.PositiveIntegerField(default=VERSION)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def outdated(self) -> bool:
+        return self.version != VERSION
+
 
 class Topic(models.TextChoices):
     CAUSE = "cause"
@@ -14,7 +31,7 @@ class Topic(models.TextChoices):
     ORDER = "order"
 
 
-class Explanation(Job):
+class Explanation(Job, Analysis):
     """Why a framework waits in one round of a run, what would help, or one agent's offer order.
 
     A run is a pure function of its inputs, so a question that was answered is never asked again.
@@ -28,9 +45,10 @@ class Explanation(Job):
     agent = models.TextField(blank=True)
     result = PackedField(null=True)
     rows = PackedField(null=True, help_text="Each agent's verdict, or the offer order.")
+    askers = models.IntegerField(default=1, help_text="Who asked, and have not left since.")
 
 
-class Comparison(Job):
+class Comparison(Job, Analysis):
     """The scenarios of two runs, each run again on paired seeds."""
 
     before = models.ForeignKey(Run, models.CASCADE, related_name="comparisons_from")
@@ -39,6 +57,14 @@ class Comparison(Job):
     sentence = models.TextField(blank=True)
     result = PackedField(null=True)
     tables = PackedField(null=True, help_text="The differences, changes and requests.")
+
+    @property
+    def heading(self) -> str:
+        """A note describes a change to the bare revision, so it serves only beside that."""
+        before, after = self.before, self.after
+        if after.note and before.revision_id == after.revision_id and not before.changes:
+            return after.note
+        return (self.result or {}).get("heading") or f"Run {before.pk} against run {after.pk}"
 
     def get_absolute_url(self) -> str:
         return reverse("comparison", args=[self.pk])

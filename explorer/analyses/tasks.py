@@ -3,13 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
+from allocator import analysis
 from allocator.analysis import compare, explain, offer_order
 from allocator.scenario import Scenario, edit_scenario
-from explorer.analyses.models import Comparison, Explanation, Topic
+from explorer.analyses.models import VERSION, Comparison, Explanation, Topic
 from explorer.jobs.performing import Progress, performs
 from explorer.runs.models import Run
 
 Answer = tuple[dict[str, Any], list[dict[str, Any]]]
+OF_REMEDIES = ("launched", "left_waiting", "remedies", "tried", "unproven")
 
 
 @performs(Explanation)
@@ -17,7 +19,7 @@ def answer_question(job: Explanation, progress: Progress) -> None:
     answerers = {Topic.CAUSE: _cause, Topic.REMEDIES: _remedies, Topic.ORDER: _order}
     result, rows = answerers[Topic(job.topic)](job, _as_run(job.subject), progress)
     with job.finishing():
-        job.result, job.rows = result, rows
+        job.result, job.rows, job.version = result, rows, VERSION
 
 
 @performs(Comparison)
@@ -31,7 +33,7 @@ def compare_runs(job: Comparison, progress: Progress) -> None:
     ).as_json()
     tables = {name: result.pop(name) for name in ("differences", "changes", "requests")}
     with job.finishing():
-        job.sentence, job.tables = result["sentence"], tables
+        job.sentence, job.tables, job.version = result["sentence"], tables, VERSION
         job.result = result | {name: len(rows) for name, rows in tables.items()}
 
 
@@ -49,8 +51,19 @@ def _cause(job: Explanation, scenario: Scenario, progress: Progress) -> Answer:
 
 
 def _remedies(job: Explanation, scenario: Scenario, progress: Progress) -> Answer:
-    result = explain(scenario, job.framework, job.round, progress=progress).as_json()
-    return {name: result[name] for name in ("launched", "left_waiting", "remedies", "tried")}, []
+    def result(found: analysis.Explanation) -> dict[str, Any]:
+        return {name: value for name, value in found.as_json().items() if name in OF_REMEDIES}
+
+    def publish(so_far: analysis.Explanation) -> None:
+        """A page that follows the job fetches the result whenever the stage changes."""
+        if so_far.remedies:
+            row = Explanation.objects.filter(pk__in=job.while_running().values("pk"))
+            row.update(result=result(so_far), version=VERSION)
+            progress.stage(f"{len(so_far.remedies)} proven so far")
+
+    return result(
+        explain(scenario, job.framework, job.round, progress=progress, so_far=publish)
+    ), []
 
 
 def _order(job: Explanation, scenario: Scenario, progress: Progress) -> Answer:

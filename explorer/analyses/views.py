@@ -4,11 +4,10 @@ from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from allocator.analysis.comparison import DEFAULT_SEEDS
+from allocator.analysis.changes import DEFAULT_SEEDS
 from allocator.limits import MAX_COMPARISON_SEEDS
 from explorer.analyses.api.comparisons import COMPARISONS
 from explorer.runs.models import Run
-from explorer.scenarios.editing import RESTARTED
 
 RUNS_TO_CHOOSE_FROM = 200
 
@@ -18,7 +17,12 @@ def choose_runs(request: HttpRequest) -> HttpResponse:
     named = {side: request.GET.get(side, "") for side in ("before", "after")}
     chosen = {side: int(pk) for side, pk in named.items() if pk.isdecimal() and len(pk) < 10}
     rows = Run.objects.values(
-        "id", "seed", "engine", name=F("revision__scenario__name"), number=F("revision__number")
+        "id",
+        "seed",
+        "engine",
+        "note",
+        name=F("revision__scenario__name"),
+        number=F("revision__number"),
     )
     found = [
         *rows.filter(background=False)[:RUNS_TO_CHOOSE_FROM],
@@ -39,12 +43,8 @@ def choose_runs(request: HttpRequest) -> HttpResponse:
 
 def comparison(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(COMPARISONS, pk=pk)
-    old, new = job.before.revision, job.after.revision
-    revised = old.scenario_id == new.scenario_id and old.number < new.number
-    change = new.note.partition(RESTARTED)[0] if revised else ""
     context = {
         "comparison": job,
-        "title": change or f"Run {job.before_id} against run {job.after_id}",
         "sides": [("Before", job.before), ("After", job.after)],
         "data": {"id": job.pk},
     }

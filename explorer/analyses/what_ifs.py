@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from allocator.analysis.what_if import setting_path
+from allocator.analysis.what_if import setting_path, try_changes
 from allocator.scenario import Scenario, phrases
 from allocator.scenario.paths import chain_changes
 from explorer.database.packing import storable
@@ -28,13 +28,13 @@ def find_or_submit(run: Run) -> Run:
 
 def run_with(base: Run, edits: dict[str, Any], note: str, author: str, keep: bool) -> Run:
     """Run again with these edits too. With `keep`, they are first saved as a new revision."""
+    try_changes(base.load(), edits)  # a wrong change is refused now, not by the worker
     changes = chain_changes(base.changes, edits)
     if base.changes:
         note = f"{base.note or editing.describe(base.revision.load(), base.load())}; {note}"
     if keep:
         return run_of(editing.change(base.revision, changes, note, author), base.seed, base.engine)
     run = Run.of(base.revision, base.seed, base.engine, changes, note=storable(note))
-    run.load()  # a wrong change is refused now, not by the worker
     return find_or_submit(run)
 
 

@@ -7,7 +7,8 @@ import click
 import orjson
 
 from allocator.analysis import Change, Comparison, compare
-from allocator.analysis.comparison import DEFAULT_SEEDS, Timing
+from allocator.analysis.changes import DEFAULT_SEEDS
+from allocator.analysis.comparison import Timing
 from allocator.scenario.phrases import number, plural
 from explorer.cli.options import INPUT, json_option
 from explorer.cli.reading import open_scenario

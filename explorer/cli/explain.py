@@ -2,14 +2,24 @@
 
 import shlex
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import click
 
-from allocator.analysis import Explanation, Turn, explain, offer_order, with_more_tasks
+from allocator.analysis import (
+    Explanation,
+    Turn,
+    explain,
+    find_findings,
+    offer_order,
+    with_more_tasks,
+)
+from allocator.analysis.idle import idle_sentence
 from allocator.errors import InputError
 from allocator.scenario import Scenario, dump_scenario, edit_scenario
 from allocator.scenario.phrases import amount
+from allocator.simulation import Recording, simulate
 from explorer.cli.options import INPUT, OUTPUT, json_option, seed_option
 from explorer.cli.reading import open_scenario
 from explorer.cli.saving import check_outputs, write
@@ -80,21 +90,29 @@ def command(
         scenario, framework = _ask(scenario, framework, count=launch, resources=size, role=role)
     if seed is not None:
         scenario = edit_scenario(scenario, {"seed": seed})
+    printer = _Printer(agent)
     with progress_bar("Explaining") as progress:
         try:
             order = offer_order(scenario, agent, number, progress=progress) if agent else ()
-            found = explain(scenario, framework, number, remedies=remedies, progress=progress)
+            found = explain(
+                scenario,
+                framework,
+                number,
+                remedies=remedies,
+                progress=progress,
+                so_far=None if as_json else partial(printer.print_news, order=order),
+            )
         except InputError as error:
             raise error.in_file(str(path)) from None
 
     if as_json:
         print_json(found.as_json() | ({"order": [asdict(turn) for turn in order]} if agent else {}))
     else:
-        _print_cause(found)
-        if agent:
-            _print_agent(found, agent, order)
+        printer.print_news(found, order)
         if remedies and found.left_waiting:
             _print_remedies(found)
+        elif not found.pending:
+            _print_other_waits(scenario)
     if baseline:
         write(dump_scenario(scenario), baseline)
     if output:
@@ -104,6 +122,25 @@ def command(
         write(dump_scenario(found.remedies[chosen - 1].apply(scenario)), output)
         if not as_json:
             _print_next_step(chosen, baseline or (None if launch else path), output)
+
+
+class _Printer:
+    """A search for remedies can be long, so the cause and each remedy are printed when known."""
+
+    def __init__(self, agent: str | None) -> None:
+        self._agent = agent
+        self._printed: set[str] | None = None
+
+    def print_news(self, found: Explanation, order: tuple[Turn, ...]) -> None:
+        if self._printed is None:
+            self._printed = set()
+            _print_cause(found)
+            if self._agent:
+                _print_agent(found, self._agent, order)
+        for remedy in found.remedies:
+            if remedy.change not in self._printed:
+                self._printed.add(remedy.change)
+                say(f"Proven: {remedy.change}")
 
 
 def _ask(scenario: Scenario, framework: str, **tasks: object) -> tuple[Scenario, str]:
@@ -140,6 +177,8 @@ def _print_cause(found: Explanation) -> None:
             (part.cause, amount(part.resource, round(part.amount * 1000))) for part in found.idle
         ]
         print_table(["cause", "idle>"], idle, "Idle capacity")
+        if any(part.scattered for part in found.idle):
+            say(f"{idle_sentence(found.idle)}\n")
 
 
 def _print_agent(found: Explanation, agent: str, order: tuple[Turn, ...]) -> None:
@@ -154,6 +193,13 @@ def _print_agent(found: Explanation, agent: str, order: tuple[Turn, ...]) -> Non
     print_table(columns, rows, f"Offer order on {agent}")
 
 
+def _print_other_waits(scenario: Scenario) -> None:
+    for finding in find_findings(Recording.of(simulate(scenario, record=True).chunks)):
+        if finding.kind == "starved" and finding.framework:
+            options = shlex.join(["--framework", finding.framework, "--round", str(finding.round)])
+            say(f"{finding.text} Ask with {options}")
+
+
 def _print_remedies(found: Explanation) -> None:
     if found.remedies:
         rows = [
@@ -162,16 +208,21 @@ def _print_remedies(found: Explanation) -> None:
                 f"{remedy.change} (conditional)" if remedy.conditional else remedy.change,
                 remedy.launched,
                 remedy.left_waiting,
+                remedy.gain,
                 remedy.cost,
             )
             for place, remedy in enumerate(found.remedies, 1)
         ]
+        seeds = max(remedy.seeds for remedy in found.remedies)
+        over = f"over {seeds} seeds" if seeds > 1 else "on any seed"
         figures = f"{found.launched:,} launched, {found.left_waiting:,} left waiting"
-        title = f"Remedies, each proven by a rerun (without any: {figures})"
-        print_table(["", "change", "launched", "left waiting", "who loses"], rows, title)
+        columns = ["", "change", "launched", "left waiting", f"gain {over}", "who loses"]
+        say()
+        print_table(columns, rows, f"Proven remedies, best first (without any: {figures})")
     else:
-        say(f"Nothing that was tried helps {found.framework}.")
+        say(f"Nothing that was tried is proven to help {found.framework}.")
     if found.tried:
-        say("Tried, and did not help:")
+        reasons = {one.change: f". {one.reason}" for one in found.unproven}
+        say("Tried, and not proven to help:")
         for change in found.tried:
-            say(f"  - {change}")
+            say(f"  - {change}{reasons.get(change, '')}")

@@ -11,7 +11,7 @@ from time import process_time
 import click
 
 from allocator.analysis import compare, explain
-from allocator.analysis.comparison import DEFAULT_SEEDS
+from allocator.analysis.changes import DEFAULT_SEEDS
 from allocator.engine import relax_garbage_collector
 from allocator.scenario import edit_scenario, load_scenario
 from allocator.simulation import Simulation

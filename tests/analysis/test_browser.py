@@ -6,11 +6,12 @@ from playwright.sync_api import expect
 from allocator.examples import EXAMPLES
 from tests.pages.accessibility import serious_violations
 
+BY_SLUG = {example.slug: example for example in EXAMPLES}
 TUTORIAL = Path(__file__).parents[2] / "docs/tutorial"
 
 
 def test_from_a_starving_example_to_its_cause_a_remedy_and_the_comparison(server, page):
-    example = next(example for example in EXAMPLES if example.slug == "starved-framework")
+    example = BY_SLUG["starved-framework"]
     run = server.run(server.upload(example.text()))
 
     page.goto(f"/runs/{run['id']}/")
@@ -33,9 +34,24 @@ def test_from_a_starving_example_to_its_cause_a_remedy_and_the_comparison(server
     expect(page.locator(".answer").first).to_contain_text("analytics launches 32 more tasks")
     expect(page.get_by_role("table", name="Differences")).to_contain_text("suppress_when_idle")
     expect(page.get_by_role("table", name="Frameworks")).to_contain_text("better: +32")
-    expect(page.locator(".page-head")).to_contain_text("revision 2")
+    expect(page.locator("h1")).to_contain_text("8 notebook frameworks suppress offers when idle")
+    expect(page.locator(".page-head")).not_to_contain_text("revision 2")
     page.get_by_role("button", name="Roles").click()
     expect(page.locator(".role-chip[title=data] .swatch")).to_have_attribute("style", colour)
+
+    page.get_by_role("button", name="Keep this change").click()
+    expect(page).to_have_url(re.compile(r"/scenarios/\d+/\?revision=2"))
+
+
+def test_with_nothing_waiting_the_tab_leads_to_where_someone_starved(server, page):
+    run = server.run(server.upload(BY_SLUG["subrole-escapes-limit"].text()))
+
+    page.goto(f"/runs/{run['id']}/?tab=why")
+    starved = page.locator(".remedies li", has_text="builds starved")
+    expect(starved).to_contain_text("from round 21 to 60")
+    starved.get_by_role("link").click()
+
+    expect(page.locator(".why .answer")).to_contain_text("builds has 8 tasks waiting")
 
 
 def test_from_a_dump_to_the_request_for_its_master(server, page):

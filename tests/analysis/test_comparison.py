@@ -102,3 +102,21 @@ def test_a_framework_on_one_side_only_has_no_change():
 def test_one_seed_gives_no_interval_and_is_refused():
     with pytest.raises(InputError, match="from 2 to"):
         compare(TWO_TEAMS, TWO_TEAMS, seeds=1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "heading"),
+    [
+        ({"roles.a.guarantees": "cpus:6"}, "Change a's guarantees from cpus:4 to cpus:6"),
+        ({"roles.a.guarantees": None, "name": "other"}, "Remove a's guarantees"),
+        ({"agents[+]": nodes(name="more")}, "Add agents.more"),
+        (
+            {"roles.a.weight": 2, "roles.b.limits": "cpus:1", "allocator.interval": 2},
+            "Change allocator.interval, a's weight and b's limits",
+        ),
+    ],
+)
+def test_the_heading_is_made_from_the_difference(changes, heading):
+    before = edit_scenario(TWO_TEAMS, {"roles.a.guarantees": "cpus:4"})
+
+    assert compare(before, edit_scenario(before, changes), seeds=2).heading == heading

@@ -1,7 +1,12 @@
+from pathlib import Path
+
 import pytest
 
 from allocator.analysis import explain
+from allocator.scenario import load_scenario
 from tests.analysis.stories import app, app_that_fills_node_1, nodes, story
+
+CASES = Path(__file__).parent / "cases"
 
 
 def remedies(scenario, round=None):
@@ -29,7 +34,7 @@ def test_a_remedy_says_who_loses():
     remedy = remedies(scenario)["Guarantee a 5 cpus and 2.5 GB mem"]
 
     assert (remedy.launched, remedy.losers) == (8, ("other",))
-    assert remedy.cost.startswith("other launches 0 tasks instead of 4.")
+    assert remedy.cost.startswith("other launches 4 fewer tasks.")
 
 
 def test_a_quota_that_an_event_set_is_changed_in_that_event():
@@ -53,7 +58,8 @@ def test_guarantees_that_overcommit_the_cluster_are_lowered_together():
 def test_a_guarantee_that_overcommits_the_cluster_says_so():
     found = remedies(story(app(roles=["eng"]), roles={"prod": {"guarantees": "cpus:8"}}))
 
-    assert found["Guarantee eng 2 cpus and 1 GB mem"].cost.endswith("allows only by force.")
+    assert "so the master refuses" in found["Guarantee eng 2 cpus and 1 GB mem"].cost
+    assert next(iter(found)).startswith("Lower prod's guarantee")
 
 
 def test_before_mesos_1_9_a_limit_is_raised_with_its_guarantee():
@@ -164,3 +170,36 @@ def test_a_combined_remedy_names_every_agent_that_it_changes():
     activated = [event.activate_agent for event in remedy.apply(scenario).events]
     assert activated == ["node-1", "node-2", None]
     assert remedy.change == "Reactivate node-1 and node-2; and unreserve 1 cpu of db on node-1"
+
+
+def test_a_framework_can_join_the_role_that_everything_is_reserved_for():
+    found = explain(load_scenario(CASES / "join-the-role.yaml"), "launcher")
+
+    assert {one.change: one.launched for one in found.remedies}["Give launcher the role fast"] == 2
+
+
+def test_tasks_that_already_run_stay_in_their_role_when_the_waiting_ones_move():
+    reserved = nodes(1, "cpus(db):4;mem(db):4096", "kept")
+    scenario = story(app_that_fills_node_1(), agents=[nodes(1, name="node-1"), reserved])
+
+    moved = remedies(scenario)["Give app the role db"].apply(scenario)
+
+    assert [tasks.role for tasks in moved.frameworks[0].tasks] == ["db", None]
+
+
+def test_a_missing_port_is_added_to_the_agents_before_any_agent_is():
+    agents = [nodes(2, "cpus:4;mem:4096;ports:[31000-32000]")]
+
+    first, *_ = remedies(story(app(2, "cpus:1;ports:[80-80]"), agents=agents)).values()
+
+    assert (first.change, first.launched) == ("Add ports:[80-80] to both node agents", 2)
+
+
+def test_resources_that_would_do_in_sum_are_not_called_full():
+    found = explain(load_scenario(CASES / "frag.yaml"), "train", remedies=False).as_json()
+
+    assert (
+        "because enough is free for 64 cpus, 8 gpus and 256 GB mem, but on no" in found["sentence"]
+    )
+    assert "25 gpus and 1.45 TB mem free between them" in found["sentence"]
+    assert found["idle_sentence"].endswith("(enough for a waiting task, but on no one agent).")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from explorer.analyses.models import Comparison, Explanation
 from explorer.runs.models import Run
 
 API = "/api/v1/"
@@ -134,3 +135,76 @@ def test_a_question_runs_a_fork_with_more_tasks(api, work, scenario):
     assert scenario.revisions.count() == 1
     wrong = api.post(f"{API}questions/", body | {"resources": "cpus:lots"}).json()
     assert wrong["error"]["problems"][0]["field"] == "resources"
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_two_what_ifs_side_by_side_are_headed_by_their_difference(
+    api, compared, finished_run, keep
+):
+    low, high = (
+        compared(run=finished_run.pk, changes=[{"role": "dev", "weight": weight}], keep=keep)
+        for weight in (2, 4)
+    )
+
+    found = compared(before_run=low["after"]["id"], after_run=high["after"]["id"])
+
+    assert found["heading"] == "Change dev's weight from 2 to 4"
+    assert "weight from 2 to 4</h1>" in api.get(found["url"]).text
+
+
+@pytest.mark.parametrize("keep", [True, False])
+@pytest.mark.parametrize(
+    ("quota", "message"),
+    [
+        ({"limits": "cpu:2"}, 'Did you mean "cpus"?'),
+        ({"guarantees": "cpus:20", "limits": "cpus:10"}, "is above its limit of 10 cpus"),
+    ],
+)
+def test_a_what_if_that_could_only_mislead_is_refused(api, finished_run, quota, message, keep):
+    body = {"run": finished_run.pk, "changes": [{"role": "dev", **quota}], "keep": keep}
+
+    reply = api.post(f"{API}comparisons/", body)
+
+    assert message in reply.json()["error"]["message"]
+    assert (reply.status_code, Run.objects.count()) == (400, 1)
+
+
+def test_a_search_goes_on_until_the_last_who_asked_has_left(api, finished_run):
+    def ask():
+        return api.post(f"{API}runs/{finished_run.pk}/explanations/", {"topic": "remedies"}).json()
+
+    def leave():
+        return api.post(f"{API}explanations/{job['id']}/leave/").json()["status"]
+
+    job = ask()
+    ask()
+    assert [leave(), leave()] == ["queued", "cancelled"]
+    assert (ask()["status"], leave()) == ("queued", "cancelled")
+
+
+def test_a_remedy_can_be_applied_while_the_search_goes_on(api, ask, monkeypatch):
+    seen = []
+
+    def look_in(progress, stage):
+        job = api.get(f"{API}explanations/{Explanation.objects.get().pk}/").json()
+        choice = {"explanation": job["id"], "change": job["result"]["remedies"][0]["change"]}
+        reply = api.post(f"{API}comparisons/", choice | {"keep": False, "seeds": 2})
+        seen.append((job["status"], len(job["result"]["remedies"]), reply.status_code))
+
+    monkeypatch.setattr("explorer.jobs.performing.Progress.stage", look_in)
+    ask(topic="remedies")
+
+    assert seen[:2] == [("running", 1, 201), ("running", 2, 201)]
+
+
+def test_an_earlier_version_s_answers_open_but_are_not_given_again(api, ask, compared):
+    old = ask(topic="remedies")
+    comparison = compared(explanation=old["id"], remedy=0)
+    Explanation.objects.update(version=1)
+    Comparison.objects.update(version=1)
+
+    new = ask(topic="remedies")
+
+    assert (new["id"] != old["id"], new["outdated"]) == (True, False)
+    assert api.get(f"{API}explanations/{old['id']}/").json()["outdated"]
+    assert api.get(f"{API}comparisons/{comparison['id']}/").json()["outdated"]

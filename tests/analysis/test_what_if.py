@@ -32,7 +32,7 @@ def test_a_misspelt_resource_is_refused_wherever_it_is_typed(changes):
 
 
 def test_a_question_with_a_misspelt_size_names_that_field():
-    with pytest.raises(InputError, match='^resources: no agent has any "cpu". Did you mean "cpus"'):
+    with pytest.raises(InputError, match=r'^resources: .* Did you mean "cpus"'):
         with_more_tasks(SCENARIO, "app", count=1, resources="cpu:1")
 
 

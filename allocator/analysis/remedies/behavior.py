@@ -1,14 +1,25 @@
 """What a framework's author could change, and the master's flags that stand in for it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from allocator.analysis.remedies.levers import Edit, Lever, counts_up_to, dial, switch
+from allocator.analysis.remedies.levers import (
+    Edit,
+    Lever,
+    all_copies,
+    change_tasks,
+    counts_up_to,
+    dial,
+    switch,
+)
 from allocator.analysis.waiting import Wait
 from allocator.engine.frameworks import CAPABILITY_FOR_TRAIT
 from allocator.resources import format_quantities
 from allocator.scenario import Behavior, Framework, field_path, format_time, phrases
+
+ROLES_TRIED = 3
 
 
 def _own(wait: Wait, *steps: str) -> str:
@@ -18,11 +29,7 @@ def _own(wait: Wait, *steps: str) -> str:
 def _name(wait: Wait, groups: Iterable[int] = ()) -> str:
     """Copies of a framework share their settings, so a change to one is a change to all."""
     chosen = [wait.scenario.frameworks[group] for group in groups or [wait.framework.group]]
-    return phrases.names([_all_copies(one.name, one.count) for one in chosen])
-
-
-def _all_copies(name: str, count: int) -> str:
-    return {1: name, 2: f"both {name} frameworks"}.get(count, f"all {count:,} {name} frameworks")
+    return phrases.names([all_copies(one.name, one.count, "framework") for one in chosen])
 
 
 def _behave(wait: Wait, groups: list[int], text: str, **behavior: Any) -> Edit:
@@ -75,6 +82,27 @@ def see_stripped(wait: Wait) -> Iterator[Lever]:
     for trait, capability in CAPABILITY_FOR_TRAIT.items():
         if trait & traits & wait.subscription.framework.stripped:
             yield add_capability(wait, capability)
+
+
+def join_role(wait: Wait) -> Iterator[Lever]:
+    """Launch the waiting tasks in a role that has idle reservations, trying the largest few."""
+    group = wait.scenario.frameworks[wait.framework.group]
+    wanted = wait.demand.resources.sizes()
+    owners = Counter(
+        kind.role
+        for hidden in wait.hidden.values()
+        for kind, _ in hidden.items()
+        if kind.role and kind.name in wanted and not kind.volume and not kind.usable_by(wait.role)
+    )
+    for role, _ in owners.most_common(0 if group.role_tree else ROLES_TRIED):
+        fields: dict[str, Any] = {_own(wait, "roles"): list(dict.fromkeys([*group.roles, role]))}
+        fields |= change_tasks(wait, "role", role)
+        text, price = f"Give {_name(wait)} the role {role}", f"It uses what is reserved for {role}."
+        if role in group.roles:
+            text = f"Have {_name(wait)} launch these tasks in its role {role}"
+        elif "MULTI_ROLE" not in group.capabilities:
+            price += " To keep its present role too, it needs MULTI_ROLE."
+        yield switch(Edit(text, fields, price))
 
 
 def drop_constraints(wait: Wait) -> Iterator[Lever]:

@@ -11,6 +11,7 @@ from allocator.analysis.remedies.levers import (
     NEW_AGENTS,
     Edit,
     Lever,
+    all_copies,
     counts_up_to,
     dial,
     with_events,
@@ -21,7 +22,7 @@ from allocator.engine.agents import Agent
 from allocator.resources import EMPTY, Bundle
 from allocator.resources.kinds import REVOCABLE
 from allocator.resources.quantities import times, total
-from allocator.scenario import format_time, phrases
+from allocator.scenario import field_path, format_time, phrases
 from allocator.scenario.amounts import bare, write_resources
 from allocator.scenario.demand import Demand
 
@@ -109,6 +110,29 @@ def _unreserve_event(agent: str, at: float, reserved: Bundle) -> dict[str, Any]:
     free = Bundle.of((kind.replace(reservations=()), amount) for kind, amount in reserved.items())
     convert = {"consumed": write_resources(reserved), "converted": write_resources(free)}
     return {"at": format_time(at), "convert": {"agent": agent, **convert}}
+
+
+def add_ports(wait: Wait) -> Iterator[Lever]:
+    """Ports, and the members of any other range or set, are only a matter of an agent's flags."""
+    too_small = set(wait.agents.get(Cause.NEVER_FITS, ()))
+    missing = {
+        agent.group: lacks
+        for agent in wait.simulation.plan.agents
+        if agent.id in too_small and (lacks := wait.lacking(agent.id)) and not lacks.quantities
+    }
+
+    def add(how_many: int) -> Edit:
+        chosen = {n: wait.scenario.agents[n] for n in islice(missing, how_many)}
+        fields = {
+            field_path("agents", n, "resources"): write_resources(group.resources + missing[n])
+            for n, group in chosen.items()
+        }
+        ports = phrases.series(sorted({phrases.resources(missing[n]) for n in chosen}))
+        names = phrases.names([all_copies(one.name, one.count, "agent") for one in chosen.values()])
+        price = "An agent must be restarted to change its resources."
+        return Edit(f"Add {ports} to {names}", fields, price)
+
+    yield dial(counts_up_to(len(missing)), add)
 
 
 def add_agents(wait: Wait) -> Iterator[Lever]:

@@ -12,13 +12,18 @@ Proposer = Callable[[Wait], Iterator[Lever]]
 
 # The cheapest come first, and of two remedies that do equally well, so does the earlier.
 PROPOSERS: dict[Cause, tuple[Proposer, ...]] = {
-    Cause.NEVER_FITS: (capacity.add_agents,),
+    Cause.NEVER_FITS: (capacity.add_ports, capacity.add_agents),
     Cause.AGENT_FULL: (quota.raise_weight, quota.guarantee_own_role, capacity.add_agents),
     Cause.AGENT_UNAVAILABLE: (capacity.activate_agents, capacity.add_agents),
     Cause.CONSTRAINTS: (behavior.drop_constraints, capacity.add_agents),
     Cause.GPU_AGENT: (behavior.see_gpu_agents, capacity.add_agents),
     Cause.REMOTE_REGION: (behavior.see_remote_agents, capacity.add_agents),
-    Cause.RESERVED: (behavior.see_stripped, capacity.unreserve, capacity.add_agents),
+    Cause.RESERVED: (
+        behavior.see_stripped,
+        capacity.unreserve,
+        behavior.join_role,
+        capacity.add_agents,
+    ),
     Cause.SUPPRESSED: (behavior.activate, behavior.revive),
     Cause.HELD_IN_OFFERS: (behavior.free_held_offers,),
     # Offers count against limits and headroom, on whichever agent they are out.

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from allocator.analysis.waiting import Wait
-from allocator.scenario import value_at
+from allocator.scenario import field_path, value_at
 
 EVERY_COUNT_UP_TO = 32
 GROWTH = 1.15
@@ -59,6 +59,25 @@ def together(edits: Sequence[Edit]) -> Edit:
     text = "; and ".join([first, *(each[0].lower() + each[1:] for each in rest)])
     fields = {path: value for edit in edits for path, value in edit.fields.items()}
     return Edit(text, fields, " ".join(edit.price for edit in edits if edit.price))
+
+
+def all_copies(name: str, count: int, noun: str) -> str:
+    """Names a group of agents or frameworks whole: "both web frameworks"."""
+    return {1: name, 2: f"both {name} {noun}s"}.get(count, f"all {count:,} {name} {noun}s")
+
+
+def change_tasks(wait: Wait, field: str, value: Any) -> dict[str, Any]:
+    """The fields that set this on all of the framework's tasks that queue in the waiting role."""
+    position = wait.framework.group
+    entries = wait.scenario.frameworks[position].tasks
+    chosen = [
+        index
+        for index, tasks in enumerate(entries)
+        if not tasks.running_on and (tasks.role or wait.framework.roles[0]) == wait.role
+    ]
+    if len(chosen) == len(entries):
+        return {f"{field_path('frameworks', position, 'tasks')}[*].{field}": value}
+    return {field_path("frameworks", position, "tasks", index, field): value for index in chosen}
 
 
 def with_events(wait: Wait, added: list[dict[str, Any]]) -> dict[str, Any]:

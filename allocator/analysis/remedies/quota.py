@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+from allocator.analysis.exports.master import why_no_quota
 from allocator.analysis.quota_facts import Promise
 from allocator.analysis.remedies.levers import Edit, Lever, counts_up_to, dial
 from allocator.analysis.waiting import Wait
 from allocator.analysis.what_if import setting_path
 from allocator.engine.roles import Role
 from allocator.resources import Limits, Quantities, format_quantities
-from allocator.resources.quantities import covers, minus, plus, total
+from allocator.resources.quantities import minus, plus, total
 from allocator.scenario import phrases
-from allocator.scenario.capacity import cluster_total
 from allocator.scenario.quota_checks import no_quota_for
 
 WEIGHT_FACTORS = (1.25, 1.5, 2, 3, 4, 5, 10, 20, 50, 100)
@@ -130,9 +130,9 @@ def guarantee_own_role(wait: Wait) -> Iterator[Lever]:
     role = wait.subscription.role
     if no_quota_for(role.path, wait.scenario.allocator.quota_model == "hierarchical"):
         return
+    if why_no_quota(wait.scenario.source.release, role.top.path):
+        return
     consumed, guarantees, limits = role.consumed, role.guarantees, role.limits
-    tops = wait.simulation.allocator.cluster.roles.with_quota
-    to_others = total(top.guarantees for top in tops if top is not role.top)
 
     def enough_for(tasks: int) -> Quantities:
         needs = wait.needs(tasks)
@@ -143,8 +143,6 @@ def guarantee_own_role(wait: Wait) -> Iterator[Lever]:
     def guarantee(amounts: Quantities) -> Edit:
         text = f"Guarantee {role.path} {phrases.amounts(amounts, exact=True)}"
         price = "It is kept back from others even when unused."
-        if not covers(cluster_total(wait.scenario), plus(to_others, amounts)):
-            price = "The guarantees then exceed the cluster, which a master allows only by force."
         return _set_quota(wait, text, "guarantees", {role.path: amounts}, price)
 
     amounts = [enough_for(tasks) for tasks in counts_up_to(wait.count)]

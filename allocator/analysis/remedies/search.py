@@ -1,182 +1,184 @@
-"""Finding which levers help, and how little of each is enough."""
+"""Finding the levers that help on the scenario's own seed, and proving them on others."""
 
-from bisect import bisect_left
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from allocator.analysis.causes import Cause
 from allocator.analysis.caveats import find_caveats
+from allocator.analysis.effects import describe_effect
+from allocator.analysis.exports import export_changes
+from allocator.analysis.remedies import amounts
 from allocator.analysis.remedies.catalogue import Option, options_for
-from allocator.analysis.remedies.levers import Edit, Lever, together
-from allocator.analysis.remedies.trials import Trials, who_loses
+from allocator.analysis.remedies.levers import Edit
+from allocator.analysis.remedies.proof import NotProven, Proof, prove
+from allocator.analysis.remedies.remedy import Remedy, Unproven
+from allocator.analysis.remedies.trials import Trials
 from allocator.analysis.waiting import Wait
 from allocator.scenario import Scenario, edit_scenario
 
 MOST_CHANGES_AT_ONCE = 4
 
 
-@dataclass(frozen=True)
-class Remedy:
-    """A change that helped in a rerun with the same seed, and the framework's figures in it.
+class _Rank(NamedTuple):
+    """Lowest first. More agents help nearly always, so they follow all that needs no hardware."""
 
-    `cost` says who loses. A `conditional` remedy rests on an assumption, which `confirm` says how
-    to check. `edits` holds the scenario's new values by field path.
-    """
-
-    change: str
-    cause: Cause
-    launched: int
+    adds_agents: bool
+    refused: bool
+    mean_pending: float
     left_waiting: int
-    median_wait: float | None
-    p95_wait: float | None
-    cost: str
-    losers: tuple[str, ...] = field(repr=False)
-    conditional: bool
-    confirm: str | None
-    edits: dict[str, Any] = field(repr=False)
-
-    def apply(self, scenario: Scenario) -> Scenario:
-        """The scenario that was explained, with this change made."""
-        return edit_scenario(scenario, self.edits)
+    losers: int
 
 
-class Find(NamedTuple):
-    """An edit that helps, and the causes that it acts on."""
+class RemedySearch:
+    """Iterate over it to search. That gives each remedy as it is proven, so in no special order."""
 
-    causes: list[Cause]
-    edit: Edit
+    def __init__(self, wait: Wait, progress: Callable[[int, int], None] | None = None) -> None:
+        # Caveats and levers read this round's state, which finishing the run moves on from.
+        self._cause, self._options = wait.cause, options_for(wait)
+        self._checks = {caveat.cause: caveat.confirm for caveat in find_caveats(wait, Cause)}
+        self._done, steps = 0, 2 * len(self._options) + 1
+        self._trials = Trials(wait, lambda *_: progress(self._done, steps) if progress else None)
+        self._proven: dict[str, tuple[_Rank, Remedy]] = {}
+        self._unproven: dict[str, str] = {}
+        self._no_help: list[str] = []
+
+    @property
+    def launched(self) -> int:
+        """The framework's launches without any change."""
+        return self._trials.baseline.own.launched
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        """Those proven so far, best first."""
+        return tuple(remedy for _, remedy in sorted(self._proven.values(), key=lambda p: p[0]))
+
+    @property
+    def unproven(self) -> tuple[Unproven, ...]:
+        return tuple(Unproven(*entry) for entry in self._unproven.items())
+
+    @property
+    def tried(self) -> tuple[str, ...]:
+        """Every change that is no remedy: the unproven, and those that did not help at all."""
+        return (*self._unproven, *self._no_help)
+
+    def __iter__(self) -> Iterator[Remedy]:
+        helpful = []
+        for option in self._options:
+            if not self._trials.helps(option.lever.strongest):
+                self._no_help.append(option.lever.strongest.text)
+            elif remedy := self._enough(option, option.lever.steps - 1):
+                helpful.append(option)
+                yield remedy
+            self._done += 1
+        # Smaller amounts come second, so that every lever has had its turn early.
+        for option in helpful:
+            yield from filter(None, [self._a_little(option, option.lever.steps - 1)])
+            self._done += 1
+        self._done = 2 * len(self._options)
+        if all(rank.adds_agents or rank.refused for rank, _ in self._proven.values()):
+            yield from self._fallback_search(may_add_agents=not self._proven)
+
+    def _enough(self, option: Option, top: int) -> Remedy | None:
+        """The least that does all that step `top` does; or more, if other seeds need it."""
+        least = amounts.least_that_is_enough(self._trials, option.lever, top)
+        steps = dict.fromkeys([least, (3 * least + top + 3) // 4, top])
+        return self._first_proven([option.lever.at(step) for step in steps], [option.cause])
+
+    def _a_little(self, option: Option, top: int) -> Remedy | None:
+        """The least that helps, if that does less than step `top`."""
+        edit = option.lever.at(amounts.least_that_helps(self._trials, option.lever, top))
+        if self._trials.run(edit).matches(self._trials.run(option.lever.at(top))):
+            return None
+        return self._first_proven([edit], [option.cause])
+
+    def _fallback_search(self, may_add_agents: bool) -> Iterator[Remedy]:
+        """Where a lever fails at full strength, a gentler setting may work, or several at once."""
+        for option in _affordable(self._options, may_add_agents):
+            for top in (option.lever.steps // 2, 0):
+                if self._trials.helps(option.lever.at(top)) and (one := self._enough(option, top)):
+                    yield one
+                    yield from filter(None, [self._a_little(option, top)])
+                    if not self._proven[one.change][0].refused:
+                        return
+        if chain := self._chain_that_helps(self._cause, self._options, [], may_add_agents):
+            levers = [link.lever for link in chain]
+            edits = amounts.gentlest_together(self._trials, levers), _strongest(chain)
+            yield from filter(None, [self._first_proven([*edits], [link.cause for link in chain])])
+
+    def _chain_that_helps(
+        self, cause: Cause, options: list[Option], chain: list[Option], may_add_agents: bool
+    ) -> list[Option] | None:
+        """One cause can hide another: pull a lever that gets past this one, and look again."""
+        longer_chains = [[*chain, link] for link in _affordable(options, may_add_agents)]
+        for longer in longer_chains if chain else ():
+            if self._trials.helps(_strongest(longer)):
+                return longer
+        if len(chain) + 1 == MOST_CHANGES_AT_ONCE:
+            return None
+        for longer in longer_chains:
+            edit = _strongest(longer)
+            wait = self._trials.wait_after(edit)
+            if wait and wait.cause != cause:
+                # A second group of new agents would take the place of the first.
+                may_add_more = may_add_agents and not edit.adds_agents
+                found = self._chain_that_helps(wait.cause, options_for(wait), longer, may_add_more)
+                # Only the first link has its alternatives tried, which keeps the search short.
+                if found or chain:
+                    return found
+        return None
+
+    def _first_proven(self, edits: list[Edit], causes: list[Cause]) -> Remedy | None:
+        for edit in edits:
+            if edit.text in self._proven or not self._trials.helps(edit):
+                continue
+            try:
+                proof = prove(self._trials, edit)
+            except NotProven as reason:
+                self._unproven[edit.text] = str(reason)
+                continue
+            refusal = _why_refused(self._trials.scenario, edit)
+            remedy = self._remedy(
+                edit._replace(price=f"{edit.price} {refusal}".strip()), causes, proof
+            )
+            merits = proof.mean_pending, remedy.left_waiting, len(remedy.losers)
+            self._proven[edit.text] = _Rank(edit.adds_agents, bool(refusal), *merits), remedy
+            return remedy
+        return None
+
+    def _remedy(self, edit: Edit, causes: list[Cause], proof: Proof) -> Remedy:
+        confirm = next((self._checks[cause] for cause in causes if cause in self._checks), None)
+        trial = self._trials.run(edit)
+        return Remedy(
+            change=edit.text,
+            cause=causes[0],
+            launched=trial.own.launched,
+            left_waiting=trial.left_waiting,
+            median_wait=trial.own.median_wait,
+            p95_wait=trial.own.p95_wait,
+            cost=f"{proof.who_loses()} {edit.price}".rstrip(),
+            losers=tuple(loss.name for loss in proof.losses),
+            conditional=confirm is not None,
+            confirm=confirm,
+            edits=edit.fields,
+            gain=f"{describe_effect(proof.gain, proof.spread)}.",
+            seeds=proof.seeds,
+            launched_low=proof.launched[0],
+            launched_high=proof.launched[1],
+            may_lose=tuple(proof.may_lose),
+        )
 
 
-def find_remedies(
-    wait: Wait, progress: Callable[[int, int], None] | None
-) -> tuple[int, tuple[Remedy, ...], tuple[str, ...]]:
-    """The launches without any change; what helps, in rank; and what was tried in vain."""
-    options, done = options_for(wait), 0
-    # Caveats and levers read this round's state, which finishing the run moves on from.
-    checks = {caveat.cause: caveat.confirm for caveat in find_caveats(wait, Cause)}
-    trials = Trials(wait, lambda *_: progress(done, len(options) + 1) if progress else None)
-    finds: list[Find] = []
-    tried = []
-    for cause, lever in options:
-        edits = _settings_that_help(trials, lever, lever.steps - 1)
-        finds += [Find([cause], edit) for edit in edits]
-        if not edits:
-            tried.append(lever.strongest.text)
-        done += 1
-    if all(find.edit.adds_agents for find in finds):
-        finds += _fallback_search(trials, wait.cause, options, may_add_agents=not finds)
-    finds.sort(key=lambda find: _rank(trials, find.edit))
-    remedies = tuple(_remedy(trials, find, checks) for find in finds)
-    return trials.baseline.own.launched, remedies, tuple(tried)
-
-
-def _rank(trials: Trials, edit: Edit) -> tuple[bool, tuple[int, int], int]:
-    """More agents help nearly always, so they come after all that needs no hardware."""
-    trial = trials.run(edit)
-    return edit.adds_agents, trial.standing, len(trials.losses(trial))
-
-
-def _remedy(trials: Trials, find: Find, checks: dict[Cause, str]) -> Remedy:
-    causes, edit = find
-    confirm = next((checks[cause] for cause in causes if cause in checks), None)
-    trial = trials.run(edit)
-    losses = trials.losses(trial)
-    return Remedy(
-        change=edit.text,
-        cause=causes[0],
-        launched=trial.own.launched,
-        left_waiting=trial.left_waiting,
-        median_wait=trial.own.median_wait,
-        p95_wait=trial.own.p95_wait,
-        cost=f"{who_loses(losses)} {edit.price}".rstrip(),
-        losers=tuple(losses),
-        conditional=confirm is not None,
-        confirm=confirm,
-        edits=edit.fields,
-    )
-
-
-def _fallback_search(
-    trials: Trials, cause: Cause, options: list[Option], may_add_agents: bool
-) -> list[Find]:
-    """Where a lever does not help at full strength, a gentler setting may, or several at once."""
-    for option in _affordable(options, may_add_agents):
-        for step in (option.lever.steps // 2, 0):
-            if edits := _settings_that_help(trials, option.lever, step):
-                return [Find([option.cause], edit) for edit in edits]
-    if chain := _chain_that_helps(trials, cause, options, [], may_add_agents):
-        return [Find([link.cause for link in chain], _gentlest_together(trials, chain))]
-    return []
+def _why_refused(scenario: Scenario, edit: Edit) -> str:
+    """Why the master would not take this change. Other quota models have no master to ask."""
+    if scenario.allocator.quota_model != "mesos":
+        return ""
+    export = export_changes(scenario, edit_scenario(scenario, edit.fields))
+    return export.withheld[0].reason if export.withheld and not export.requests else ""
 
 
 def _affordable(options: list[Option], may_add_agents: bool) -> list[Option]:
     return [each for each in options if may_add_agents or not each.lever.strongest.adds_agents]
 
 
-def _settings_that_help(trials: Trials, lever: Lever, top: int) -> list[Edit]:
-    """The least that does all that step `top` does; and the least that helps, if that does less."""
-    if not trials.helps(lever.at(top)):
-        return []
-    best = trials.run(lever.at(top))
-    least = _first_step(0, top, lambda step: trials.helps(lever.at(step)))
-    enough = _first_step(
-        least, top, lambda step: trials.does_as_well(lever.at(step), best, lever.timed)
-    )
-    if trials.run(lever.at(least)).matches(best):
-        return [lever.at(enough)]
-    return [lever.at(enough), lever.at(least)]
-
-
-def _first_step(low: int, high: int, works: Callable[[int], bool]) -> int:
-    """By bisection, given that `high` works. The answer works, and the step below does not."""
-    if works(low):
-        return low
-    return bisect_left(range(high), True, lo=low + 1, key=works)
-
-
-def _chain_that_helps(
-    trials: Trials, cause: Cause, options: list[Option], chain: list[Option], may_add_agents: bool
-) -> list[Option] | None:
-    """One cause can hide another: pull a lever that gets past this one, and look again."""
-    longer_chains = [[*chain, link] for link in _affordable(options, may_add_agents)]
-    for longer in longer_chains:
-        if trials.helps(_at_full_strength(longer)):
-            return longer
-    if len(chain) + 1 == MOST_CHANGES_AT_ONCE:
-        return None
-    for longer in longer_chains:
-        edit = _at_full_strength(longer)
-        wait = trials.wait_after(edit)
-        if wait and wait.cause != cause:
-            # A second group of new agents would take the place of the first.
-            may_add_more = may_add_agents and not edit.adds_agents
-            found = _chain_that_helps(trials, wait.cause, options_for(wait), longer, may_add_more)
-            # Only the first link has its alternatives tried, which keeps the search short.
-            if found or chain:
-                return found
-    return None
-
-
-def _at_full_strength(chain: list[Option]) -> Edit:
-    return together([link.lever.strongest for link in chain])
-
-
-def _gentlest_together(trials: Trials, chain: list[Option]) -> Edit:
-    """Ease each lever in turn, as far as that loses nothing."""
-    edits = [link.lever.strongest for link in chain]
-    for place, link in enumerate(chain):
-        edits[place] = _eased(trials, link.lever, edits[:place], edits[place + 1 :])
-    return together(edits)
-
-
-def _eased(trials: Trials, lever: Lever, earlier: list[Edit], later: list[Edit]) -> Edit:
-    # A later edit of the same field holds this one at full strength, whatever is chosen here.
-    if any(edit.fields.keys() & lever.strongest.fields for edit in later):
-        return lever.strongest
-    best = trials.run(together([*earlier, lever.strongest, *later]))
-
-    def enough(step: int) -> bool:
-        return trials.does_as_well(together([*earlier, lever.at(step), *later]), best, lever.timed)
-
-    return lever.at(_first_step(0, lever.steps - 1, enough))
+def _strongest(chain: list[Option]) -> Edit:
+    return amounts.at_full_strength([link.lever for link in chain])

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 import orjson
 
+from allocator.analysis.changes import Figures, figures_of
 from allocator.analysis.remedies.levers import Edit
 from allocator.analysis.waiting import Wait, examine
+from allocator.analysis.what_if import try_changes
 from allocator.errors import InputError
-from allocator.scenario import Scenario, edit_scenario, phrases
+from allocator.scenario import Scenario
+from allocator.scenario.randomness import depends_on_seed
 from allocator.simulation import Outcome, Simulation
 
-# A framework that launches as much as before still loses if its waits grow by this factor.
-LONGER_WAIT = 1.2
-LOSERS_DESCRIBED = 3
 PROMPT_ROUNDS = 5
+NO_CHANGE = Edit("", {})
 
 
 class Trial(NamedTuple):
@@ -22,7 +23,7 @@ class Trial(NamedTuple):
 
     left_waiting: int
     own: Outcome
-    frameworks: dict[str, Outcome]
+    figures: Figures
 
     @property
     def standing(self) -> tuple[int, int]:
@@ -37,20 +38,30 @@ class Trial(NamedTuple):
 
 
 class Trials:
-    """Runs each distinct change once. `heartbeat` is called in every round, and may raise."""
+    """Runs each change once on each seed. `heartbeat` is called in every round, and may raise."""
 
     def __init__(self, wait: Wait, heartbeat: Callable[[int, int], None]) -> None:
-        self._scenario, self._framework = wait.scenario, wait.framework.id
+        self.scenario, self.framework = wait.scenario, wait.framework.id
         self._round = wait.simulation.round
         self._heartbeat = heartbeat
         self.baseline = self._finish(wait.simulation)
-        self._done: dict[bytes, Trial] = {orjson.dumps({}): self.baseline}
+        self._done = {(orjson.dumps(NO_CHANGE.fields), 0): self.baseline}
 
-    def run(self, edit: Edit) -> Trial:
-        key = orjson.dumps(edit.fields)
+    def scenario_with(self, edit: Edit) -> Scenario | None:
+        try:
+            return try_changes(self.scenario, edit.fields) if edit.fields else self.scenario
+        except InputError:
+            return None  # Such as a guarantee that a parent's cannot cover: that is no help.
+
+    def run(self, edit: Edit, offset: int = 0) -> Trial:
+        """On the scenario's own seed, or the one that is `offset` after it."""
+        key = orjson.dumps(edit.fields), offset
         if key not in self._done:
-            started = self._start(edit)
-            self._done[key] = self._finish(started[1]) if started else self.baseline
+            scenario = self.scenario_with(edit)
+            if scenario and offset and not depends_on_seed(scenario):
+                return self.run(edit)
+            simulation = scenario and self._start(scenario, offset)
+            self._done[key] = self._finish(simulation) if simulation else self.baseline
         return self._done[key]
 
     def helps(self, edit: Edit) -> bool:
@@ -58,51 +69,27 @@ class Trials:
 
     def does_as_well(self, edit: Edit, best: Trial, timed: bool) -> bool:
         """A period must also be about as prompt, or the best would be to help in the last round."""
-        trial, slack = self.run(edit), PROMPT_ROUNDS * self._scenario.allocator.interval
+        trial, slack = self.run(edit), PROMPT_ROUNDS * self.scenario.allocator.interval
         prompt = not timed or (trial.own.p95_wait or 0) <= (best.own.p95_wait or 0) + slack
         return prompt and trial.matches(best) and trial.beats(self.baseline)
 
     def wait_after(self, edit: Edit) -> Wait | None:
         """The framework's wait in the same round, once the change is made."""
-        started = self._start(edit)
-        return examine(*started, self._framework) if started else None
+        scenario = self.scenario_with(edit)
+        if scenario and (simulation := self._start(scenario)):
+            return examine(scenario, simulation, self.framework)
+        return None
 
-    def _start(self, edit: Edit) -> tuple[Scenario, Simulation] | None:
+    def _start(self, scenario: Scenario, offset: int = 0) -> Simulation | None:
         try:
-            scenario = edit_scenario(self._scenario, edit.fields)
-            simulation = Simulation(scenario)
+            simulation = Simulation(scenario, scenario.seed + offset)
         except InputError:
-            return None  # Such as a guarantee that a parent's cannot cover: that is no help.
+            return None  # The tasks that run at the start no longer fit.
         simulation.run_to(self._round, self._heartbeat)
-        return scenario, simulation
+        return simulation
 
     def _finish(self, simulation: Simulation) -> Trial:
         simulation.answer()
-        left_waiting = simulation.schedulers[self._framework].pending
-        frameworks = simulation.finish(self._heartbeat).frameworks
-        return Trial(left_waiting, frameworks[self._framework], frameworks)
-
-    def losses(self, trial: Trial) -> dict[str, str]:
-        """What each other framework that fares worse loses, the worst hit first."""
-        losses = []
-        for name, before in self.baseline.frameworks.items():
-            after = trial.frameworks[name]
-            old, new = before.p95_wait or 0, after.p95_wait or 0
-            if name == self._framework or after.pending < before.pending:
-                continue
-            if (more := after.pending - before.pending) and after.launched < before.launched:
-                tasks = phrases.plural(after.launched, "task")
-                text = f"launches {tasks} instead of {before.launched:,}"
-                losses.append((more, new - old, name, text))
-            elif new > old * LONGER_WAIT and new - old > self._scenario.allocator.interval:
-                text = f"waits {phrases.duration(new)} instead of {phrases.duration(old)} (p95)"
-                losses.append((0, new - old, name, text))
-        losses.sort(key=lambda loss: loss[:2], reverse=True)
-        return {name: text for *_, name, text in losses}
-
-
-def who_loses(losses: dict[str, str]) -> str:
-    parts = [f"{name} {text}" for name, text in losses.items()]
-    if len(parts) > LOSERS_DESCRIBED + 1:
-        parts[LOSERS_DESCRIBED:] = [f"{len(parts) - LOSERS_DESCRIBED:,} more frameworks lose"]
-    return f"{'; '.join(parts)}." if parts else "No other framework loses."
+        left_waiting = simulation.schedulers[self.framework].pending
+        result = simulation.finish(self._heartbeat)
+        return Trial(left_waiting, result.frameworks[self.framework], figures_of(result))

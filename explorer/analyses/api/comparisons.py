@@ -11,8 +11,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.analysis.changes import OUTCOME_FIGURES
-from allocator.analysis.comparison import DEFAULT_SEEDS
+from allocator.analysis.changes import DEFAULT_SEEDS, OUTCOME_FIGURES, Change, Scope
+from allocator.analysis.effects import find_effects
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_COMPARISON_SEEDS
 from allocator.scenario.difference import brief
@@ -39,6 +39,7 @@ COMPARISONS = Comparison.objects.select_related(
     *(f"{side}__summary" for side in SIDES),
     *(f"{side}__revision__{field}" for side in SIDES for field in (*Revision.HEAVY, "warnings")),
 )
+EFFECTS = {"better": "gains", "worse": "loses"}
 SCOPE = OpenApiParameter("scope", enum=["cluster", "role", "framework"])
 
 
@@ -60,11 +61,16 @@ class ComparisonSerializer(JobSerializer):
     url = serializers.CharField(source="get_absolute_url", help_text="Its page.")
     before = ComparedRunSerializer()
     after = ComparedRunSerializer()
+    heading = serializers.CharField(help_text="What differs, in words.")
+    outdated = serializers.BooleanField(
+        help_text="Whether an earlier version made it, with another rule for who loses."
+    )
     result = serializers.JSONField(allow_null=True, help_text="Its tables appear as their lengths.")
 
     class Meta(JobSerializer.Meta):
         model = Comparison
         fields = [*JobSerializer.Meta.fields, "url", *SIDES, "seeds", "sentence", "result"]
+        fields += ["heading", "outdated"]
 
 
 class RoleChangeSerializer(serializers.Serializer[Any]):
@@ -89,8 +95,11 @@ class NewComparisonSerializer(serializers.Serializer[Any]):
     after = serializers.IntegerField(required=False, min_value=1)
     run = _one_of(Run.objects.defer("summary"))
     changes = RoleChangeSerializer(many=True, required=False, allow_empty=False)
-    explanation = _one_of(Explanation.objects.filter(topic=Topic.REMEDIES, status=Status.DONE))
+    explanation = _one_of(Explanation.objects.filter(topic=Topic.REMEDIES, result__isnull=False))
     remedy = serializers.IntegerField(required=False, min_value=0)
+    change = serializers.CharField(
+        required=False, trim_whitespace=False, help_text="In place of `remedy`: its `change`."
+    )
     round = serializers.IntegerField(
         default=None, min_value=1, help_text="Whose settings `changes` replace; or the last."
     )
@@ -104,6 +113,22 @@ class NewComparisonSerializer(serializers.Serializer[Any]):
     )
 
 
+def _chosen_remedy(asked: dict[str, Any]) -> dict[str, Any]:
+    """Places shift while the search goes on, so until it ends a remedy goes by its words."""
+    explanation = asked["explanation"]
+    remedies: list[dict[str, Any]] = explanation.result["remedies"]
+    if "change" in asked:
+        named = [remedy for remedy in remedies if remedy["change"] == asked["change"]]
+        if not named:
+            raise InputError(Problem("It has no such remedy.", field="change"))
+        return named[0]
+    if explanation.status != Status.DONE:
+        raise InputError(Problem("It has not finished. Give `change`.", field="explanation"))
+    if asked["remedy"] >= len(remedies):
+        raise InputError(Problem(f"It has {len(remedies)} remedies.", field="remedy"))
+    return remedies[int(asked["remedy"])]
+
+
 def _runs_to_compare(asked: dict[str, Any], who: str) -> tuple[Run, Run]:
     match asked:
         case {"before_run": before, "after_run": after}:
@@ -113,11 +138,8 @@ def _runs_to_compare(asked: dict[str, Any], who: str) -> tuple[Run, Run]:
             return run_of(old), run_of(new)
         case {"run": run, "changes": changes}:
             return run, run_with_roles(run, changes, asked["round"], who, asked["keep"])
-        case {"explanation": explanation, "remedy": place}:
-            remedies, run = explanation.result["remedies"], explanation.subject
-            if place >= len(remedies):
-                raise InputError(Problem(f"It has {len(remedies)} remedies.", field="remedy"))
-            remedy = remedies[place]
+        case {"explanation": explanation} if asked.keys() & {"remedy", "change"}:
+            run, remedy = explanation.subject, _chosen_remedy(asked)
             return run, run_with(run, remedy["edits"], remedy["change"], who, asked["keep"])
     raise InputError(
         "Give before_run and after_run; or scenario, before and after; or run and changes; "
@@ -166,9 +188,9 @@ class ComparisonViewSet(
     @extend_schema(parameters=[*LIST_PARAMETERS, SCOPE], responses=dict)
     @action(detail=True, filter_backends=[])
     def outcomes(self, request: Request, pk: str) -> HttpResponse:
-        """One row for each framework, or each role, with those that changed most first."""
-        scope = "role" if request.query_params.get("scope") == "role" else "framework"
-        return listed(request, _side_by_side(self._changes(scope)), f"{scope}-changes")
+        """One row for each framework, or each role, with those that gain or lose most first."""
+        scope: Scope = "role" if request.query_params.get("scope") == "role" else "framework"
+        return listed(request, _side_by_side(self._changes(scope), scope), f"{scope}-changes")
 
     @extend_schema(parameters=TABLE_PARAMETERS, responses=dict)
     @action(detail=True, filter_backends=[])
@@ -186,22 +208,19 @@ class ComparisonViewSet(
         return [row for row in self._table("changes") if scope in (None, row["scope"])]
 
 
-def _side_by_side(changes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _side_by_side(changes: list[dict[str, Any]], scope: Scope) -> list[dict[str, Any]]:
     parts = (*SIDES, "change", "low", "high", "verdict")
-    by_name: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
+    effects = find_effects((Change(**change) for change in changes), scope)
+    by_name: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict, {one: {} for one in effects})
     for change in changes:
         by_name[change["name"]][change["figure"]] = change
-
-    def prominence(name: str) -> list[float]:
-        figures = [by_name[name].get(each, {}) for each in ("launched", "p95_wait", "share")]
-        return [abs(f["change"]) if f.get("verdict") in ("better", "worse") else 0 for f in figures]
-
     return [
         {"name": name}
         | {
-            f"{figure}_{part}": by_name[name].get(figure, {}).get(part)
+            f"{figure}_{part}": figures.get(figure, {}).get(part)
             for figure in OUTCOME_FIGURES
             for part in parts
         }
-        for name in sorted(by_name, key=prominence, reverse=True)
+        | {"effect": EFFECTS[effects[name].verdict] if name in effects else None}
+        for name, figures in by_name.items()
     ]

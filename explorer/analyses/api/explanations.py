@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -16,14 +17,14 @@ from allocator.analysis.causes import MEANINGS
 from allocator.errors import InputError, Problem
 from allocator.scenario.phrases import did_you_mean
 from explorer.analyses.findings import run_findings
-from explorer.analyses.models import Explanation, Topic
+from explorer.analyses.models import VERSION, Explanation, Topic
 from explorer.api.errors import Conflict
 from explorer.api.listing import LIST_PARAMETERS, listed
 from explorer.api.parameters import validated
 from explorer.api.tables import CSV_PARAMETER, csv_response, wants_csv
 from explorer.jobs.api import JobActions, JobSerializer
 from explorer.jobs.models import Status
-from explorer.jobs.queue import retry, submit
+from explorer.jobs.queue import cancel, retry, submit
 from explorer.runs.models import Run
 
 
@@ -41,7 +42,13 @@ class InquirySerializer(RoundSerializer):
 
 class ExplanationSerializer(JobSerializer):
     run = serializers.IntegerField(source="subject_id")
-    result = serializers.JSONField(allow_null=True, help_text="Parts of what `explain` prints.")
+    result = serializers.JSONField(
+        allow_null=True,
+        help_text="Parts of what `explain` prints. While remedies are searched for, those so far.",
+    )
+    outdated = serializers.BooleanField(
+        help_text="Whether an earlier version answered it, which tried remedies on one seed only."
+    )
     causes = serializers.SerializerMethodField(help_text="Each cause's label and meaning.")
     searched = serializers.SerializerMethodField(help_text="Whether remedies were asked for.")
 
@@ -50,6 +57,7 @@ class ExplanationSerializer(JobSerializer):
         fields = [
             *JobSerializer.Meta.fields,
             *("run", "topic", "framework", "round", "agent", "result", "causes", "searched"),
+            "outdated",
         ]
 
     def get_causes(self, job: Explanation) -> dict[str, dict[str, str]]:
@@ -60,7 +68,7 @@ class ExplanationSerializer(JobSerializer):
 
     def get_searched(self, job: Explanation) -> bool:
         same = Explanation.objects.filter(
-            subject=job.subject_id, framework=job.framework, round=job.round
+            subject=job.subject_id, framework=job.framework, round=job.round, version=VERSION
         )
         ended_early = [Status.FAILED, Status.CANCELLED]
         return same.filter(topic=Topic.REMEDIES).exclude(status__in=ended_early).exists()
@@ -93,6 +101,16 @@ class ExplanationViewSet(
         """Every framework's turn at the agent, and what it was offered."""
         return listed(request, self._rows(Topic.ORDER), "offer-order")
 
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def leave(self, request: Request, pk: str) -> Response:
+        """Stop waiting for the answer. Once all who asked have left, the job is cancelled."""
+        row = Explanation.objects.filter(pk=self.get_object().pk)
+        with transaction.atomic():
+            row.update(askers=F("askers") - 1)
+            cancel(row.filter(askers__lte=0))
+        return Response(self.get_serializer(self.get_object()).data)
+
     def _rows(self, topic: Topic) -> list[dict[str, Any]]:
         job = self.get_object()
         if job.topic != topic or job.status != Status.DONE:
@@ -114,10 +132,14 @@ def inquire(request: Request, pk: int) -> Response:
             Problem("Give an agent with the topic order, and only then.", field="agent")
         )
     with transaction.atomic():
-        job = run.explanations.defer("rows").filter(**asked).first()
+        job = run.explanations.defer("rows").filter(**asked, version=VERSION).first()
         if job is None:
             submit(job := Explanation(subject=run, **asked))
             return Response(ExplanationSerializer(job).data, status=201)
+        # Whoever comes after everyone has left, or after Cancel, is alone.
+        if job.status != Status.DONE:
+            askers = F("askers") + 1 if job.active else 1
+            Explanation.objects.filter(pk=job.pk).update(askers=askers)
         if retry(job):
             job.refresh_from_db()
     return Response(ExplanationSerializer(job).data)

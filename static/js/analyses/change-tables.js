@@ -1,6 +1,6 @@
 // Each compared figure: before, after, and the change with its interval.
 import { api } from "../ui/api.js";
-import { card, segmented } from "../ui/controls.js";
+import { badge, card, segmented } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { number, percent, ratio, resourceName, seconds, signed } from "../ui/format.js";
 import { roleChip, useRoles } from "../ui/roles.js";
@@ -42,7 +42,7 @@ export function outcomesCard(path, { before, result: { seeds } }) {
   };
   url.watch(["scope"], () => load(holder, produce));
   load(holder, produce);
-  const note = `Means over ${seeds} pairs of runs, largest change first. A change that varies with the seed has an interval, in brackets; all of them hold together 19 times in 20.`;
+  const note = `Means over ${seeds} pairs of runs, largest change first. Overall, tasks launched count before waits, so whoever launches more has not lost. A change that varies with the seed has an interval, in brackets; all of them hold together 19 times in 20.`;
   return card({ title: "Who gains and who loses", note, actions: choice }, holder);
 }
 
@@ -75,6 +75,7 @@ function outcomesTable(path, scope, signal) {
     params: { scope },
     columns: [
       { key: "name", ...name },
+      { key: "effect", title: "Overall", format: effect },
       ...["launched", "share", "median_wait", "p95_wait"].map(figureColumn),
     ],
     pageSize: 10,
@@ -113,6 +114,10 @@ export function clusterCard(path) {
     search: false,
   });
   return card({ title: "The cluster as a whole" }, figures.element);
+}
+
+function effect(word) {
+  return word ? badge(word, word === "gains" ? "good" : "bad") : "–";
 }
 
 function values(figure, { before, after }) {

@@ -6,17 +6,19 @@ import { onSubmit } from "../ui/form.js";
 import { ago } from "../ui/format.js";
 import { statusBadge } from "../ui/jobs.js";
 import { table } from "../ui/table.js";
+import { url } from "../ui/url.js";
 
 const form = document.getElementById("choose-runs");
 const compare = async () => {
   const comparison = await api.post("comparisons/", Object.fromEntries(new FormData(form)));
-  location.assign(comparison.url);
+  url.open(comparison.url);
 };
 form?.after(onSubmit(form, form.querySelector("button"), compare));
 
 const side = (run) => [
   clipped(run.scenario_name),
   h("span.muted.small", `Run ${run.id} · revision ${run.revision}`),
+  run.note && h(".muted.small", clipped(run.note)),
 ];
 const earlier = table({
   label: "Comparisons",

@@ -1,21 +1,26 @@
 // The Compare page: what differs, who gains and loses, and whether rounds got faster.
 import { changeText, intervalTerm, VERDICT_TONES } from "../benchmarks/wording.js";
+import { keepButton } from "../pages/keep.js";
 import { api } from "../ui/api.js";
-import { answer, badge, card, stats } from "../ui/controls.js";
+import { answer, badge, button, card, notice, stats } from "../ui/controls.js";
 import { fill, h, pageData } from "../ui/dom.js";
 import { number, ratio, seconds } from "../ui/format.js";
 import { finished } from "../ui/jobs.js";
 import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
+import { url } from "../ui/url.js";
 import { clusterCard, outcomesCard } from "./change-tables.js";
 import { profilesSection } from "./profiles-section.js";
 import { byHandCard, requestsCard } from "./requests-card.js";
 
 const root = document.getElementById("comparison");
 const path = `comparisons/${pageData().id}/`;
+const keeping = document.getElementById("comparison-actions").appendChild(h("span.actions"));
+const LONGEST_HEADING = 160;
 
 load(root, async (signal) => {
   const job = await api.get(path, null, { signal });
+  fill(keeping, keepButton(job.after));
   const progress = card();
   fill(root, progress);
   const comparison = await finished(progress, path, job, {
@@ -23,8 +28,10 @@ load(root, async (signal) => {
     signal,
   });
   const { result } = comparison;
+  showHeading(comparison.heading);
   const [cluster, timing] = [clusterCard(path), timingCard(result.timing)];
   return [
+    comparison.outdated && outdatedNotice(comparison),
     answer(withLeadInBold(result.sentence), pace(result.timing)),
     h(".columns.level", differencesCard(), offersCard(comparison)),
     outcomesCard(path, comparison),
@@ -34,6 +41,21 @@ load(root, async (signal) => {
     profilesSection(comparison),
   ];
 });
+
+function showHeading(text) {
+  const short = text.length > LONGEST_HEADING ? `${text.slice(0, LONGEST_HEADING - 1)}…` : text;
+  Object.assign(document.querySelector("h1"), { textContent: short, title: text });
+}
+
+function outdatedNotice({ before, after, seeds }) {
+  const again = async () => {
+    const runs = { before_run: before.id, after_run: after.id, seeds };
+    url.open((await api.post("comparisons/", runs)).url);
+  };
+  const why =
+    "An earlier version of Offerscope made this comparison. Its summing-up may say that a framework loses though it launches more.";
+  return notice("warn", h(".row", h("p", why), button("Compare again", again, "small")));
+}
 
 function withLeadInBold(sentence) {
   const end = sentence.search(/[;:.] |\.$/);

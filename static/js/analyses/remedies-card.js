@@ -1,10 +1,11 @@
-// Changes that were shown by a rerun to help, each one click from being a new revision.
+// Changes that were proven to help on several seeds, each one click from a comparison.
 import { api } from "../ui/api.js";
 import { button, card } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { downloadButton, downloadJson } from "../ui/download.js";
 import { number, plural, seconds } from "../ui/format.js";
 import { load } from "../ui/states.js";
+import { url } from "../ui/url.js";
 import { conditionalBadge } from "./causes.js";
 import { inquire } from "./inquiry.js";
 
@@ -14,6 +15,7 @@ const SHOWN_AT_FIRST = 4;
 
 export function remediesCard(explanation, view, signal) {
   const body = h(".stack");
+  const proven = h(".stack");
   const actions = h("span.actions");
   const question = {
     topic: "remedies",
@@ -26,11 +28,13 @@ export function remediesCard(explanation, view, signal) {
         label: "Trying remedies",
         signal: inner,
         keepRunning,
+        onPart: (part) => fill(proven, remedyList(part)),
       });
       fill(
         actions,
         downloadButton("Remedies", () => downloadJson("Remedies", job.result), "JSON"),
       );
+      fill(proven);
       return found(job);
     };
     load(body, produce, { signal });
@@ -55,65 +59,60 @@ export function remediesCard(explanation, view, signal) {
     );
   }
   const note =
-    "Each is proven by repeating the whole run, with the same seed and the change in place.";
-  return card({ title: "Remedies", note, actions }, body);
+    "Each is proven by repeating the whole run with and without it, on the seeds that a comparison uses.";
+  return card({ title: "Remedies", note, actions }, body, proven);
 }
 
-function found({ id, framework, result }) {
-  const { remedies, tried } = result;
+function found(job) {
+  const { remedies, tried, unproven } = job.result;
+  const reasons = new Map(unproven.map(({ change, reason }) => [change, reason]));
   const failures = h(
     "ul.tried",
-    tried.map((change) => h("li", change)),
+    tried.map((change) => h("li", `${change}. `, h("em", reasons.get(change) ?? "No help."))),
   );
   if (!remedies.length) {
     const lead = tried.length ? "These were tried:" : "No change that could be tried applies here.";
-    return [h("p", h("strong", `Nothing that was tried helps ${framework}. `), lead), failures];
+    return [h("p", h("strong", `Nothing is proven to help ${job.framework}. `), lead), failures];
   }
-  const rest = h(
-    "details.fold",
-    h("summary", `${plural(tried.length, "other change")} did not help`),
-    failures,
-  );
-  const rows = remedies.map((remedy, index) => remedyRow(id, framework, result, remedy, index));
+  const summary = h("summary", `${plural(tried.length, "other change")} tried, and not proven`);
+  return [remedyList(job), tried.length > 0 && h("details.fold", summary, failures)];
+}
+
+function remedyList(job) {
+  const rows = job.result.remedies.map((remedy, index) => remedyRow(job, remedy, index));
   const lesser = rows.length > SHOWN_AT_FIRST + 1 ? rows.splice(SHOWN_AT_FIRST) : [];
   return [
     h("ol.remedies", rows),
     lesser.length > 0 &&
       h("details.fold", h("summary", `${lesser.length} more that help`), h("ol.remedies", lesser)),
-    tried.length > 0 && rest,
   ];
 }
 
-function remedyRow(explanation, framework, baseline, remedy, index) {
+function remedyRow({ id, result: baseline }, remedy, index) {
   const apply = async () => {
-    const comparison = await api.post("comparisons/", { explanation, remedy: index });
-    location.assign(comparison.url);
+    const choice = { explanation: id, change: remedy.change, keep: false };
+    url.open((await api.post("comparisons/", choice)).url);
   };
   const control = button("Apply and compare", apply, index ? "small" : "primary small");
-  control.title = "Save this change as a new revision, and compare it with this run";
-  const gain =
-    remedy.launched > baseline.launched
-      ? [h("strong", plural(remedy.launched, "task")), ` instead of ${number(baseline.launched)}`]
-      : [
-          "as many tasks, but sooner: this round leaves ",
-          h("strong", number(remedy.left_waiting)),
-          ` waiting instead of ${number(baseline.left_waiting)}`,
-        ];
+  control.title = "Run it, and compare it with this run. The scenario changes only if you keep it.";
+  const seeds = remedy.seeds > 1 ? `Over ${remedy.seeds} seeds, ` : "On any seed, ";
+  const costly = remedy.losers.length + remedy.may_lose.length > 0;
   return h(
     "li",
     h(
       "div",
       h("h3", remedy.change, remedy.conditional && [" ", conditionalBadge()]),
-      h(
-        "p",
-        `${framework} launches `,
-        gain,
-        ". ",
-        h(remedy.losers.length ? "span.toned.warn" : "span.muted", remedy.cost),
-      ),
+      h("p", seeds, h("strong", remedy.gain), " ", inThisRun(remedy, baseline)),
+      h(costly ? "p.toned.warn" : "p.muted", remedy.cost),
       remedy.conditional &&
         h("p.note", `This rests on an assumption. To confirm it, look at ${remedy.confirm}.`),
     ),
     control,
   );
+}
+
+function inThisRun({ launched, left_waiting: left }, baseline) {
+  if (launched > baseline.launched)
+    return `In this run, that is ${plural(launched, "task")} instead of ${number(baseline.launched)}.`;
+  return `In this run, the round leaves ${number(left)} waiting instead of ${number(baseline.left_waiting)}.`;
 }

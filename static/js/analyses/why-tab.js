@@ -2,6 +2,7 @@
 import { loadStyles } from "../ui/assets.js";
 import { answer, card, notice } from "../ui/controls.js";
 import { debounce, fill, h, pageData } from "../ui/dom.js";
+import { scenarioUrl } from "../ui/links.js";
 import { emptyState, load } from "../ui/states.js";
 import { table } from "../ui/table.js";
 import { url } from "../ui/url.js";
@@ -10,6 +11,7 @@ import { causeChip, conditionalBadge } from "./causes.js";
 import { idleCard } from "./idle-card.js";
 import { inquire } from "./inquiry.js";
 import { memberName } from "./member-name.js";
+import { otherWaitsCard } from "./other-waits-card.js";
 import { remediesCard } from "./remedies-card.js";
 
 // Each answer is a rerun, so wait for the slider to rest.
@@ -19,7 +21,7 @@ export async function mount(root, view) {
   if (!pageData().counts.frameworks) {
     const edit = h(
       "a.button",
-      { href: `/scenarios/${view.run.scenario}/?tab=editor` },
+      { href: scenarioUrl(view.run.scenario, view.run.revision, { tab: "editor" }) },
       "Edit the scenario",
     );
     const why = "This scenario has no frameworks, so no task waits and every agent is idle.";
@@ -55,7 +57,8 @@ export async function mount(root, view) {
       const explanation = await inquire(progress, view.run, question, { label, signal });
       shown = explanation.framework;
       frameworks.setParams({ round: explanation.round });
-      return sections(explanation, view, signal);
+      const others = !explanation.result.cause && (await otherWaitsCard(view.run, signal));
+      return sections(explanation, others, view, signal);
     } finally {
       if (!signal.aborted) body.ariaBusy = null;
     }
@@ -77,12 +80,13 @@ export async function mount(root, view) {
   show();
 }
 
-function sections(explanation, view, signal) {
+function sections(explanation, otherWaits, view, signal) {
   const { result } = explanation;
   return [
     answer(withReasonInBold(result.sentence), result.conditional && [" ", conditionalBadge()]),
     result.notes.map((note) => notice("warn", note)),
     result.doubts.filter((caveat) => caveat.cause === result.cause).map(caveatNotice),
+    otherWaits,
     culpritsCard(explanation),
     result.cause && result.left_waiting > 0 && remediesCard(explanation, view, signal),
     result.cause && agentsCard(explanation, view, signal),

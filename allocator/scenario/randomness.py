@@ -1,0 +1,18 @@
+"""Whether a scenario's seed matters."""
+
+from allocator.scenario.distributions import Distribution
+from allocator.scenario.model import Scenario
+
+
+def depends_on_seed(scenario: Scenario) -> bool:
+    """False only if every seed gives the same run, so that one run can stand for them all."""
+    settings = scenario.allocator
+    if settings.agent_order == "shuffle" or settings.sorter != "drf":
+        return True
+    sections = [
+        *(level for tree in scenario.role_trees for level in tree.levels),
+        *(tasks for framework in scenario.frameworks for tasks in framework.tasks),
+    ]
+    return any(
+        isinstance(value, Distribution) for each in sections for value in vars(each).values()
+    )

@@ -1,0 +1,85 @@
+"""Checks that remedies are borne out on seeds that played no part in proving them.
+
+python scripts/measure/remedies.py                  every example
+python scripts/measure/remedies.py cluster.yaml --seeds 30
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from time import process_time
+
+import click
+
+from allocator.analysis import Remedy, explain
+from allocator.analysis.changes import DEFAULT_SEEDS, Figures, Subject, figures_of, find_changes
+from allocator.analysis.effects import DECIDING_FIGURES, find_effects
+from allocator.engine import relax_garbage_collector
+from allocator.examples import EXAMPLES
+from allocator.scenario import Scenario, load_scenario, parse_scenario
+from allocator.scenario.capacity import cluster_total
+from allocator.simulation import simulate
+
+
+def on_fresh_seeds(scenario: Scenario, seeds: int) -> list[Figures]:
+    first = scenario.seed + 100 * DEFAULT_SEEDS
+    return [figures_of(simulate(scenario, seed)) for seed in range(first, first + seeds)]
+
+
+def faults_of(
+    remedy: Remedy, framework: str, scenario: Scenario, before: list[Figures]
+) -> Iterator[str]:
+    """The gain must be clear again, no new loser may appear, and each loser must fare worse."""
+    changed = remedy.apply(scenario)
+    if simulate(changed).frameworks[framework].launched != remedy.launched:
+        yield "`launched` is not the figure for the scenario's own seed"
+    resized = cluster_total(scenario) != cluster_total(changed)
+    changes = find_changes(before, on_fresh_seeds(changed, len(before)), resized)
+    verdicts = {name: effect.verdict for name, effect in find_effects(changes).items()}
+    if verdicts.get(framework) != "better":
+        yield "it has no clear gain"
+    for name in verdicts.keys() - {*remedy.losers, *remedy.may_lose}:
+        if verdicts[name] == "worse":
+            yield f"{name} loses, and was not named"
+    means = {Subject(one.scope, one.name, one.figure): one.change or 0 for one in changes}
+    for name in remedy.losers:
+        work, *waits, share = (
+            means.get(Subject("framework", name, f), 0) for f in DECIDING_FIGURES
+        )
+        if work > 0 or not (work < 0 or max(waits) > 0 or share < 0):
+            yield f"{name} was said to lose, and does not"
+
+
+def check(scenario: Scenario, seeds: int = DEFAULT_SEEDS) -> Iterator[tuple[str, list[str]]]:
+    """A line for each remedy of each framework that waits at the end, with its faults."""
+    before = on_fresh_seeds(scenario, seeds)
+    for framework, outcome in simulate(scenario).frameworks.items():
+        if outcome.pending:
+            started = process_time()
+            times: list[float] = []
+            found = explain(scenario, framework, so_far=lambda _: times.append(process_time()))  # noqa: B023
+            first, whole = (times[1:] or times)[0] - started, process_time() - started
+            line = f"{framework}: first after {first:.1f} s of {whole:.1f} s of CPU time"
+            yield line, [] if found.remedies else ["it has no remedy"]
+            for remedy in found.remedies:
+                faults = list(faults_of(remedy, framework, scenario, before))
+                yield f"  {remedy.change}: {remedy.gain} {remedy.cost}", faults
+
+
+@click.command(help=__doc__)
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--seeds", default=DEFAULT_SEEDS, show_default=True)
+def main(paths: tuple[Path, ...], seeds: int) -> None:
+    relax_garbage_collector()
+    scenarios = [*map(load_scenario, paths)] or [parse_scenario(one.text()) for one in EXAMPLES]
+    wrong = 0
+    for scenario in scenarios:
+        click.echo(f"\n{scenario.name}")
+        for line, faults in check(scenario, seeds):
+            click.echo("".join([line, *(f"\n    WRONG: {fault}" for fault in faults)]))
+            wrong += bool(faults)
+    click.echo(f"\n{wrong} wrong")
+    raise SystemExit(bool(wrong))
+
+
+if __name__ == "__main__":
+    main()
