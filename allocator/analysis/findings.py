@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+from allocator.analysis.breaches import size_of
 from allocator.resources.lineage import parent_of
 from allocator.scenario import phrases
 from allocator.simulation import ClusterSeries, Episode, Recording
@@ -35,27 +36,55 @@ class Finding:
     role: str | None = None
 
 
+Describe = Callable[[Recording, Episode], Finding]
+
+
 def find_findings(recording: Recording) -> list[Finding]:
-    """The run's findings, most important first."""
-    episodes = recording.episodes()
-    findings = []
-    for kind, describe, others in _EPISODE_FINDINGS:
-        notable = [
-            episode for episode in episodes if episode.kind == kind and _notable(recording, episode)
-        ]
-        notable.sort(key=lambda episode: episode.last_round < recording.rounds)
-        findings += [describe(recording, episode) for episode in notable[:SHOWN_OF_EACH_KIND]]
-        if rest := notable[SHOWN_OF_EACH_KIND:]:
-            last, subjects = findings[-1], phrases.names([episode.subject for episode in rest])
-            text = f"{others}: {subjects}."
-            findings.append(Finding(last.kind, last.severity, text, rest[0].last_round, last.tab))
-    series = recording.cluster()
-    findings += _stranded(recording, series)
-    findings += _slowest_round(series)
-    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
+    """The run's findings. Kinds with a problem come first, and within a kind the worst."""
+    episodes, series = recording.episodes(), recording.cluster()
+    kinds = [
+        _of_one_kind(recording, [each for each in episodes if each.kind == kind], describe, others)
+        for kind, describe, others in _EPISODE_FINDINGS
+    ]
+    kinds += [list(_stranded(recording, series)), list(_slowest_round(series))]
+    kinds.sort(key=lambda kind: min((SEVERITIES.index(each.severity) for each in kind), default=0))
+    return [finding for kind in kinds for finding in kind]
+
+
+def _of_one_kind(
+    recording: Recording, episodes: list[Episode], describe: Describe, others: str
+) -> list[Finding]:
+    notable = _worst_first(recording, [each for each in episodes if _notable(recording, each)])
+    findings = [describe(recording, episode) for episode in notable[:SHOWN_OF_EACH_KIND]]
+    if rest := notable[SHOWN_OF_EACH_KIND:]:
+        named = {episode.subject for episode in notable[:SHOWN_OF_EACH_KIND]}
+        subjects = dict.fromkeys(episode.subject for episode in rest)
+        names = phrases.names([f"{each} again" if each in named else each for each in subjects])
+        last = findings[-1]
+        text = f"{others}: {names}."
+        findings.append(Finding(last.kind, last.severity, text, rest[0].last_round, last.tab))
+    return findings
+
+
+def _worst_first(recording: Recording, episodes: list[Episode]) -> list[Episode]:
+    """Those that reach the end of the run come first, but nothing hides the largest of all.
+
+    Each subject is named once before any is named twice. `episodes` are longest first.
+    """
+    largest = []
+    if episodes and episodes[0].kind != "starved":
+        episodes = sorted(episodes, key=lambda episode: -size_of(recording, episode))
+        largest = [episodes.pop(0)]
+    ordered = [*largest, *sorted(episodes, key=lambda each: each.last_round < recording.rounds)]
+    firsts = {episode.subject: episode for episode in reversed(ordered)}
+    return sorted(
+        ordered, key=lambda e: e is not firsts[e.subject] and e.last_round < recording.rounds
+    )
 
 
 def _notable(recording: Recording, episode: Episode) -> bool:
+    if episode.kind == "under_guarantee" and episode.rounds >= NOTABLE_ROUNDS:
+        return True
     return episode.kind == "over_limit" or _lasts(
         recording, episode.first_round, episode.last_round
     )
@@ -66,12 +95,12 @@ def _lasts(recording: Recording, first: int, last: int) -> bool:
     return rounds >= min(NOTABLE_ROUNDS, recording.rounds) and (
         last == recording.rounds
         or rounds >= NOTABLE_SHARE_OF_RUN * recording.rounds
-        or rounds * recording.interval >= NOTABLE_SECONDS
+        or recording.length_of(first, last) >= NOTABLE_SECONDS
     )
 
 
 def _period(recording: Recording, first: int, last: int) -> str:
-    length = phrases.duration((last - first + 1) * recording.interval)
+    length = phrases.duration(recording.length_of(first, last))
     if last < recording.rounds:
         return f"for {length}, from round {first:,} to {last:,}"
     return f"for the whole run ({length})" if first == 1 else f"for the last {length} of the run"
@@ -120,7 +149,7 @@ def _hoarded(recording: Recording, episode: Episode) -> Finding:
     return Finding("hoarded_offers", "warning", f"{text} {period}.", episode.last_round, "why")
 
 
-_EPISODE_FINDINGS: tuple[tuple[str, Callable[[Recording, Episode], Finding], str], ...] = (
+_EPISODE_FINDINGS: tuple[tuple[str, Describe, str], ...] = (
     ("starved", _starved, "Also starved"),
     ("under_guarantee", _missed_guarantee, "Also under their guarantees"),
     ("over_limit", _past_limit, "Also past their limits"),

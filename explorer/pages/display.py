@@ -20,3 +20,7 @@ def shown_resources(names: Iterable[str]) -> list[str]:
 def coloured_roles(paths: Iterable[str]) -> list[str]:
     """The roles whose colours a page keeps apart: those nearest the top of the tree."""
     return sorted(paths, key=lambda path: (path.count("/"), path))[:MOST_COLOURED_ROLES]
+
+
+def in_units(thousandths: int | None) -> float | None:
+    return None if thousandths is None else thousandths / 1000

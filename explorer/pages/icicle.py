@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from explorer.pages.hierarchy import ROOT
+from allocator.resources.lineage import ROOT
 from explorer.pages.role_tree import RoleTree
 
 LEVELS = 3
@@ -44,7 +44,7 @@ class Division(NamedTuple):
                 below = list(self.blocks(children, start, level + 1)) if level + 1 < LEVELS else []
                 if all(each["kind"] == "rest" for each in below) and path != within:
                     below = []
-                details = {"role": path, "subroles": len(children), "divided": bool(below)}
+                details = {"role": path, "subroles": tree.subroles(path), "divided": bool(below)}
                 yield block("role", level, start, size) | details
                 yield from below
                 start += size

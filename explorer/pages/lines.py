@@ -1,12 +1,15 @@
 """A figure over a run's rounds: cut to a span, thinned for a chart, or laid out for a download."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 # Two points a bucket is about one for each pixel of a wide chart.
 BUCKETS = 500
+
+# Where a round lies along a chart: its number, or its time.
+Position = Callable[[int], float]
 
 
 class Line(NamedTuple):
@@ -42,13 +45,16 @@ def counted(name: str, rounds: Sequence[int], values: Sequence[float], last: int
     return Line(name, filled, [by_round[round] for round in filled])
 
 
-def extremes(rounds: Sequence[int], values: Sequence[float | None]) -> Sequence[int]:
+def extremes(
+    rounds: Sequence[int], values: Sequence[float | None], position: Position
+) -> Sequence[int]:
     """The indexes worth drawing: the ends, and each bucket's lowest, highest and last."""
     if len(rounds) <= 2 * BUCKETS:
         return range(len(rounds))
     heights = [-1.0 if value is None else value for value in values]
-    width = (rounds[-1] + 1 - rounds[0]) / BUCKETS
-    edges = [bisect_left(rounds, rounds[0] + bucket * width) for bucket in range(BUCKETS)]
+    left = position(rounds[0])
+    width = (position(rounds[-1]) - left) / BUCKETS
+    edges = [bisect_left(rounds, left + bucket * width, key=position) for bucket in range(BUCKETS)]
     kept = {0}
     for start, end in pairwise([*edges, len(rounds)]):
         if bucket := range(start, end):
@@ -58,8 +64,8 @@ def extremes(rounds: Sequence[int], values: Sequence[float | None]) -> Sequence[
     return sorted(kept)
 
 
-def thinned(lines: Sequence[Line]) -> list[Line]:
-    return [line.at(extremes(line.rounds, line.values)) for line in lines]
+def thinned(lines: Sequence[Line], position: Position = float) -> list[Line]:
+    return [line.at(extremes(line.rounds, line.values, position)) for line in lines]
 
 
 def thinned_together(lines: Sequence[Line]) -> list[Line]:
@@ -67,11 +73,11 @@ def thinned_together(lines: Sequence[Line]) -> list[Line]:
     if not lines:
         return []
     columns = zip(*(line.values for line in lines), strict=True)
-    kept = extremes(lines[0].rounds, [sum(filter(None, column)) for column in columns])
+    kept = extremes(lines[0].rounds, [sum(filter(None, column)) for column in columns], float)
     return [line.at(kept) for line in lines]
 
 
-def as_rows(lines: Sequence[Line], interval: float) -> Iterator[dict[str, float | None]]:
+def as_rows(lines: Sequence[Line], time_of: Position) -> Iterator[dict[str, float | None]]:
     for round in sorted({round for line in lines for round in line.rounds}):
         values = {line.name: line.value_in(round) for line in lines}
-        yield {"round number": round, "simulated seconds": (round - 1) * interval, **values}
+        yield {"round number": round, "simulated seconds": time_of(round), **values}

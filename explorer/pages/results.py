@@ -5,10 +5,11 @@ from functools import cached_property, lru_cache
 
 from django.shortcuts import get_object_or_404
 
+from allocator.analysis.breaches import Breach, breaches_of
 from allocator.errors import InputError, Problem
+from allocator.resources.lineage import children_by_parent
 from allocator.simulation import Recording, Result
 from explorer.api.listing import ordered
-from explorer.pages.hierarchy import children_by_parent
 from explorer.runs.models import Run
 
 
@@ -20,6 +21,10 @@ class Results:
     @cached_property
     def outcome(self) -> Result:
         return self.recording.result()
+
+    @cached_property
+    def breaches(self) -> list[Breach]:
+        return breaches_of(self.recording)
 
     @cached_property
     def busiest_round(self) -> int | None:

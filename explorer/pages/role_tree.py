@@ -4,30 +4,38 @@ import math
 from collections.abc import Callable, Iterator, Set
 from typing import Any
 
+from allocator.analysis.offer_line import OfferLine
+from allocator.analysis.own_parts import OWN_PART, own_parts
 from allocator.resources import to_units
-from allocator.resources.lineage import lineage, parent_of
-from allocator.resources.quantities import covers
+from allocator.resources.lineage import ROOT, lineage, parent_of
 from allocator.simulation import RoleState
 from explorer.api.listing import ordered
-from explorer.pages.hierarchy import ROOT
 from explorer.pages.results import Results
 
 # A tree of at most this many roles starts fully open.
 SMALL_TREE = 30
 ORDERINGS = [
-    f"{sign}{key}" for key in ("role", "weight", "share", "rank", "pending") for sign in ("", "-")
+    f"{sign}{key}"
+    for key in ("role", "weight", "share", "rank", "place", "pending")
+    for sign in ("", "-")
 ]
-# Running out of another, such as gpus, need not hold up whoever is next.
-BASIC_RESOURCES = ("cpus", "mem")
 AMOUNTS = ("allocated", "offered", "reserved", "consumed", "guarantees", "limits")
 
 
 class RoleTree:
+    """A role's own frameworks are its first child, `eng/.`, so that children add up to it."""
+
     def __init__(self, results: Results, round: int) -> None:
-        self.states = results.recording.roles_at(round)
-        self.total = results.recording.cluster_at(round).total
-        self.children = results.children
-        self.open_by_default = len(self.states) <= SMALL_TREE
+        self.recording = recording = results.recording
+        roles = recording.roles_at(round)
+        own = own_parts(recording, round, roles, results.children)
+        self.states = roles | own
+        self.children: dict[str, list[str]] = results.children | {part: [] for part in own}
+        for part in own:
+            self.children[parent_of(part)] = [part, *results.children[parent_of(part)]]
+        self.total = recording.cluster_at(round).total
+        self.line = OfferLine(recording, round, roles)
+        self.open_by_default = len(roles) <= SMALL_TREE
 
     def open_roles(self, by_default: bool, toggled: Set[str], selected: str) -> set[str]:
         opened = self.states.keys() - toggled if by_default else set(toggled)
@@ -52,29 +60,41 @@ class RoleTree:
     def sort_value(self, key: str) -> Callable[[str], Any]:
         if key == "role":
             return str
-        return self.first_rank if key == "rank" else lambda path: getattr(self.states[path], key)
+        if key in ("rank", "place"):
+            return lambda path: self.earliest(path, key)
+        return lambda path: getattr(self.states[path], key)
 
-    def first_rank(self, path: str) -> int | None:
-        if not self.children[path]:
-            return self.states[path].rank
-        ranks = [self.states[path].rank, *map(self.first_rank, self.children[path])]
-        return min(filter(None, ranks), default=None)
+    def earliest(self, path: str, key: str) -> int | None:
+        """The best rank or place at or below a role."""
+        if self.children[path]:
+            below = (self.earliest(child, key) for child in self.children[path])
+            return min(filter(None, below), default=None)
+        return self.states[path].rank if key == "rank" else self.in_line(path)["place"]
+
+    def in_line(self, path: str) -> dict[str, Any]:
+        place = None if self.children[path] else self.line.roles.get(path.removesuffix(OWN_PART))
+        return place._asdict() if place else {"service": None, "place": None}
 
     def row(self, path: str) -> dict[str, Any]:
         state = self.states[path]
         return {
             "role": path,
             "depth": path.count("/"),
-            "subroles": len(self.children[path]),
+            "own": path.endswith(OWN_PART),
+            "subroles": self.subroles(path),
             "weight": state.weight,
             "share": state.share,
             "dominant": self.dominant_resource(state),
             "weighted_share": state.weighted_share,
             "rank": state.rank,
+            **self.in_line(path),
             "running": state.running,
             "pending": state.pending,
             **{name: to_units(getattr(state, name)) for name in AMOUNTS},
         }
+
+    def subroles(self, path: str) -> int:
+        return len(self.children[path]) - (path + OWN_PART in self.states)
 
     def held(self, path: str, name: str) -> int:
         state = self.states[path]
@@ -82,9 +102,6 @@ class RoleTree:
 
     def held_by_all(self, name: str) -> int:
         return sum(self.held(path, name) for path in self.children[ROOT])
-
-    def is_exhausted(self, name: str) -> bool:
-        return 0 < self.total.get(name, 0) <= self.held_by_all(name)
 
     def dominant_resource(self, state: RoleState) -> str | None:
         """Found from the share, so that a resource left out of fairness is not named."""
@@ -101,19 +118,15 @@ class RoleTree:
         top = sorted(self.children[ROOT], key=lambda path: -states[path].share)
         holders = [path for path in top[:2] if states[path].share]
         level = len(holders) == 2 and math.isclose(*(states[path].share for path in holders))
-        ranked = [path for path, state in states.items() if state.rank]
-        owed = [path for path in ranked if is_owed(states[path])]
-        first = min(owed or ranked, key=lambda path: states[path].rank or 0, default=None)
+        first = self.line.first
+        if first and self.children[first]:
+            first += OWN_PART
         return {
             "largest": self.row(holders[0]) if holders else None,
             "tied": self.row(holders[1]) if level else None,
             "next": first and self.row(first),
-            "next_is_owed": bool(owed),
-            "exhausted": next(filter(self.is_exhausted, BASIC_RESOURCES), None),
+            "next_is_owed": first is not None and self.in_line(first)["service"] == "guarantee",
+            "anyone_next": self.line.anyone,
+            "exhausted": self.line.exhausted,
             "weighted": any(states[path].weight != 1 for path in top),
         }
-
-
-def is_owed(state: RoleState) -> bool:
-    """Whether the first stage of a round has work to do for it."""
-    return bool(state.guarantees and state.pending) and not covers(state.consumed, state.guarantees)

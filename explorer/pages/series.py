@@ -1,11 +1,11 @@
 """The series that a run's charts draw, by name. Amounts are in Mesos's units."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from allocator.errors import InputError, Problem
-from explorer.pages.display import resources_in_order
-from explorer.pages.hierarchy import ROOT
+from allocator.resources.lineage import ROOT
+from explorer.pages.display import in_units, resources_in_order
 from explorer.pages.lines import Line, counted
 from explorer.pages.results import Results
 
@@ -71,9 +71,9 @@ def consumption(results: Results, subject: Subject) -> list[Line]:
     role, name = known_role(results, subject.role), subject.resource
     rounds, states = zip(*results.recording.role_series(role), strict=True)
     return [
-        Line("consumed", rounds, in_units([state.consumed.get(name, 0) for state in states])),
-        Line("guarantee", rounds, in_units([state.guarantees.get(name) for state in states])),
-        Line("limit", rounds, in_units([state.limits.get(name) for state in states])),
+        amounts("consumed", rounds, [state.consumed.get(name, 0) for state in states]),
+        amounts("guarantee", rounds, [state.guarantees.get(name) for state in states]),
+        amounts("limit", rounds, [state.limits.get(name) for state in states]),
     ]
 
 
@@ -83,14 +83,14 @@ def headroom(results: Results, subject: Subject) -> list[Line]:
     available = cluster.headroom.get(subject.resource, nothing)
     required = cluster.required.get(subject.resource, nothing)
     return [
-        Line("available", cluster.round, in_units(available)),
-        Line("required", cluster.round, in_units(required)),
-        Line("kept back", cluster.round, in_units(list(map(min, available, required)))),
+        amounts("available", cluster.round, available),
+        amounts("required", cluster.round, required),
+        amounts("kept back", cluster.round, map(min, available, required)),
     ]
 
 
-def in_units(thousandths: Sequence[int | None]) -> list[float | None]:
-    return [None if amount is None else amount / 1000 for amount in thousandths]
+def amounts(name: str, rounds: Sequence[int], thousandths: Iterable[int | None]) -> Line:
+    return Line(name, rounds, list(map(in_units, thousandths)))
 
 
 def known_role(results: Results, path: str) -> str:
@@ -103,3 +103,5 @@ SERIES: dict[str, Callable[[Results, Subject], list[Line]]] = {
     series.__name__: series
     for series in (utilisation, tasks, filters, offers, stages, shares, consumption, headroom)
 }
+# These are drawn against the round's number, and the others against time.
+BY_ROUND = {"filters", "offers", "stages"}

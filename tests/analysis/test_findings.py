@@ -1,6 +1,8 @@
 from allocator.analysis import find_findings
+from allocator.scenario import parse_scenario
 from allocator.simulation import Recording, simulate
 from tests.analysis.stories import app, hog, story
+from tests.pages.stories import scenario_text
 
 
 def findings(scenario):
@@ -68,3 +70,31 @@ def test_the_framework_that_fills_the_cluster_is_not_said_to_starve():
     found = findings(story(app(9), {"name": "other", "joins": 5}))
 
     assert found["starved"].text.startswith("app has the largest share, and could not grow")
+
+
+def texts(name, kind):
+    chunks = simulate(parse_scenario(scenario_text(name)), record=True).chunks
+    return [each.text for each in find_findings(Recording.of(chunks)) if each.kind == kind]
+
+
+def test_the_largest_breach_comes_before_a_longer_one():
+    assert texts("two-breaches", "past_limit") == [
+        "eng went over its limit by up to 50 cpus, through eng/ml, for 20 s, from round 71 to 90.",
+        "eng went over its limit by up to 2 cpus, through eng/ml, for 40 s, from round 11 to 50.",
+    ]
+
+
+def test_a_guarantee_that_is_missed_for_a_small_part_of_the_run_is_found():
+    [text] = texts("short-miss", "missed_guarantee")
+
+    assert text.startswith("prod missed its guarantee by up to 10 cpus")
+    assert text.endswith("for 18 s, from round 61 to 78.")
+
+
+def test_starvation_at_the_end_is_not_hidden_by_a_longer_stretch_before_it():
+    waiting = app(1, "cpus:8")
+    waiting["tasks"].append({"resources": "cpus:1", "arrival": 12})
+
+    found = findings(story(waiting | {"behavior": {"refuse": 0}}))
+
+    assert found["starved"].text.endswith("for the last 7 s of the run.")

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.pages.accessibility import serious_violations
+from tests.pages.stories import scenario_text
 
 MARKUP = "<img/src=x/onerror=alert(1)>"
 CLUSTER = f"""
@@ -237,3 +238,127 @@ def test_a_long_run_shows_progress_and_can_be_cancelled(page, server):
     page.get_by_role("button", name="Cancel").click()
 
     expect(page.locator(".answer")).to_contain_text("This run was cancelled")
+
+
+@pytest.fixture(scope="module")
+def two_breaches(server):
+    return server.run(server.upload(scenario_text("two-breaches")))["url"]
+
+
+def point_at(page, plot, along):
+    plot.scroll_into_view_if_needed()
+    box = plot.bounding_box()
+    place = box["x"] + along * box["width"], box["y"] + box["height"] / 2
+    page.mouse.move(*place)
+    return place
+
+
+def test_a_step_chart_reads_the_value_under_the_pointer(page, two_breaches):
+    page.goto(f"{two_breaches}?tab=quota&role=eng")
+
+    place = point_at(page, page.locator(".nsewdrag").first, 85.5 / 199)
+
+    expect(page.locator(".readout:visible")).to_contain_text(re.compile(r"85.*consumed60 cpus"))
+    page.mouse.click(*place)
+    expect(page.locator(".answer")).to_contain_text("After round 86, eng is 50 cpus over")
+
+
+def test_quota_names_its_role_in_the_link_and_breaches_in_other_rounds(page, two_breaches):
+    page.goto(f"{two_breaches}?tab=quota&round=125")
+
+    expect(page).to_have_url(re.compile("role=prod&resource=cpus"))
+    expect(page.get_by_role("table", name="Quotas")).to_contain_text("40\xa0s after the change")
+    expect(page.locator(".answer")).to_contain_text("Earlier, eng was up to 50 cpus over its limit")
+    page.get_by_role("table", name="Breaches").get_by_text("11 to 50").click()
+    expect(page.locator(".answer")).to_contain_text("After round 11, eng is 2 cpus over")
+
+
+def test_a_role_s_quota_opens_on_the_resource_that_it_names(page, two_breaches):
+    page.goto(f"{two_breaches}?tab=roles&role=eng&resource=mem&round=80")
+
+    page.get_by_role("link", name="Its quota").click()
+
+    expect(page.get_by_role("heading", name="against its")).to_contain_text("over its limit")
+
+
+def test_an_open_what_if_follows_the_slider(page, two_breaches):
+    page.goto(f"{two_breaches}?tab=roles&round=10")
+    page.get_by_role("button", name="try another weight or quota for prod").click()
+    page.get_by_role("spinbutton", name="Weight").fill("3")
+
+    page.get_by_role("slider", name="Round").fill("150")
+
+    expect(page.get_by_role("textbox", name="Guarantee")).to_have_value("cpus:40")
+    with page.expect_request("**/comparisons/") as request:
+        page.get_by_role("button", name="Compare").click()
+    sent = request.value.post_data_json
+    assert (sent["round"], sent["keep"]) == (150, False)
+    assert sent["changes"] == [{"role": "prod", "weight": 3}]
+
+
+def test_a_click_near_a_spike_among_thousands_of_rounds_opens_that_round(page, server):
+    spike = """
+    duration: 3000s
+    agents:
+      - {name: node, resources: "cpus:1"}
+      - {name: late, count: 9, resources: "cpus:1", joins: 1700s}
+    frameworks:
+      - name: web
+        behavior: {refuse: 0s}
+        tasks: [{count: 9, resources: "cpus:1", arrival: 1700s}]
+    """
+    page.goto(f"{server.run(server.upload(spike))['url']}?tab=rounds")
+    offers = page.get_by_role("img", name="Offers made").locator(".nsewdrag")
+
+    page.mouse.click(*point_at(page, offers, 1707 / 3000))
+
+    expect(page.get_by_role("heading", name="Offers in round 1,701")).to_be_visible()
+
+
+def test_the_offers_page_and_a_one_round_profile_follow_the_slider(page, run_page):
+    page.goto(f"{run_page}?tab=rounds&round=1&opened=1&offers_page=2&from=1&to=1")
+    expect(page.get_by_text("11–20 of 40")).to_be_visible()
+
+    page.get_by_role("slider", name="Round").fill("4")
+    expect(page).not_to_have_url(re.compile("offers_page"))
+    open_tab(page, "Profile")
+
+    expect(page.get_by_text("Round 4. Move the slider")).to_be_visible()
+
+
+def test_every_resource_can_be_seen_in_roles(page, server):
+    many = ";".join(f"r{number}:8" for number in range(9))
+    tasks = [{"resources": "cpus:1;r8:3"}]
+    scenario = {
+        "duration": 2,
+        "agents": [{"name": "node", "resources": f"cpus:4;{many}"}],
+        "frameworks": [{"name": "web", "tasks": tasks}],
+    }
+    page.goto(f"{server.run(server.upload(json.dumps(scenario)))['url']}?tab=roles")
+
+    page.get_by_role("combobox", name="More resources").select_option("r8")
+
+    expect(page.locator(".tree .meter-label").last).to_have_text("3")
+    expect(page.get_by_text("Who holds the 8 r8")).to_be_visible()
+
+
+def test_a_run_that_is_deleted_while_it_is_watched_says_so(page, server, console_errors):
+    run = server.post("runs/", {"scenario": server.upload(ENDLESS)})
+    page.goto(run["url"])
+    expect(page.get_by_role("progressbar")).to_be_visible()
+
+    server.request(f"runs/{run['id']}/", method="DELETE")
+
+    expect(page.locator(".answer")).to_have_text("This run was deleted.")
+    console_errors.clear()
+
+
+def test_no_tab_scrolls_sideways_on_a_phone(page, two_breaches):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"{two_breaches}?role=eng")
+
+    for tab in ("Overview", "Roles", "Quota", "Rounds"):
+        open_tab(page, tab)
+        expect(page.locator(".nsewdrag").first).to_be_attached()
+        expect(page.locator(".state.loading")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, tab

@@ -52,7 +52,7 @@ def test_stacked_lines_keep_the_same_rounds_and_the_tallest_stack():
 def test_a_download_has_every_line_in_every_round_that_any_lists():
     lines = [Line("consumed", [1, 3], [0, 4]), Line("limit", [1, 2], [None, 8])]
 
-    assert [list(row.values()) for row in as_rows(lines, interval=2.0)] == [
+    assert [list(row.values()) for row in as_rows(lines, {1: 0.0, 2: 2.0, 3: 4.0}.get)] == [
         [1, 0.0, 0, None],
         [2, 2.0, 0, 8],
         [3, 4.0, 4, 8],

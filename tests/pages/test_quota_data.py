@@ -1,3 +1,8 @@
+from allocator.simulation import episodes
+from allocator.simulation.history import pack
+from explorer.runs.models import Chunk
+from tests.pages.stories import scenario_text
+
 QUOTAS = """
 duration: 5s
 allocator: {agent_order: id}
@@ -97,3 +102,53 @@ def test_a_run_without_quota_says_so(api, finished_run):
     reply = api.get(f"/api/v1/runs/{finished_run.pk}/quota/")
 
     assert reply.json() == {"ever": False, "unchecked": False}
+
+
+TWO_BREACHES = [
+    ("eng", "over_limit", {"cpus": 50}, 71, 90, 20),
+    ("prod", "under_guarantee", {"cpus": 20}, 121, 160, 40),
+    ("eng", "over_limit", {"cpus": 2}, 11, 50, 40),
+]
+
+
+def breaches(read):
+    columns = ("role", "kind", "amount", "first_round", "last_round", "seconds")
+    return [tuple(map(row.get, columns)) for row in read("breaches")["results"]]
+
+
+def test_every_breach_is_listed_with_the_largest_first(run_of):
+    assert breaches(run_of(scenario_text("two-breaches"))) == TWO_BREACHES
+
+
+def test_a_recording_that_kept_only_the_longest_breach_shows_them_all(run_of):
+    read = run_of(scenario_text("two-breaches"))
+    as_released = {
+        "spells": [["over_limit", "eng", 11, 50, {"cpus": 2000}]],
+        "reached": {"prod": 1},
+    }
+    Chunk.objects.filter(name="spells").update(data=pack(as_released))
+
+    assert breaches(read) == TWO_BREACHES
+    assert read("quota", role="prod", round=125)["chosen"]["reached_after"] == 40
+    assert "by up to 50 cpus" in read("findings", format="csv")
+
+
+def test_past_the_most_that_are_kept_a_role_still_has_its_worst(run_of, monkeypatch):
+    monkeypatch.setattr(episodes, "MOST_BREACHES", 1)
+
+    assert breaches(run_of(scenario_text("two-breaches"))) == TWO_BREACHES
+
+
+def test_the_time_to_a_guarantee_counts_from_its_last_change(run_of):
+    read = run_of(scenario_text("two-breaches"))
+
+    before, after = (read("quota", role="prod", round=round)["chosen"] for round in (100, 125))
+
+    assert (before["state"], before["set_round"], before["reached_after"]) == ("met", 1, 0)
+    assert (after["state"], after["set_round"], after["reached_after"]) == ("short", 121, 40)
+
+
+def test_a_parent_s_limit_does_not_bind_a_subrole_under_mesos_s_model(run_of):
+    read = run_of(QUOTAS)
+
+    assert [read("quota", role=role)["chosen"]["room"] for role in ("eng", "eng/ml")] == [0, None]

@@ -143,3 +143,19 @@ def test_a_wrong_request_says_what_is_wrong(api, finished_run, route, status, sa
 
     assert reply.status_code == status
     assert says in reply.json()["error"]["message"]
+
+
+def test_a_role_s_own_frameworks_have_a_row_a_block_and_a_line(run_of):
+    own = """
+  - {name: boss, roles: [eng], tasks: [{count: 2, resources: "cpus:1;mem:30", running_on: [node]}]}
+"""
+    read = run_of(COMPANY + own)
+    reply = read("roles")
+    parent, *children = reply["results"][:4]
+
+    assert [row["role"] for row in children] == ["eng/.", "eng/ml", "eng/web"]
+    assert (children[0]["allocated"], children[0]["share"]) == ({"cpus": 2, "mem": 60}, 0.2)
+    assert sum(row["running"] for row in children) == parent["running"] == 7
+    assert [row["place"] for row in (parent, *children)] == [None, 2, 4, 3]
+    assert [b["size"] for b in reply["icicle"]["blocks"] if b["level"] == 1] == [2, 4, 1]
+    assert '"eng/."' in read("roles", format="csv")

@@ -1,3 +1,6 @@
+import time
+
+from allocator.engine import Allocator
 from explorer.pages.models import RoundRerun
 
 
@@ -36,3 +39,20 @@ def test_timings_leave_out_jumped_rounds(api, finished_run):
     assert timings["executed"] < 20
     assert api.get(f"{run}rounds/10/").json()["jumped"]
     assert not api.get(f"{run}rounds/1/").json()["jumped"]
+
+
+def test_a_round_and_its_time_are_looked_up_either_way(api, finished_run):
+    moment = f"/api/v1/runs/{finished_run.pk}/moment/"
+
+    assert api.get(moment, {"round": 7}).json() == {"round": 7, "time": 6}
+    assert api.get(moment, {"time": 6.9}).json() == {"round": 7, "time": 6}
+    assert api.get(moment, {"time": 1e9}).json() == {"round": 20, "time": 19}
+
+
+def test_a_round_that_waits_for_the_processor_is_not_slow(monkeypatch):
+    """The clock is the thread's own, which stands still while another process runs."""
+    allocator = Allocator()
+    open_round = allocator.open_round
+    monkeypatch.setattr(allocator, "open_round", lambda *a: time.sleep(0.2) or open_round(*a))
+
+    assert allocator.allocate().seconds < 0.2

@@ -8,14 +8,15 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from allocator.engine.sorters import describe_sorter
 from explorer.api.listing import LIST_PARAMETERS, listed
 from explorer.api.parameters import validated
 from explorer.api.tables import CSV_PARAMETER, csv_response, wants_csv
 from explorer.pages.api.asking import data_route
-from explorer.pages.display import MOST_RESOURCES, coloured_roles, shown_resources
+from explorer.pages.display import MOST_RESOURCES, coloured_roles, resources_in_order
 from explorer.pages.lines import as_rows, thinned, thinned_together
 from explorer.pages.results import find_results
-from explorer.pages.series import SERIES, Subject
+from explorer.pages.series import BY_ROUND, SERIES, Subject
 
 
 class SeriesQuery(serializers.Serializer[Any]):
@@ -33,9 +34,11 @@ def outline(request: Request, pk: int) -> Response:
         {
             "rounds": recording.rounds,
             "interval": recording.interval,
+            "duration": recording.duration,
             "sorter": recording.sorter,
+            "sorter_facts": describe_sorter(recording.sorter),
             "quota_model": recording.quota_model,
-            "resources": shown_resources(recording.resources),
+            "resources": resources_in_order(recording.resources),
             "roles": coloured_roles(recording.roles),
         }
     )
@@ -68,7 +71,16 @@ def series(request: Request, pk: int, name: str) -> HttpResponse:
     span = sorted(results.asked_round(asked.get(end)) for end in ("first", "last"))
     whole = SERIES[name](results, Subject(asked["role"], asked["resource"]))
     lines = [line.between(*span) for line in whole]
+    time_of = results.recording.time_of
     if wants_csv(request):
-        return csv_response(as_rows(lines, results.recording.interval), f"run-{pk}-{name}")
-    drawn = thinned_together(lines) if name == "stages" else thinned(lines[:MOST_RESOURCES])
-    return Response({"series": [line._asdict() for line in drawn]})
+        return csv_response(as_rows(lines, time_of), f"run-{pk}-{name}")
+    if name == "stages":
+        drawn = thinned_together(lines)
+    else:
+        drawn = thinned(lines[:MOST_RESOURCES], float if name in BY_ROUND else time_of)
+    return Response(
+        {
+            "series": [line._asdict() | {"times": [*map(time_of, line.rounds)]} for line in drawn],
+            "left_out": len(lines) - len(drawn),
+        }
+    )

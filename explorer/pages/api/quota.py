@@ -1,18 +1,21 @@
 """The quota tab: every quota at one round, and the cluster's headroom."""
 
 from collections import Counter
+from typing import Any
 
 from django.http import HttpResponse
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from allocator.analysis.breaches import Breach
+from allocator.analysis.quota_standing import QuotaLine, QuotaStanding, kept_back
 from allocator.resources import to_units
+from allocator.resources.lineage import lineage
 from allocator.simulation import Recording
 from explorer.api.listing import LIST_PARAMETERS, listed
 from explorer.api.parameters import validated
 from explorer.pages.api.asking import RoleQuery, RoundQuery, data_route
-from explorer.pages.display import resources_in_order
-from explorer.pages.quotas import Quotas
+from explorer.pages.display import in_units, resources_in_order
 from explorer.pages.results import find_results, find_run
 
 
@@ -21,8 +24,8 @@ def quotas(request: Request, pk: int) -> HttpResponse:
     """A row for each resource that a quota names at one round, worst first."""
     results = find_results(pk)
     round = results.asked_round(validated(RoundQuery, request.query_params).get("round"))
-    standing = Quotas(results, round)
-    rows = [standing.row(role, resource) for _, role, resource in standing.worst_first()]
+    standing = QuotaStanding(results.recording, round)
+    rows = [quota_row(standing, line) for line in standing.worst_first()]
     return listed(request, rows, f"run-{pk}-quotas-round-{round}")
 
 
@@ -33,30 +36,53 @@ def quota(request: Request, pk: int) -> Response:
     recording = results.recording
     asked = validated(RoleQuery, request.query_params)
     round = results.asked_round(asked.get("round"))
-    standing = Quotas(results, round, asked["role"])
+    standing = QuotaStanding(recording, round, asked["role"])
     named = standing.worst_first()
-    if not (pairs := [entry[1:] for entry in named] or quotas_elsewhere(recording)):
+    pairs = [(line.role, line.resource) for line in named] or quotas_elsewhere(recording)
+    if not pairs:
         return Response({"ever": False, "unchecked": bool(find_run(pk).load().assumed("quota"))})
 
     role = asked["role"] if asked["role"] in standing.states else pairs[0][0]
-    own = [resource for path, resource in pairs if path == role]
+    # Under Mesos's model or not, it is an ancestor's quota that a subrole counts against.
+    own = [name for above in lineage(role) for path, name in pairs if path == above]
     resource = asked["resource"] or [*own, *resources_in_order(recording.resources), "cpus"][0]
+    room, room_under = standing.room(role, resource) or (None, None)
     cluster = recording.cluster_at(round)
-    kept = {
-        name: min(need, cluster.headroom.get(name, 0)) for name, need in cluster.required.items()
-    }
     return Response(
         {
             "ever": True,
             "round": round,
-            "worst": standing.row(*pairs[0]) if named else None,
-            "states": Counter(verdict for verdict, _ in {entry[:2] for entry in named}),
-            "chosen": standing.row(role, resource) | standing.room(role, resource),
+            "worst": quota_row(standing, named[0]) if named else None,
+            "states": Counter(state for state, _ in {(line.state, line.role) for line in named}),
+            "chosen": quota_row(standing, standing.line(role, resource))
+            | {"room": in_units(room), "room_under": room_under},
+            "breaches": recording.breach_count,
+            "worst_breach": next(map(breach_row, results.breaches), None),
             "pending": cluster.pending,
             "available": to_units(cluster.headroom),
             "required": to_units(cluster.required),
-            "kept_back": to_units({name: amount for name, amount in kept.items() if amount}),
+            "kept_back": to_units(kept_back(cluster.headroom, cluster.required)),
         }
+    )
+
+
+@data_route(*LIST_PARAMETERS)
+def breaches(request: Request, pk: int) -> HttpResponse:
+    """Each stretch of the run in which a quota did not hold, largest first."""
+    rows = list(map(breach_row, find_results(pk).breaches))
+    return listed(request, rows, f"run-{pk}-breaches")
+
+
+def breach_row(breach: Breach) -> dict[str, Any]:
+    return breach._asdict() | {"amount": to_units(breach.amount)}
+
+
+def quota_row(standing: QuotaStanding, line: QuotaLine) -> dict[str, Any]:
+    amounts = ("consumed", "guarantee", "limit", "unmet", "consumed_below", "promised_below")
+    return (
+        line._asdict()
+        | {name: in_units(getattr(line, name)) for name in amounts}
+        | standing.time_to_guarantee(line.role)._asdict()
     )
 
 

@@ -8,13 +8,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.resources import to_units
+from allocator.resources.lineage import ROOT
+from allocator.scenario.quota_checks import no_quota_for
 from explorer.api.listing import LIST_PARAMETERS, listed
 from explorer.api.paging import Pages
 from explorer.api.parameters import validated
 from explorer.api.tables import CSV_PARAMETER, csv_response, wants_csv
 from explorer.pages.api.asking import RoleQuery, data_route
 from explorer.pages.display import resources_in_order
-from explorer.pages.hierarchy import ROOT
 from explorer.pages.icicle import icicle
 from explorer.pages.results import find_results
 from explorer.pages.role_tree import ORDERINGS, RoleTree
@@ -39,7 +40,7 @@ def roles(request: Request, pk: int) -> HttpResponse:
     round = results.asked_round(asked.get("round"))
     tree = RoleTree(results, round)
     if wants_csv(request):
-        return csv_response(map(tree.row, tree.states), f"run-{pk}-roles-round-{round}")
+        return csv_response(map(tree.row, sorted(tree.states)), f"run-{pk}-roles-round-{round}")
 
     among = tree.matching(asked["search"]) if asked["search"] else tree.states.keys()
     toggled = set(asked["toggled"].split())
@@ -50,6 +51,7 @@ def roles(request: Request, pk: int) -> HttpResponse:
     page = page_to_show(paths, size, asked.get("page"), asked["role"])
     shown = paths[(page - 1) * size : page * size]
 
+    hierarchical = results.recording.quota_model == "hierarchical"
     resources = resources_in_order(results.recording.resources) or ["cpus"]
     resource = asked["resource"] if asked["resource"] in resources else resources[0]
     within = asked["within"] if asked["within"] in tree.states else ROOT
@@ -63,7 +65,11 @@ def roles(request: Request, pk: int) -> HttpResponse:
             "open_by_default": by_default,
             "count": len(paths),
             "page": page,
-            "results": [tree.row(path) | {"open": path in opened} for path in shown],
+            "results": [
+                tree.row(path)
+                | {"open": path in opened, "quota_refusal": no_quota_for(path, hierarchical)}
+                for path in shown
+            ],
         }
     )
 

@@ -9,10 +9,11 @@ from rest_framework.response import Response
 
 from allocator.statistics import percentile
 from explorer.api.listing import LIST_PARAMETERS, listed
+from explorer.api.parameters import validated
 from explorer.jobs.api import JobSerializer
 from explorer.jobs.models import Status
 from explorer.jobs.queue import retry, submit
-from explorer.pages.api.asking import data_route
+from explorer.pages.api.asking import RoundQuery, data_route
 from explorer.pages.models import RoundRerun
 from explorer.pages.results import find_results, find_run
 
@@ -25,6 +26,22 @@ class RoundRerunSerializer(JobSerializer):
     class Meta(JobSerializer.Meta):
         model = RoundRerun
         fields = [*JobSerializer.Meta.fields, "run", "round", "mismatch"]
+
+
+class MomentQuery(RoundQuery):
+    time = serializers.FloatField(required=False, help_text="Simulated seconds, for `round`.")
+
+
+@data_route(MomentQuery)
+def moment(request: Request, pk: int) -> Response:
+    """A round and its time. Given a time, the last round at or before it."""
+    results = find_results(pk)
+    recording, asked = results.recording, validated(MomentQuery, request.query_params)
+    if "time" in asked:
+        round = recording.round_at(asked["time"])
+    else:
+        round = results.asked_round(asked.get("round"))
+    return Response({"round": round, "time": recording.time_of(round)})
 
 
 @data_route()

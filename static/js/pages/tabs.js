@@ -20,10 +20,13 @@ export function chosenTab(tabs) {
   return Object.hasOwn(tabs, url.get("tab")) ? url.get("tab") : Object.keys(tabs)[0];
 }
 
-/** `tabs` maps names to {title, module}. `viewFor(signal)` is what a tab is mounted with. */
-export function showTabs(holder, { label, tabs, viewFor, beside }) {
+/**
+ * `tabs` maps names to {title, module}. `viewFor(signal)` is what a tab is mounted with. `reset` is
+ * the state that a change of tab sets, for what one tab's choice must not decide in another.
+ */
+export function showTabs(holder, { label, tabs, viewFor, beside, reset }) {
   const names = Object.keys(tabs);
-  const links = names.map((tab) => stateLink("a", { tab }, tabs[tab].title));
+  const links = names.map((tab) => stateLink("a", { tab, ...reset }, tabs[tab].title));
   const panel = h(".tab-panel");
   fill(holder, h(".tab-bar", h("nav.tabs", { "aria-label": label }, links), beside), panel);
 

@@ -57,6 +57,12 @@ export function mount(root, view) {
     if (round !== seen) followSlider();
     seen = round;
   });
+  // The slider may have moved while another tab was open. A link that names no round sets it.
+  const opened = chosenRounds(view.run.rounds);
+  if (scopeOf(opened) === "round" && opened.first !== view.round) {
+    if (url.get("round")) choose(view.round, view.round, { replace: true });
+    else url.set({ round: opened.first }, { replace: true });
+  }
   url.watch(["from", "to"], show, view.signal);
   show();
 }

@@ -1,7 +1,7 @@
 // Plotly charts in the page's theme. Plotly is large, so it loads when the first chart is drawn.
 import { loadScript } from "./assets.js";
 import { cssColor, seriesColor } from "./colors.js";
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { downloadButton, downloadCsv } from "./download.js";
 import { timeUnit } from "./format.js";
 import { failedState, loadingState } from "./states.js";
@@ -31,12 +31,15 @@ export function timeAxis(largestSeconds) {
 }
 
 /**
- * `onClick` gets the nearest point, and `onClickAt` the x under the pointer. `onZoom` gets the new
- * x range, or null on a reset. `csv` is the full series' address, where the chart shows a sample.
+ * `onClick` gets the nearest point. For a chart that reads its own values, `onClickAt` and `readout`
+ * get the x under the pointer and the width of a pixel in x; `readout` gives {x, content} to show.
+ * `onZoom` gets the new x range, or null on a reset. `csv` is the full series' address, where the
+ * chart shows a sample.
  */
-export function chart({ label, height = 280, onClick, onClickAt, onZoom, signal, csv }) {
+export function chart({ label, height = 280, onClick, onClickAt, readout, onZoom, signal, csv }) {
   const plot = h("div", { role: "img", "aria-label": label, style: { height: `${height}px` } });
   const cursor = h(".chart-cursor", { hidden: true });
+  const guide = h(".chart-guide", { hidden: true }, h(".readout"));
   const save = downloadButton(label, csv ?? (() => figure && downloadSeries(label, figure.traces)));
   const element = h(onClick || onClickAt ? ".chart.clickable" : ".chart", plot, cursor, save);
   let state = element.appendChild(loadingState("Drawing"));
@@ -67,25 +70,50 @@ export function chart({ label, height = 280, onClick, onClickAt, onZoom, signal,
 
   function listen() {
     plot.on("plotly_afterplot", () => mark(marked));
-    plot.on("plotly_click", (click) => {
-      const { xaxis, _size: area } = plot._fullLayout;
-      onClick?.(click.points[0], click);
-      onClickAt?.(xaxis.p2d(click.event.clientX - plot.getBoundingClientRect().left - area.l));
+    plot.on("plotly_click", (click) => onClick?.(click.points[0], click));
+    plot.addEventListener("click", (event) => {
+      const place = placeOf(event);
+      if (place) onClickAt?.(...place);
     });
+    if (readout) {
+      element.append(guide);
+      plot.addEventListener("pointermove", (event) => showReadout(placeOf(event)));
+      plot.addEventListener("pointerleave", () => showReadout(null));
+    }
     plot.on("plotly_doubleclick", () => onZoom?.(null));
     plot.on("plotly_relayout", (change) => {
       if ("xaxis.range[0]" in change) onZoom?.(plot._fullLayout.xaxis.range);
     });
   }
 
-  // An element over the plot, because a Plotly shape would redraw the chart on every move.
+  function placeOf({ target, clientX }) {
+    if (!target.matches(".nsewdrag")) return null;
+    const { xaxis, _size: area } = plot._fullLayout;
+    const offset = clientX - plot.getBoundingClientRect().left - area.l;
+    return [xaxis.p2d(offset), xaxis.p2d(1) - xaxis.p2d(0)];
+  }
+
+  function showReadout(place) {
+    guide.hidden = !place;
+    if (!place) return;
+    const { x, content } = readout(...place);
+    fill(guide.firstChild, content);
+    standAt(guide, x);
+    guide.classList.toggle("leftward", guide.offsetLeft > plot.clientWidth / 2);
+  }
+
   function mark(x) {
     marked = x;
+    standAt(cursor, x);
+  }
+
+  // An element over the plot, because a Plotly shape would redraw the chart on every move.
+  function standAt(line, x) {
     const { xaxis, _size: area } = plot._fullLayout ?? {};
     const offset = x != null && xaxis ? xaxis.d2p(x) : NaN;
-    cursor.hidden = !(offset >= -1 && offset <= area.w + 1);
-    if (cursor.hidden) return;
-    Object.assign(cursor.style, {
+    line.hidden = !(offset >= -1 && offset <= area.w + 1);
+    if (line.hidden) return;
+    Object.assign(line.style, {
       left: `${area.l + offset}px`,
       top: `${area.t}px`,
       height: `${area.h}px`,

@@ -5,6 +5,8 @@ export const GLOSSARY = {
   allocated: "Accepted by a framework and in use by its tasks. Mesos never takes it back by force.",
   allocator:
     "The part of the Mesos master that decides which framework is offered which resources.",
+  breach:
+    "A stretch of time in which a role is over its limit, or below its guarantee while it has tasks waiting.",
   consumed:
     "What counts against a role's quota: all that is reserved to it, plus the unreserved resources allocated to it and its subroles.",
   "dominant share":
@@ -33,7 +35,7 @@ export const GLOSSARY = {
     "Free resources on one agent, put to one framework. It launches tasks on what it wants and declines the rest.",
   offered: "Out in an offer that has not been answered. Nobody else can have it meanwhile.",
   "offer order":
-    "The order in which roles get first pick of an agent: among siblings, the smallest dominant share divided by weight goes first.",
+    "The order in which roles get first pick of an agent. Those short of a guarantee come first, and the sorter orders the rest. A role is passed over if its frameworks are suppressed or inactive (not asking), if it is at its limit, or if all that is free is kept back.",
   pending: "Tasks that have arrived and are waiting for an offer that fits them.",
   percentile: "p95 is the value that 95 in 100 stay under. p50 is the median.",
   "promised to subroles":
@@ -51,7 +53,7 @@ export const GLOSSARY = {
     "A round prepares, serves the roles that are short of their guarantees, shares the remainder among all roles, and collects the grants into offers.",
   suppress:
     "A framework's “send me no offers until I ask”. Idle frameworks should do it, so that offers reach those with work.",
-  "time to guarantee": "How far into the run the role first consumed all that it is guaranteed.",
+  "time to guarantee": "How long it took, from when its present guarantee was set, until the role first consumed all of it.",
   "unmet guarantee":
     "What a role still lacks of its guarantee, or what its subroles lack of theirs together, whichever is more.",
   utilisation: "The fraction of the cluster's total that is allocated to tasks.",

@@ -1,9 +1,11 @@
 // The cluster by role, as an icicle: height is the amount held, and each column is a level.
-import { button, card, segmented } from "../../ui/controls.js";
+import { button, card } from "../../ui/controls.js";
 import { fill, h, patch } from "../../ui/dom.js";
 import { amount, percent, plural, quantity } from "../../ui/format.js";
 import { lineage, lookAlike, roleChip, roleColor, roleLabel } from "../../ui/roles.js";
 import { url } from "../../ui/url.js";
+import { fullName, lastName, ownerOf } from "./own-part.js";
+import { resourcePicker } from "./resource-picker.js";
 
 // The tree is the keyboard's way to every role, so thinner blocks than this are not tab stops.
 const FOCUSABLE = 0.1;
@@ -13,7 +15,7 @@ const NAMED = 0.03;
 const MOST_UNNAMED = 3;
 
 export function icicle(run) {
-  const choice = segmented(run.resources, null, (resource) => url.set({ resource }), "Resource");
+  const choice = resourcePicker(run.resources, null);
   const group = { role: "group", "aria-label": "The cluster by role", onclick: choose };
   const scroller = h(".icicle-scroll", group, h(".icicle"));
   const caption = h("p.note");
@@ -60,7 +62,7 @@ function palerBlocks(blocks) {
   const lastInLevel = [];
   for (const block of blocks.filter(({ role }) => role)) {
     const above = lastInLevel[block.level];
-    if (above && !pale.has(above) && lookAlike(above.role, block.role)) pale.add(block);
+    if (above && !pale.has(above) && lookAlike(ownerOf(above.role), ownerOf(block.role))) pale.add(block);
     lastInLevel[block.level] = block;
   }
   return pale;
@@ -77,7 +79,7 @@ function draw(block, { resource, whole, levels }, pale) {
     height: percentOf(fraction),
   };
   const name = role ? shortName(role) : kind === "rest" ? plural(block.roles, "small role") : kind;
-  const title = `${role ?? name}: ${quantity(resource, size)}, ${percent(fraction)}`;
+  const title = `${role ? fullName(role) : name}: ${quantity(resource, size)}, ${percent(fraction)}`;
   const label = h(
     "span.label",
     h("span.name.clip", { dir: "auto" }, name),
@@ -87,14 +89,14 @@ function draw(block, { resource, whole, levels }, pale) {
   if (!role) return h(`.${kind}`, { style, title }, label);
   const props = {
     type: "button",
-    style: { ...style, "--color": roleColor(role) },
+    style: { ...style, "--color": roleColor(ownerOf(role)) },
     title,
     "aria-label": title,
     tabindex: fraction >= FOCUSABLE ? 0 : -1,
-    dataset: block.subroles ? { role, within: role } : { role },
+    dataset: block.subroles ? { role, within: role } : { role: ownerOf(role) },
   };
   return h(pale ? "button.pale" : "button", props, label);
 }
 
-const shortName = (path) => roleLabel(path.split("/").at(-1));
+const shortName = (path) => roleLabel(lastName(path));
 const percentOf = (fraction) => `${fraction * 100}%`;

@@ -47,7 +47,7 @@ export async function mount(root, view) {
 function verdict({ launched, pending, utilisation }, run) {
   const [busiest] = Object.entries(utilisation).sort((a, b) => b[1] - a[1]);
   return answer(
-    `In ${seconds(run.rounds * run.interval)}, `,
+    `In ${seconds(run.duration)}, `,
     h("strong", launched ? `${plural(launched, "task")} launched` : "no new task launched"),
     pending
       ? [
@@ -95,7 +95,8 @@ function utilisationChart(view) {
     traces: series.map((line, index) => steps(line, seriesColor(index))),
     layout: { yaxis: percentAxis(series, 0.25) },
   });
-  return seriesChart(view, { name: "utilisation", label: "Utilisation by resource", figure });
+  const label = "Utilisation by resource";
+  return seriesChart(view, { name: "utilisation", label, figure, format: percent });
 }
 
 function taskChart(view) {

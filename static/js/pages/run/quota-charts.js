@@ -1,6 +1,6 @@
 // A role's consumption against its quota, and the cluster's headroom, over a run.
 import { seriesColor } from "../../ui/colors.js";
-import { resourceUnit } from "../../ui/format.js";
+import { quantity, resourceUnit } from "../../ui/format.js";
 import { roleColor } from "../../ui/roles.js";
 import { largest, seriesChart, steps } from "./series-chart.js";
 
@@ -18,7 +18,7 @@ export function consumptionChart(view, role, resource) {
     label: `Consumed ${resource} against quota`,
     params: { role, resource },
   };
-  return seriesChart(view, { ...options, figure: (series) => inUnits(resource, series, styles) });
+  return seriesChart(view, { ...options, ...inUnits(resource, styles) });
 }
 
 export function headroomChart(view, resource) {
@@ -28,15 +28,17 @@ export function headroomChart(view, resource) {
     [seriesColor(1), { filled: true, width: 1 }],
   ];
   const options = { name: "headroom", label: `Headroom of ${resource}`, params: { resource } };
-  return seriesChart(view, { ...options, figure: (series) => inUnits(resource, series, styles) });
+  return seriesChart(view, { ...options, ...inUnits(resource, styles) });
 }
 
-function inUnits(resource, series, styles) {
-  const unit = resourceUnit(resource, largest(series));
-  const traces = series.map((line, index) =>
-    steps(line, styles[index][0], { ...styles[index][1], scale: 1 / unit.size }),
-  );
-  const present = traces.filter((trace) => trace.y.some((value) => value != null));
-  const suffix = unit.name || (resource.length > LONGEST_SUFFIX ? "" : resource);
-  return { traces: present, layout: { yaxis: { ticksuffix: ` ${suffix}`, hoverformat: ",.2~f" } } };
+function inUnits(resource, styles) {
+  function figure(series) {
+    const unit = resourceUnit(resource, largest(series));
+    const traces = series.map((line, index) =>
+      steps(line, styles[index][0], { ...styles[index][1], scale: 1 / unit.size }),
+    );
+    const suffix = unit.name || (resource.length > LONGEST_SUFFIX ? "" : resource);
+    return { traces, layout: { yaxis: { ticksuffix: ` ${suffix}` } } };
+  }
+  return { figure, format: (value) => quantity(resource, value) };
 }

@@ -1,7 +1,7 @@
 // Quota in figures. A zero limit, an absent one and an exceeded one each read differently.
 import { badge, clipped, stats } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
-import { amount, clock } from "../../ui/format.js";
+import { amount, clock, number, quantities, seconds } from "../../ui/format.js";
 import { roleChip, roleColor } from "../../ui/roles.js";
 import { table } from "../../ui/table.js";
 import { explained, term } from "../../ui/terms.js";
@@ -25,14 +25,49 @@ const guaranteeText = (value, { resource }) =>
 const limitText = (value, { resource }) =>
   value == null ? h("span.muted", "no limit") : amount(resource, value);
 
-function reachedText({ guarantee, unmet, reached_round: round }, run) {
+function reachedText({ guarantee, unmet, set_round: set, reached_after: after }) {
   if (guarantee == null) return "–";
-  if (round == null) {
+  if (after == null) {
     const why = "The guarantee of this resource is met, but never together with all the others.";
     return unmet > 0 ? "never" : explained("never in full", why);
   }
-  return round === 1 ? "at once" : clock((round - 1) * run.interval);
+  if (after) return set > 1 ? `${clock(after)} after the change` : clock(after);
+  return unmet > 0 ? "at once, but lost since" : "at once";
 }
+
+const BREACHES = { over_limit: "over_limit", under_guarantee: "short" };
+
+export function breachTable({ run, signal }, onPage) {
+  const rounds = (first, { last_round: last }) =>
+    first === last ? number(first) : `${number(first)} to ${number(last)}`;
+  const columns = [
+    { key: "role", title: "Role", format: (role) => roleChip(role) },
+    { key: "kind", title: "Breach", format: (kind) => stateBadge(BREACHES[kind]) },
+    { key: "size", title: "By up to", numeric: true, format: (_, row) => quantities(row.amount) },
+    { key: "start", title: "From", numeric: true, format: clock },
+    { key: "seconds", title: "For", numeric: true, format: seconds },
+    { key: "first_round", title: "Rounds", numeric: true, format: rounds },
+  ];
+  return table({
+    label: "Breaches",
+    source: `runs/${run.id}/breaches/`,
+    columns,
+    sort: "-size",
+    pageSize: 6,
+    urlKey: "breaches",
+    onPage,
+    onSelect: (breach) => url.set(placeOf(breach)),
+    signal,
+  });
+}
+
+/** The state of the page that shows a breach. */
+export const placeOf = ({ role, amount, first_round: round }) => ({
+  role,
+  resource: Object.keys(amount)[0],
+  round,
+  span: null,
+});
 
 export function quotaTable({ run, round, signal }, chosen) {
   const bar = (_, { role, resource, consumed, guarantee, limit }) => {
@@ -66,11 +101,11 @@ export function quotaTable({ run, round, signal }, chosen) {
     { key: "bar", label: "Consumption against quota", format: bar },
     { key: "state", title: "State", sortable: false, format: stateBadge },
     {
-      key: "reached_round",
+      key: "reached_after",
       title: "Reached",
       numeric: true,
       term: "time to guarantee",
-      format: (_, row) => reachedText(row, run),
+      format: (_, row) => reachedText(row),
     },
   ];
   return table({
@@ -118,7 +153,7 @@ export function roleFigures(row, run) {
     { label: term("limit", "Limit"), value: limitText(row.limit, row) },
     {
       label: term("time to guarantee", "Time to guarantee"),
-      value: reachedText(row, run),
+      value: reachedText(row),
     },
     ...(run.quota_model === "hierarchical" ? subtree : []),
   ]);

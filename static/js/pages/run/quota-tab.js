@@ -1,15 +1,17 @@
 // Are guarantees and limits holding?
 import { api } from "../../ui/api.js";
-import { card, segmented } from "../../ui/controls.js";
+import { badge, card } from "../../ui/controls.js";
 import { reportFailure } from "../../ui/dialog.js";
 import { fill, h } from "../../ui/dom.js";
+import { number } from "../../ui/format.js";
 import { roleChip } from "../../ui/roles.js";
 import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
 import { meterLegend } from "./meter.js";
 import { consumptionChart, headroomChart } from "./quota-charts.js";
-import { headroomFigures, quotaTable, roleFigures, stateBadge } from "./quota-figures.js";
+import { breachTable, headroomFigures, quotaTable, roleFigures, stateBadge } from "./quota-figures.js";
 import { noQuota, verdict } from "./quota-words.js";
+import { resourcePicker } from "./resource-picker.js";
 
 export async function mount(root, view) {
   const { run, signal } = view;
@@ -21,6 +23,7 @@ export async function mount(root, view) {
   if (!first.ever) return fill(root, noQuota(run, first));
 
   // With nothing chosen, the charts stay on the quota that was worst when the tab opened.
+  url.set({ role: first.chosen.role, resource: first.chosen.resource }, { replace: true });
   const chosen = () => ({
     role: url.get("role") ?? first.chosen.role,
     resource: url.get("resource") ?? first.chosen.resource,
@@ -33,7 +36,8 @@ export async function mount(root, view) {
 
   function show(reply) {
     fill(sentence, verdict(reply, run));
-    fill(state, stateBadge(reply.chosen.state));
+    const { state: name, resource } = reply.chosen;
+    fill(state, name === "no_quota" ? badge(`no quota on ${resource}`) : stateBadge(name));
     fill(figures, roleFigures(reply.chosen, run));
     fill(headroom, headroomFigures(reply));
     root.dataset.round = reply.round;
@@ -41,12 +45,7 @@ export async function mount(root, view) {
 
   function showCharts({ role, resource }) {
     const inner = nextView();
-    const actions = segmented(
-      run.resources,
-      resource,
-      (name) => url.set({ resource: name }),
-      "Resource",
-    );
+    const actions = resourcePicker(run.resources, resource);
     const note =
       "Enough is kept free to cover every unmet guarantee. Where required is above available, not all can be met.";
     fill(
@@ -81,6 +80,7 @@ export async function mount(root, view) {
     root,
     sentence,
     card({ title: "Quotas in this round", note, actions: legend }, quotas.element),
+    first.breaches > 0 && breachCard(view, first.breaches),
     detail,
   );
   showCharts(first.chosen);
@@ -88,4 +88,15 @@ export async function mount(root, view) {
     Promise.all([standing(chosen()).then(show), quotas.setParams({ round })]),
   );
   url.watch(["role", "resource"], () => choose().catch(reportFailure), signal);
+}
+
+function breachCard(view, count) {
+  const note = "Largest first. Choose one to go to its first round.";
+  const cut = h("span");
+  const onPage = (page) => {
+    const partial = !url.get("breaches_search") && page.count < count;
+    fill(cut, partial && ` Of ${number(count)}, the earliest and each role's worst are listed.`);
+  };
+  const title = [term("breach", "Breaches"), " in the whole run"];
+  return card({ title, note: [note, cut] }, breachTable(view, onPage).element);
 }

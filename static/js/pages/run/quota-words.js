@@ -1,17 +1,19 @@
 // The quota tab's answer, in a sentence.
 import { card, notice } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
-import { number, plural, quantities, quantity } from "../../ui/format.js";
+import { number, plural, quantities, quantity, seconds } from "../../ui/format.js";
+import { scenarioUrl } from "../../ui/links.js";
 import { roleChip } from "../../ui/roles.js";
 import { emptyState } from "../../ui/states.js";
 import { term } from "../../ui/terms.js";
 import { stateLink } from "../tabs.js";
+import { placeOf } from "./quota-figures.js";
 
 export function noQuota(run, { unchecked }) {
   const advice = h(
     "p",
     "This cluster was imported without its quota. ",
-    h("a", { href: `/scenarios/${run.scenario}/` }, "Add a roles or quota file"),
+    h("a", { href: scenarioUrl(run.scenario, run.revision) }, "Add a roles or quota file"),
     " to check it.",
   );
   return [
@@ -41,11 +43,31 @@ export function noQuota(run, { unchecked }) {
   ];
 }
 
-export function verdict({ round, worst, states, pending, kept_back: keptBack }, run) {
+export function verdict(reply, run) {
+  const { round, worst, states, pending, kept_back: keptBack } = reply;
   const opening = `After round ${number(round)}, `;
-  if (!worst) return [opening, "no role has a ", term("quota"), "."];
+  if (!worst) return [opening, "no role has a ", term("quota"), ".", elsewhere(reply)];
   const headline = { over_limit: overLimit, short: shortOfGuarantee }[worst.state] ?? allHold;
-  return [opening, headline(worst, states, run), keptBackSentence(keptBack, pending)];
+  return [
+    opening,
+    headline(worst, states, run),
+    keptBackSentence(keptBack, pending),
+    elsewhere(reply),
+  ];
+}
+
+/** The worst breach of the run, unless it is the one on screen. */
+function elsewhere({ round, worst_breach: breach }) {
+  if (!breach || (breach.first_round <= round && round <= breach.last_round)) return null;
+  const earlier = breach.last_round < round;
+  const side = breach.kind === "over_limit" ? "over its limit" : "short of its guarantee";
+  return [
+    " ",
+    stateLink("a", placeOf(breach), earlier ? "Earlier" : "Later"),
+    ", ",
+    h("strong", roleChip(breach.role)),
+    ` ${earlier ? "was" : "is"} up to ${quantities(breach.amount)} ${side} for ${seconds(breach.seconds)}.`,
+  ];
 }
 
 const gap = ({ role, resource }, size) => [

@@ -3,6 +3,7 @@ import { h } from "../../ui/dom.js";
 import { amount } from "../../ui/format.js";
 import { roleColor } from "../../ui/roles.js";
 import { meter } from "./meter.js";
+import { ownerOf } from "./own-part.js";
 
 export function barCell(row, resource, scale) {
   const [allocated, offered, reserved] = [row.allocated, row.offered, row.reserved].map(
@@ -20,7 +21,7 @@ export function barCell(row, resource, scale) {
     offered && !allocated ? `${amount(resource, offered)} offered` : amount(resource, allocated),
     offered > 0 && allocated > 0 && h("span.muted", ` + ${amount(resource, offered)}`),
   );
-  return h("td.bar-cell", label, meter(resource, figures, { scale, color: roleColor(row.role) }));
+  return h("td.bar-cell", label, meter(resource, figures, { scale, color: roleColor(ownerOf(row.role)) }));
 }
 
 /** The cluster's total, or a tenth of it, or a hundredth: the least that holds every bar. */

@@ -66,7 +66,7 @@ function frameworkCard(role, view) {
     signal: view.signal,
   });
   const actions = [
-    stateLink("a.button.small", { tab: "quota", role }, "Its quota"),
+    stateLink("a.button.small", { tab: "quota", role, resource: null }, "Its quota"),
     view.run.roles.length > 1 && button("Close", () => url.set({ role: null }), "quiet small"),
   ];
   return {

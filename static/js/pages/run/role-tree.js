@@ -1,17 +1,26 @@
 // The role hierarchy as a table. The server sends only the rows that are open, one page at a time.
-import { clipped } from "../../ui/controls.js";
+import { clipped, select } from "../../ui/controls.js";
 import { fill, h, patch } from "../../ui/dom.js";
 import { amount, number, percent } from "../../ui/format.js";
 import { roleChip } from "../../ui/roles.js";
 import { url } from "../../ui/url.js";
+import { fullName, lastName, ownerOf } from "./own-part.js";
 import { barCell, scaleOf } from "./role-bars.js";
 import { whatIfForm } from "./what-if.js";
 
+// The last of these columns shows whichever of the other resources is chosen.
+const MOST_RESOURCES = 8;
+const SERVICES = {
+  guarantee: "guarantee",
+  not_asking: "not asking",
+  at_limit: "at limit",
+  kept_back: "kept back",
+};
 const COLUMNS = [
   { sort: "role", title: "Role" },
   { sort: "-weight", title: "Weight", term: "weight" },
   { sort: "-share", title: "Share", term: "dominant share" },
-  { sort: "rank", title: "Order", term: "offer order" },
+  { sort: "place", title: "Order", term: "offer order" },
   { sort: "-pending", title: "Pending", term: "pending" },
 ];
 
@@ -19,10 +28,15 @@ export class RoleTree {
   constructor(view) {
     this.run = view.run;
     this.headings = COLUMNS.map(heading);
-    this.scales = this.run.resources.map(() => h("small"));
-    const resources = this.run.resources.map((name, index) =>
-      h("th", { scope: "col" }, clipped(name), this.scales[index]),
-    );
+    this.resources = this.run.resources.slice(0, MOST_RESOURCES);
+    this.scales = this.resources.map(() => h("small"));
+    const others = this.run.resources.slice(MOST_RESOURCES - 1);
+    const choose = (resource) => url.set({ resource });
+    this.others = others.length > 1 && select(others, others[0], choose, "More resources");
+    const resources = this.resources.map((name, index) => {
+      const title = (index === MOST_RESOURCES - 1 && this.others) || clipped(name);
+      return h("th", { scope: "col" }, title, this.scales[index]);
+    });
     this.body = h("tbody");
     const grid = h(
       this.run.roles.some((path) => path.includes("/"))
@@ -44,8 +58,14 @@ export class RoleTree {
       this.headings[index].ariaSort =
         sort.replace("-", "") === column.sort.replace("-", "") ? direction : null;
     });
-    const scales = this.run.resources.map((name) => scaleOf(name, reply));
-    this.run.resources.forEach((name, index) => {
+    const { resource } = reply.icicle;
+    if (this.others && this.run.resources.indexOf(resource) >= MOST_RESOURCES - 1) {
+      this.others.value = this.resources[MOST_RESOURCES - 1] = resource;
+    }
+    const edited = reply.results.find((row) => row.role === this.editing?.role);
+    if (edited) this.editing.show(reply.round, edited);
+    const scales = this.resources.map((name) => scaleOf(name, reply));
+    this.resources.forEach((name, index) => {
       const whole = scales[index] === reply.total[name];
       this.scales[index].textContent = `${whole ? "of" : "0 to"} ${amount(name, scales[index])}`;
     });
@@ -103,7 +123,7 @@ export class RoleTree {
       "tr",
       { "aria-current": selected ? "true" : null },
       h("th", { scope: "row" }, name(row, selected, shown, this.reply.open_by_default)),
-      h("td.num", h("button.weight", weight, number(row.weight))),
+      h("td.num", row.own ? number(row.weight) : h("button.weight", weight, number(row.weight))),
       this.figures(row, scales),
     );
   }
@@ -111,20 +131,22 @@ export class RoleTree {
   figures(row, scales) {
     return [
       h("td.num", percent(row.share), row.dominant && h("small", `of ${row.dominant}`)),
-      h("td.num", number(row.rank)),
+      h("td.num", number(row.place), SERVICES[row.service] && h("small", SERVICES[row.service])),
       h(row.pending ? "td.num" : "td.num.muted", number(row.pending)),
-      ...this.run.resources.map((resource, index) => barCell(row, resource, scales[index])),
+      ...this.resources.map((resource, index) => barCell(row, resource, scales[index])),
     ];
   }
 
   wideRow(selector, content) {
-    const colspan = COLUMNS.length + this.run.resources.length;
+    const colspan = COLUMNS.length + this.resources.length;
     return h("tr", h(selector, { colspan }, content));
   }
 
   edit(row) {
-    const form = row && whatIfForm(this.run, this.reply.round, row, () => this.edit(null));
-    this.editing = row && { role: row.role, row: this.wideRow("td.what-if", form) };
+    const { form, show } = row
+      ? whatIfForm(this.run, this.reply.round, row, () => this.edit(null))
+      : {};
+    this.editing = row && { role: row.role, row: this.wideRow("td.what-if", form), show };
     this.show(this.reply);
     form?.querySelector("input").select();
   }
@@ -147,7 +169,8 @@ function heading({ sort, title, term }, index) {
 function name(row, selected, shown, openByDefault) {
   const cut = row.role.lastIndexOf("/");
   // At the top of a page a row may lack its parent, and then needs its whole path.
-  const text = shown.has(row.role.slice(0, cut)) && cut > 0 ? row.role.slice(cut + 1) : row.role;
+  const underParent = cut > 0 && shown.has(row.role.slice(0, cut));
+  const text = underParent ? lastName(row.role) : fullName(row.role);
   const twist = {
     type: "button",
     "aria-label": `Subroles of ${row.role}`,
@@ -156,15 +179,15 @@ function name(row, selected, shown, openByDefault) {
   };
   const pick = {
     type: "button",
-    "aria-label": row.role,
+    "aria-label": fullName(row.role),
     "aria-pressed": selected,
-    onclick: () => url.set({ role: selected ? null : row.role }),
+    onclick: () => url.set({ role: selected ? null : ownerOf(row.role) }),
   };
   return h(
     ".tree-name",
     { style: { "--depth": row.depth } },
     row.subroles ? h("button.twist", twist) : h("span.twist"),
-    h("button.pick", pick, roleChip(row.role, text)),
+    h("button.pick", pick, roleChip(ownerOf(row.role), text)),
   );
 }
 

@@ -5,10 +5,12 @@ import { list, number, percent, plural, resourceName } from "../../ui/format.js"
 import { roleChip } from "../../ui/roles.js";
 import { term } from "../../ui/terms.js";
 import { stateLink } from "../tabs.js";
+import { fullName, ownerOf } from "./own-part.js";
 
 const NONE_FREE = { cpus: ", but no cpu is free", mem: ", but no memory is free" };
 
-const named = ({ role }) => h("strong", roleChip(role, role === "*" ? "the default role" : role));
+const named = ({ role }) =>
+  h("strong", roleChip(ownerOf(role), role === "*" ? "the default role" : fullName(role)));
 const holding = ({ share, dominant }) => `${percent(share)} of the ${resourceName(dominant)}`;
 
 export function standingSentence({ round, standing, busiest_round: busiest }, run) {
@@ -37,18 +39,21 @@ export function standingSentence({ round, standing, busiest_round: busiest }, ru
   return [opening, leader, `: ${list(held)}`, unused, ". ", nextInLine(next, standing, run)];
 }
 
-function nextInLine(next, { largest, tied, weighted, exhausted, next_is_owed: owed }, run) {
-  if (run.sorter === "random")
-    return ["The ", term("offer order"), " is drawn at random, by weight."];
-  if (!next) return null;
+function nextInLine(next, standing, { sorter_facts: sorter }) {
+  const { largest, tied, weighted, exhausted } = standing;
+  if (!standing.anyone_next) return ["No role is in line for an ", term("offer"), "."];
+  if (!next) return sorter.rule;
   const subject = next.role === "*" ? h("strong", roleChip("*", "The default role")) : named(next);
-  if (owed) return [subject, " is short of its ", term("guarantee"), ", so it is served first."];
-  const first = ["first in line for the next ", term("offer")];
   const gone = NONE_FREE[exhausted];
   const waiting = next.pending
     ? [`, with ${plural(next.pending, "task")} waiting`, gone, "."]
     : ", though it has no task waiting.";
-  if (next.role === largest.role || next.role === tied?.role || next.role.includes("/")) {
+  if (standing.next_is_owed) {
+    return [subject, " is short of its ", term("guarantee"), ", so it is served first", waiting];
+  }
+  const first = ["first in line for the next ", term("offer")];
+  const leads = next.role === largest.role || next.role === tied?.role;
+  if (leads || next.role.includes("/") || next.rank !== 1 || !sorter.by_dominant_share) {
     return [subject, " is ", first, waiting];
   }
   const least = weighted ? ["the least for its ", term("weight")] : "the least";
@@ -58,22 +63,15 @@ function nextInLine(next, { largest, tied, weighted, exhausted, next_is_owed: ow
 
 export function howItWorks(run) {
   const step = (title, ...text) => h("li", h("strong", title), " ", text);
-  const order =
-    run.sorter === "random"
-      ? step(
-          "Order.",
-          "This run draws the order at random, with chances that follow each role's ",
-          term("weight"),
-          ".",
-        )
-      : step(
-          "Order.",
-          "The role with the smallest share, divided by its ",
-          term("weight"),
-          ", is served first. So whoever is behind catches up.",
-        );
+  const { title, rule, by_dominant_share: byShare } = run.sorter_facts;
+  const order = step(
+    "Order.",
+    "Roles short of their ",
+    term("guarantee", "guarantees"),
+    ` come first. ${rule}`,
+  );
   return card(
-    { title: ["How ", term("drf", "dominant resource fairness"), " decides"] },
+    { title: ["How ", byShare ? term("drf", "dominant resource fairness") : title, " decides"] },
     h(
       "ol.steps",
       step(
@@ -93,7 +91,9 @@ export function howItWorks(run) {
         term("agent"),
         " is offered to a ",
         term("framework"),
-        " of that role. It launches what fits, and declines the rest.",
+        " of that role, unless it has a ",
+        term("filter"),
+        " there. It launches what fits, and declines the rest.",
       ),
     ),
   );

@@ -65,7 +65,7 @@ export async function mount(root, view) {
     sentence,
     h(
       ".roles-layout",
-      { style: { "--resources": run.resources.length } },
+      { style: { "--resources": tree.resources.length } },
       card({ title: term("role", "Roles"), note, actions: search }, tree.element, foot),
       cluster.element,
     ),

@@ -2,6 +2,7 @@
 import { timeAxis } from "../../ui/chart.js";
 import { seriesColor } from "../../ui/colors.js";
 import { number, seconds } from "../../ui/format.js";
+import { stackOf } from "./pointer.js";
 import { countAxis, seriesChart, steps } from "./series-chart.js";
 
 const MOST_BARS = 240;
@@ -16,7 +17,7 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 export function timingChart(view, onPick) {
   function figure(series) {
     const x = series[0].x;
-    const totals = x.map((_, index) => sum(series.map(({ values }) => values[index])));
+    const totals = stackOf(series).values;
     const top = ceiling(totals);
     const { scale, suffix } = timeAxis(top ?? Math.max(...totals));
     const costs = series.map(({ values }) => sum(values));
@@ -26,12 +27,12 @@ export function timingChart(view, onPick) {
       const line = { name: stageName(name), x, values: values.map((time) => time * scale) };
       return stacked(line, seriesColor(index), index === series.length - 1 && outline);
     };
-    const yaxis = { ticksuffix: suffix, hoverformat: ",.3~r", range: top && [0, top * scale] };
+    const yaxis = { ticksuffix: suffix, range: top && [0, top * scale] };
     const annotations = top && [peakLabel(x, totals, seconds)];
     return { traces: series.map(trace), layout: { barmode: "stack", yaxis, annotations } };
   }
-  const label = "Time per round, by stage";
-  return seriesChart(view, { name: "stages", label, figure, byRound: true, height: 280, onPick });
+  const options = { name: "stages", label: "Time per round, by stage", byRound: true, height: 280 };
+  return seriesChart(view, { ...options, figure, format: seconds, onPick });
 }
 
 export function countChart(view, name, label, onPick) {
@@ -78,5 +79,5 @@ function stacked({ name, x, values: y }, color, outline) {
   }
   const width = outline && span >= OUTLINED_FROM ? 0.6 : 0;
   const line = { color: outline || color, width, shape: "hvh" };
-  return { name, x, y, mode: "lines", stackgroup: "all", fillcolor: color, line };
+  return { name, x, y, mode: "lines", stackgroup: "all", fillcolor: color, marker: { color }, line };
 }

@@ -12,12 +12,14 @@ import { openRound } from "./round-detail.js";
 const CAVEAT =
   "These are this engine's timings, measured without a profiler. They do not predict a C++ master's.";
 
+const opening = (round) => ({ round, opened: round, offers_page: null });
+
 export async function mount(root, view) {
   const { run, signal } = view;
   const figures = h(".stack.close");
   const detail = h(".stack");
   const title = h("span");
-  const open = (round) => url.set({ round, opened: round });
+  const open = (round) => url.set(opening(round));
   const opener = button("Open its offers and flamegraph", () => open(view.round), "primary small");
   const roundCard = card({ title, actions: opener }, figures);
   const nextView = view.renewable();
@@ -33,6 +35,7 @@ export async function mount(root, view) {
   function showDetail() {
     const inner = nextView();
     opener.hidden = url.number("opened") === view.round;
+    if (!opener.hidden) url.set({ offers_page: null }, { replace: true });
     fill(detail, opener.hidden && openRound(inner));
     if (opener.hidden) roundCard.scrollIntoView({ behavior: "smooth", block: "start" });
   }
@@ -77,7 +80,7 @@ function verdict({ p50, slowest }) {
     "A typical round takes ",
     h("strong", seconds(p50)),
     ". The slowest was ",
-    stateLink("a", { round, opened: round }, `round ${number(round)}`),
+    stateLink("a", opening(round), `round ${number(round)}`),
     ", which took ",
     h("strong", seconds(slowest.seconds)),
     slowest.offers ? ` to make ${plural(slowest.offers, "offer")}.` : " and made no offer.",

@@ -4,14 +4,17 @@ import { api, apiUrl, isAbort } from "../../ui/api.js";
 import { chart } from "../../ui/chart.js";
 import { translucent } from "../../ui/colors.js";
 import { button } from "../../ui/controls.js";
+import { reportFailure } from "../../ui/dialog.js";
 import { fill, h } from "../../ui/dom.js";
-import { timeUnit } from "../../ui/format.js";
+import { clock, number, plural, timeUnit } from "../../ui/format.js";
 import { failedState } from "../../ui/states.js";
 import { shortened } from "../../ui/text.js";
 import { url } from "../../ui/url.js";
+import { spikeNear, stackOf, valueAt, valueIn } from "./pointer.js";
 
 // A run this short is read round by round, so its charts count rounds as the slider does.
 const FEW_ROUNDS = 20;
+const PIXELS_TO_AIM_AT = 3;
 const LONGEST_IN_SECONDS = 600;
 // A longer name would make the legend taller than the plot.
 const LONGEST_NAME = 26;
@@ -20,7 +23,7 @@ const LONGEST_NAME = 26;
 export function percentAxis(series, from) {
   const top = largest(series);
   const range = top > 0 && top < from ? undefined : [0, Math.max(1, top) * 1.04];
-  return { tickformat: "~%", hoverformat: ".2~%", range };
+  return { tickformat: "~%", range };
 }
 
 export function countAxis(series) {
@@ -46,23 +49,55 @@ export function steps({ name, x, values }, color, { filled, scale = 1, ...line }
 
 export const largest = (series) => Math.max(0, ...series.map(({ values }) => Math.max(...values)));
 
-/** `figure(series)` gives {traces, layout}. The x axis is simulated time, unless `byRound`. */
-export function seriesChart(view, { name, label, params, figure, byRound, height = 240, onPick }) {
+/**
+ * `figure(series)` gives {traces, layout}, with a trace for each line. `format` words a
+ * value. The x axis is simulated time, unless `byRound`.
+ */
+export function seriesChart(view, options) {
+  const { name, label, params, figure, format = number, byRound, height = 240, onPick } = options;
   const { run, signal } = view;
   const path = `runs/${run.id}/series/${name}/`;
-  const axis = byRound || run.rounds <= FEW_ROUNDS ? roundAxis() : clockAxis(run);
-  const roundAt = (x) => Math.min(run.rounds, Math.max(1, Math.round(axis.toRound(x))));
-  const pick = (x) => (onPick ?? view.setRound)(roundAt(x));
-  const onZoom = (range) => url.set({ span: range?.map(roundAt).join("-") });
+  const axis = byRound || run.rounds <= FEW_ROUNDS ? roundAxis(run) : clockAxis(run, signal);
+  let drawn = { lines: [], traces: [] };
+
+  /** What the pointer means: a spike beside it, or else the place under it. */
+  function aim(x, pixel) {
+    const { lines } = drawn;
+    const dense = axis.isDense(pixel);
+    return (dense && spikeNear(byRound ? [stackOf(lines)] : lines, x, pixel)) || axis.at(x, byRound);
+  }
+
+  function readout(pointer, pixel) {
+    const { x, round } = aim(pointer, pixel);
+    const entry = (line, index) => {
+      const value = round ? valueIn(line, round) : valueAt(line, x);
+      const { name: title, marker } = drawn.traces[index];
+      const swatch = h("span.swatch", { style: { "--color": marker.color } });
+      return value != null && h("p", swatch, h("span", title), h("b", format(value)));
+    };
+    return { x, content: [h("strong", axis.title(x)), drawn.lines.map(entry)] };
+  }
+
+  async function pick(pointer, pixel) {
+    const { x, round } = aim(pointer, pixel);
+    (onPick ?? view.setRound)(round ?? (await axis.roundAt(x)));
+  }
+
+  async function zoom(range) {
+    url.set({ span: range && (await Promise.all(range.map(axis.roundAt))).join("-") });
+  }
+
   const plot = chart({
     label,
     height,
     signal,
     csv: apiUrl(path, { ...params, format: "csv" }),
-    onClickAt: pick,
-    onZoom,
+    readout,
+    onClickAt: (x, pixel) => pick(x, pixel).catch(reportFailure),
+    onZoom: (range) => zoom(range).catch(reportFailure),
   });
-  const zoomOut = button("Show the whole run", () => onZoom(null), "quiet small");
+  const zoomOut = button("Show the whole run", () => zoom(null), "quiet small");
+  const leftOut = h("p.note", { hidden: true });
   const element = h(".series-chart");
   let latest;
 
@@ -70,33 +105,28 @@ export function seriesChart(view, { name, label, params, figure, byRound, height
     const [first, last] = chosenSpan(run);
     const request = (latest = Symbol());
     zoomOut.hidden = first === 1 && last === run.rounds;
-    if (!element.contains(plot.element)) fill(element, plot.element, zoomOut);
+    if (!element.contains(plot.element)) fill(element, plot.element, leftOut, zoomOut);
     try {
       const reply = await api.get(path, { ...params, first, last }, { signal });
       if (request !== latest) return;
       if (!reply.series.length) return fill(element, h(".state", "There is nothing to draw."));
-      const { traces, layout } = figure(
-        reply.series.map((line) => ({ ...line, x: line.rounds.map(axis.fromRound) })),
-      );
+      leftOut.hidden = !reply.left_out;
+      leftOut.textContent = `The download also has ${plural(reply.left_out, "more line")}.`;
+      const lines = reply.series.map((line) => ({ ...line, x: axis.of(line) }));
+      const { traces, layout } = figure(lines);
+      drawn = { lines, traces };
       const margin = byRound || first === last ? 0.5 : 0;
-      const range = [first - margin, last + margin].map(axis.fromRound);
+      const range = [lines[0].x[0] - margin, lines[0].x.at(-1) + margin];
       const xaxis = { ...axis.layout(last - first), range };
       const yaxis = { rangemode: "tozero", fixedrange: true, ...layout?.yaxis };
-      await plot.draw(traces, {
-        hovermode: "x unified",
-        hoverdistance: -1,
-        showlegend: true,
-        ...layout,
-        xaxis,
-        yaxis,
-      });
+      const present = traces.filter((trace) => trace.y.some((value) => value != null));
+      await plot.draw(present, { hovermode: false, showlegend: true, ...layout, xaxis, yaxis });
     } catch (error) {
       if (!isAbort(error)) fill(element, failedState(error, draw));
     }
   }
 
-  view.onRound((round) => plot.mark(axis.fromRound(round)));
-  plot.mark(axis.fromRound(view.round));
+  axis.follow(view, plot.mark);
   url.watch(["span"], draw, signal);
   draw();
   return element;
@@ -113,22 +143,41 @@ function chosenSpan({ rounds }) {
   return valid ? [first, last] : [1, rounds];
 }
 
-function roundAxis() {
-  const layout = (width) => ({
-    title: { text: "round" },
-    tickformat: ",d",
-    dtick: width < 12 ? 1 : undefined,
-  });
-  return { fromRound: (round) => round, toRound: (x) => x, layout };
+function roundAxis({ rounds }) {
+  const roundAt = (x) => Math.min(rounds, Math.max(1, Math.round(x)));
+  return {
+    of: (line) => line.rounds,
+    roundAt,
+    // A bar stands on both sides of its round, and a step lies to the right of it.
+    at(x, centred) {
+      const round = roundAt(centred ? x : x - 0.5);
+      return { x: round, round };
+    },
+    isDense: (pixel) => pixel > 1 / PIXELS_TO_AIM_AT,
+    title: (x) => `Round ${number(x)}`,
+    layout: (width) => ({
+      title: { text: "round" },
+      tickformat: ",d",
+      dtick: width < 12 ? 1 : undefined,
+    }),
+    follow(view, mark) {
+      view.onRound(mark);
+      mark(view.round);
+    },
+  };
 }
 
-function clockAxis({ rounds, interval }) {
-  const length = rounds * interval;
-  const unit = timeUnit(length > LONGEST_IN_SECONDS ? length : Math.min(length, 1));
-  const perRound = interval / unit.size;
+function clockAxis({ id, duration }, signal) {
+  const unit = timeUnit(duration > LONGEST_IN_SECONDS ? duration : Math.min(duration, 1));
+  const timeAt = (x) => Math.max(0, x * unit.size);
   return {
-    fromRound: (round) => (round - 1) * perRound,
-    toRound: (x) => x / perRound + 1,
-    layout: () => ({ ticksuffix: ` ${unit.name}`, hoverformat: ",.4~r", nticks: 8, tickangle: 0 }),
+    of: (line) => line.times.map((time) => time / unit.size),
+    roundAt: async (x) =>
+      (await api.get(`runs/${id}/moment/`, { time: timeAt(x) }, { signal })).round,
+    at: (x) => ({ x: Math.max(0, x) }),
+    isDense: () => true,
+    title: (x) => clock(timeAt(x)),
+    layout: () => ({ ticksuffix: ` ${unit.name}`, nticks: 8, tickangle: 0 }),
+    follow: (view, mark) => view.onTime((time) => mark(time / unit.size)),
   };
 }

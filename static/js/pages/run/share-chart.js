@@ -1,5 +1,7 @@
 // Roles' dominant shares over time, with lines that can be told apart.
+import { percent } from "../../ui/format.js";
 import { lookAlike, roleColor, roleLabel } from "../../ui/roles.js";
+import { valueIn } from "./pointer.js";
 import { percentAxis, seriesChart, steps } from "./series-chart.js";
 
 // One for each line that the server may send.
@@ -23,7 +25,7 @@ export function shareChart(view, role) {
     return { traces: series.map(trace), layout: { yaxis: percentAxis(series, 0.9) } };
   }
   const label = "Dominant share by role";
-  return seriesChart(view, { name: "shares", label, params: { role }, figure });
+  return seriesChart(view, { name: "shares", label, params: { role }, figure, format: percent });
 }
 
 /** Each line takes the plainest dash that no earlier line has which it could be mistaken for. */
@@ -39,7 +41,6 @@ function dashesFor(series) {
 
 /** Equal shares are what fairness aims at, so lines often lie on each other. */
 function hides(line, other) {
-  const valueIn = ({ rounds, values }, round) => values[rounds.findLastIndex((at) => at <= round)];
   const [first, last] = [line.rounds[0], line.rounds.at(-1)];
   const overlaps = Array.from({ length: SAMPLES }, (_, index) => {
     const round = first + (index * (last - first)) / (SAMPLES - 1);

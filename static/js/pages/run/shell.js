@@ -5,9 +5,11 @@ import { deleteAfterAsking } from "../../ui/deletion.js";
 import { fill, h, pageData } from "../../ui/dom.js";
 import { plural } from "../../ui/format.js";
 import { followJob, isActive } from "../../ui/jobs.js";
+import { scenarioUrl } from "../../ui/links.js";
 import { useRoles } from "../../ui/roles.js";
 import { errorMessage, load } from "../../ui/states.js";
 import { url } from "../../ui/url.js";
+import { keepButton } from "../keep.js";
 import { askHowToRun } from "../start-run.js";
 import { chosenTab, showTabs } from "../tabs.js";
 import { RoundSlider } from "./slider.js";
@@ -27,6 +29,7 @@ const path = `runs/${stored.id}/`;
 const whenDone = h(
   "span.actions",
   { hidden: true },
+  keepButton(stored),
   h("a.button", { href: `/compare/?before=${stored.id}` }, "Compare"),
   h(
     "a.button",
@@ -65,7 +68,13 @@ function stopped(error) {
     await api.post(`${path}retry/`);
     follow({ id: stored.id, status: "queued" });
   };
+  if (error.status === 404) {
+    document.getElementById("run-actions").hidden = true;
+    const list = h("a.button", { href: "/runs/" }, "All runs");
+    return h(".stack", answer("This run ", h("strong", "was deleted"), "."), h(".actions", list));
+  }
   const cancelled = error.code === "cancelled";
+  const editor = scenarioUrl(stored.scenario, stored.revision, { tab: "editor" });
   return h(
     ".stack",
     answer(
@@ -77,7 +86,7 @@ function stopped(error) {
     h(
       ".actions",
       button("Try again", retry, "primary"),
-      h("a.button", { href: `/scenarios/${stored.scenario}/?tab=editor` }, "Edit the scenario"),
+      h("a.button", { href: editor }, "Edit the scenario"),
     ),
   );
 }
@@ -99,6 +108,7 @@ async function showResults() {
       return slider.round;
     },
     onRound: (listener) => slider.listen(listener, signal),
+    onTime: (listener) => slider.listenForTime(listener, signal),
     setRound: (round) => url.set({ round }),
     /** For a part of a tab that gets replaced: each call closes the last view, and gives a new one. */
     renewable() {
@@ -110,7 +120,13 @@ async function showResults() {
       };
     },
   });
-  showTabs(holder, { label: "Views of this run", tabs: TABS, viewFor, beside: slider.element });
+  showTabs(holder, {
+    label: "Views of this run",
+    tabs: TABS,
+    viewFor,
+    beside: slider.element,
+    reset: { resource: null },
+  });
 }
 
 document.getElementById("run-actions").append(

@@ -1,4 +1,5 @@
 // The one round slider of a run. The round lives in the URL; this shows it and tells the tabs.
+import { api } from "../../ui/api.js";
 import { reportFailure } from "../../ui/dialog.js";
 import { h, svg } from "../../ui/dom.js";
 import { clock, number } from "../../ui/format.js";
@@ -31,9 +32,11 @@ export class RoundSlider {
   #listeners = new Set();
   #lastMove = 0;
   #playing = null;
+  #time = null;
+  #timeChanges = new EventTarget();
 
-  constructor({ rounds, interval }) {
-    Object.assign(this, { rounds, interval });
+  constructor({ id, rounds }) {
+    this.rounds = rounds;
     const bounds = { min: 1, max: rounds, step: 1 };
     const byHand = (event) => this.#moveByHand(event.target.valueAsNumber);
     this.range = h("input", { type: "range", "aria-label": "Round", ...bounds, oninput: byHand });
@@ -59,6 +62,7 @@ export class RoundSlider {
     );
     document.addEventListener("keydown", (event) => this.#onKey(event));
     addEventListener("popstate", () => this.#setPlaying(null));
+    this.listen((round) => this.#showTime(id, round), new AbortController().signal);
     url.watch(["round"], () => this.#show());
     this.#show();
   }
@@ -75,6 +79,19 @@ export class RoundSlider {
     signal.addEventListener("abort", () => this.#listeners.delete(listener));
   }
 
+  /** Gives `action` the time of the slider's round, now if it is known and after each move. */
+  listenForTime(action, signal) {
+    this.#timeChanges.addEventListener("change", () => action(this.#time), { signal });
+    if (this.#time != null) action(this.#time);
+  }
+
+  async #showTime(run, round) {
+    this.#time = (await api.get(`runs/${run}/moment/`, { round })).time;
+    this.clock.textContent = clock(this.#time);
+    this.range.ariaValueText = `Round ${round}, at ${this.clock.textContent}`;
+    this.#timeChanges.dispatchEvent(new Event("change"));
+  }
+
   #clamp(round) {
     return Math.min(this.rounds, Math.max(1, Math.round(round)));
   }
@@ -83,8 +100,7 @@ export class RoundSlider {
     const { round } = this;
     this.range.value = this.field.value = round;
     this.range.style.setProperty("--along", `${(100 * (round - 1)) / (this.rounds - 1 || 1)}%`);
-    this.clock.textContent = clock((round - 1) * this.interval);
-    this.range.ariaValueText = `Round ${round}, at ${this.clock.textContent}`;
+    this.range.ariaValueText = `Round ${round}`;
     for (const listener of this.#listeners) listener.busy ??= this.#tell(listener);
   }
 

@@ -3,21 +3,26 @@ import { api } from "../../ui/api.js";
 import { button, field } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { actionForm } from "../../ui/form.js";
+import { number } from "../../ui/format.js";
+import { url } from "../../ui/url.js";
 
 const asText = (amounts) =>
   Object.entries(amounts)
     .map(([name, value]) => `${name}:${value}`)
     .join(";");
 
+const fieldsOf = ({ weight, guarantees, limits }) => ({
+  weight: String(weight),
+  guarantees: asText(guarantees),
+  limits: asText(limits),
+});
+
+/** Gives the form, and `show(round, row)`, which moves it to the round on screen. */
 export function whatIfForm(run, round, row, close) {
-  const refusal = whyNoQuota(run, row.role);
+  const refusal = row.quota_refusal;
   const quota = (value, placeholder) =>
     h("input.mono", { value, placeholder, size: 17, disabled: Boolean(refusal) });
-  const before = {
-    weight: String(row.weight),
-    guarantees: asText(row.guarantees),
-    limits: asText(row.limits),
-  };
+  let before = fieldsOf(row);
   const inputs = {
     weight: h("input", {
       type: "number",
@@ -42,9 +47,10 @@ export function whatIfForm(run, round, row, close) {
     const comparison = await api.post("comparisons/", {
       run: run.id,
       round,
+      keep: false,
       changes: [{ role: row.role, ...Object.fromEntries(values) }],
     });
-    location.assign(comparison.url);
+    url.open(comparison.url);
   }
 
   const form = actionForm(
@@ -59,13 +65,18 @@ export function whatIfForm(run, round, row, close) {
     field("Limit", inputs.limits),
   );
   const hint = refusal ?? "Write a quota as cpus:12;mem:4096, with memory in MB.";
-  form.append(h("p.note", `The change is saved as a new revision, and both are run. ${hint}`));
+  const note = h("p.note");
+  form.append(note);
   form.addEventListener("keydown", (event) => event.key === "Escape" && close());
-  return form;
-}
 
-function whyNoQuota(run, role) {
-  if (role.includes("/") && run.quota_model === "mesos")
-    return "Mesos allows a quota on top-level roles only.";
-  return null;
+  function show(newRound, newRow) {
+    const now = fieldsOf(newRow);
+    for (const [name, input] of Object.entries(inputs)) {
+      if (input.value.trim() === before[name]) input.value = now[name];
+    }
+    [round, before] = [newRound, now];
+    note.textContent = `This changes the setting in force in round ${number(round)}, and compares the two runs. The scenario stays as it is until you keep the change. ${hint}`;
+  }
+  show(round, row);
+  return { form, show };
 }
