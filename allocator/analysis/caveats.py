@@ -8,7 +8,7 @@ from allocator.analysis.waiting import Wait
 from allocator.resources.quantities import total
 from allocator.scenario import Scenario, phrases
 from allocator.scenario.model import Topic
-from allocator.simulation.scheduler import Scheduler
+from allocator.simulation.offers.scheduler import Scheduler
 
 _FRAMEWORK_METRIC = "the master's metric master/frameworks/<name>/<id>/"
 _SUPPRESSED = _FRAMEWORK_METRIC + "roles/{role}/suppressed"

@@ -97,7 +97,7 @@ def examine(scenario: Scenario, simulation: Simulation, framework: str) -> Wait 
     scheduler = simulation.schedulers[framework]
     task = scheduler.oldest()
     if task is None:
-        simulation.answer()
+        simulation.finish_round()
         return None
     cluster = simulation.allocator.cluster
     judge, subscription = Judge(cluster), cluster.frameworks[framework].subscriptions[task.role]
@@ -123,7 +123,7 @@ def examine(scenario: Scenario, simulation: Simulation, framework: str) -> Wait 
     _note_who_has_what(wait, judge)
     _settle_contested(wait, simulation.allocate().offers)
     wait.avoided = _avoided(wait)
-    simulation.answer()
+    simulation.finish_round()
     return wait
 
 

@@ -10,7 +10,7 @@ from allocator.scenario import Scenario, format_time
 from allocator.scenario.capacity import cluster_total
 from allocator.scenario.naming import Directory
 from allocator.scenario.roles import list_members, resolve_roles
-from allocator.scenario.workload import draw_tasks
+from allocator.scenario.workload import draw_jobs
 
 ALWAYS_SHOWN = ("cpus", "mem", "disk", "gpus")
 
@@ -74,8 +74,8 @@ def held(scenario: Scenario, key: Literal["running", "offers"]) -> dict[str, int
                 shared.update((agent, kind) for kind, _ in holding.resources.items() if kind.shared)
         for position, placed in enumerate(group.tasks):
             if key == "running" and placed.running_on:
-                for tasks in draw_tasks(placed, member, position, scenario.seed):
-                    copies[tasks.resources] += tasks.count
+                for job in draw_jobs(placed, member, position, 1, scenario.seed):
+                    copies[job.demand.resources] += job.count
     total: Counter[str] = Counter()
     for resources, count in copies.items():
         total.update({name: n * count for name, n in resources.without(SHARED).quantities.items()})

@@ -16,7 +16,7 @@ from allocator.scenario.loading import (
 )
 from allocator.scenario.model import Assumption, Scenario
 from allocator.scenario.paths import field_path, value_at
-from allocator.scenario.plan import Agent, Event, Framework, Plan, Role, Running, Tasks
+from allocator.scenario.plan import Agent, Event, Framework, Job, Plan, Role, Running
 from allocator.scenario.sweepable import sweepable_fields
 from allocator.scenario.times import format_time, parse_time
 
@@ -27,11 +27,11 @@ __all__ = [
     "Event",
     "FieldChange",
     "Framework",
+    "Job",
     "Plan",
     "Role",
     "Running",
     "Scenario",
-    "Tasks",
     "diff_scenarios",
     "dump_scenario",
     "edit_scenario",

@@ -7,7 +7,7 @@ from allocator.scenario.frameworks import EVERY_ROLE, FrameworkGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import Directory
 from allocator.scenario.phrases import did_you_mean
-from allocator.scenario.placement import Placement
+from allocator.scenario.placement import StartingState
 from allocator.scenario.quota_checks import quota_faults
 from allocator.scenario.roles import list_members
 from allocator.scenario.times import format_time
@@ -109,4 +109,4 @@ def named_agents(group: FrameworkGroup) -> Iterator[tuple[Location, str]]:
 
 
 def misfits(scenario: Scenario) -> Iterator[Fault]:
-    yield from Placement(scenario, list_members(scenario), scenario.seed).misfits.items()
+    yield from StartingState(scenario, list_members(scenario), scenario.seed).misfits.items()

@@ -30,8 +30,8 @@ def trace_slack(scenario: Scenario) -> Slack | None:
         return None
     stays: list[Stay] = []
     for framework in expand(scenario).frameworks:
-        stays += [(t.arrival, t.duration, t.resources, t.count) for t in framework.tasks]
-        stays += [(0, t.duration, t.resources, t.count) for t in framework.running]
+        jobs = [*framework.jobs, *(running.job for running in framework.running)]
+        stays += [(job.arrival, job.duration, job.demand.resources, job.count) for job in jobs]
     total, interval = cluster_total(scenario), scenario.allocator.interval
 
     def rounded(time: float) -> float:

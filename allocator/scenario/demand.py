@@ -1,9 +1,9 @@
 """What a task asks for, and which part of an offer it takes."""
 
+from functools import lru_cache
+
 from allocator.resources import EMPTY, Amount, Bundle, Kind
 from allocator.resources.kinds import RESERVED, REVOCABLE, SOURCED
-
-__all__ = ["Demand"]
 
 _OTHER_KINDS = RESERVED | REVOCABLE | SOURCED
 
@@ -18,6 +18,12 @@ class Demand:
         self.quantities = resources.quantities
         self._members = {kind.name: wanted for kind, wanted in resources.items() if not kind.scalar}
         self._ordinary = not resources.traits & _OTHER_KINDS
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Demand) and self.resources == other.resources
+
+    def __hash__(self) -> int:
+        return hash(self.resources)
 
     def fits(self, bundle: Bundle) -> bool:
         return self.take(bundle) is not None
@@ -67,6 +73,10 @@ class Demand:
                 taken[kind] = found
                 wanted[kind.name, kind.type] = missing - found
         return None if any(wanted.values()) else Bundle(taken)
+
+
+shared_demand = lru_cache(maxsize=8192)(Demand)
+"""The many jobs of one size share a demand."""
 
 
 def _preference(kind: Kind) -> tuple[bool, int, bool, int, str]:

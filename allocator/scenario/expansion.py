@@ -15,11 +15,11 @@ from allocator.scenario.frameworks import EVERY_ROLE
 from allocator.scenario.model import AgentGroup, Scenario
 from allocator.scenario.naming import Directory, ids_of
 from allocator.scenario.paths import field_path
-from allocator.scenario.placement import Placement
-from allocator.scenario.plan import Agent, Event, Framework, Plan, Tasks
+from allocator.scenario.placement import StartingState
+from allocator.scenario.plan import Agent, Event, Framework, Plan
 from allocator.scenario.roles import Member, list_members, resolve_roles
 from allocator.scenario.times import FOREVER
-from allocator.scenario.workload import draw_tasks
+from allocator.scenario.workload import draw_jobs, first_numbers
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ def expand(scenario: Scenario, seed: int | None = None) -> Plan:
     agents = list_agents(scenario)
     present = {agent.id for agent in agents}
     members = list_members(scenario)
-    placement = Placement(scenario, members, seed)
+    placement = StartingState(scenario, members, seed)
     if misfits := placement.misfits.items():
         raise InputError(*(Problem(why, field=field_path(*where)) for where, why in misfits))
     frameworks = [build_framework(scenario, m, seed, placement, present) for m in members]
@@ -100,21 +100,18 @@ def scaled_counts(groups: list[AgentGroup], factor: float) -> list[int]:
 
 
 def build_framework(
-    scenario: Scenario, member: Member, seed: int, placement: Placement, agents: set[str]
+    scenario: Scenario, member: Member, seed: int, placement: StartingState, agents: set[str]
 ) -> Framework:
     group = scenario.frameworks[member.group]
     running = placement.running[member.id]
     # What ran on an agent that scaling took away starts out waiting.
-    tasks = [
-        Tasks(lost.role, lost.asked, lost.count, 0.0, lost.duration)
-        for lost in running
-        if lost.agent not in agents
-    ]
-    for position, each in enumerate(group.tasks):
-        if not each.running_on:
-            tasks += draw_tasks(each, member, position, seed)
+    jobs = [lost.job for lost in running if lost.agent not in agents]
+    numbers = first_numbers(group.tasks)
+    for entry, spec in enumerate(group.tasks):
+        if not spec.running_on:
+            jobs += draw_jobs(spec, member, entry, numbers[entry], seed)
     if (rate := scenario.scale.arrival_rate) != 1:
-        tasks = [each._replace(arrival=round(each.arrival / rate, 9)) for each in tasks]
+        jobs = [job._replace(arrival=round(job.arrival / rate, 9)) for job in jobs]
     return Framework(
         *member,
         capabilities=tuple(group.capabilities),
@@ -130,7 +127,7 @@ def build_framework(
         joins=group.joins,
         active=group.active,
         behavior=group.behavior,
-        tasks=sorted(tasks, key=attrgetter("arrival")),
+        jobs=sorted(jobs, key=attrgetter("arrival")),
         running=[each for each in running if each.agent in agents],
         offers=[each for each in placement.offers[member.id] if each.agent in agents],
     )

@@ -1,52 +1,65 @@
 """What is already running or on offer when a run starts, checked to fit its agents."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
-from allocator.resources import Bundle
+from allocator.engine import Offer
+from allocator.resources import EMPTY, Bundle
 from allocator.resources.kinds import SHARED
 from allocator.scenario.amounts import bare
-from allocator.scenario.demand import Demand
-from allocator.scenario.frameworks import FrameworkGroup, Holding, RunningTasks, TaskGroup
+from allocator.scenario.demand import shared_demand
+from allocator.scenario.frameworks import FrameworkGroup, Holding, TaskGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import Directory
-from allocator.scenario.plan import Running
+from allocator.scenario.plan import Job, Running
 from allocator.scenario.roles import Member
-from allocator.scenario.times import FOREVER
-from allocator.scenario.workload import draw_tasks
+from allocator.scenario.workload import draw_jobs, first_numbers
 from allocator.scenario.yaml_text import Location
 
+HELD = TaskGroup.model_construct(resources=EMPTY)
+"""The entry that stands for all `running` holdings: it has every default."""
 
-class Placement:
+
+class StartingState:
     """Places exact holdings first, since tasks that ask for amounts can go around them."""
 
     def __init__(self, scenario: Scenario, members: list[Member], seed: int) -> None:
         self.running: dict[str, list[Running]] = defaultdict(list)  # by framework id
-        self.offers: dict[str, list[Running]] = defaultdict(list)
+        self.offers: dict[str, list[Offer]] = defaultdict(list)
         self.misfits: dict[Location, str] = {}
         self._agents = Directory(scenario.agents)
         self._free = {
             agent: scenario.agents[group].resources
             for agent, group in self._agents.group_of.items()
         }
+        numbers = [first_numbers(group.tasks) for group in scenario.frameworks]
         for member in members:
-            self._place_holdings(member, scenario.frameworks[member.group])
+            group = scenario.frameworks[member.group]
+            self._place_holdings(member, group, numbers[member.group][-1])
         for member in members:
             for position, tasks in enumerate(scenario.frameworks[member.group].tasks):
                 if tasks.running_on:
-                    self._fill(member, position, tasks, seed)
+                    first = numbers[member.group][position]
+                    self._fill(member, position, draw_jobs(tasks, member, position, first, seed))
 
-    def _place_holdings(self, member: Member, group: FrameworkGroup) -> None:
-        for key, placed in (("running", self.running), ("offers", self.offers)):
-            for position, holding in enumerate(getattr(group, key)):
-                location = ("frameworks", member.group, key, position)
-                placed[member.id] += self._hold(holding, holding.role or member.roles[0], location)
+    def _place_holdings(self, member: Member, group: FrameworkGroup, number: int) -> None:
+        for position, tasks in enumerate(group.running):
+            role, each, count = tasks.role or member.roles[0], tasks.resources, tasks.count
+            demand = shared_demand(bare(each))
+            location = "frameworks", member.group, "running", position
+            for agent in self._hold(tasks, role, count, location):
+                job = Job(HELD, None, role, demand, number, count, 0, tasks.duration)
+                self.running[member.id].append(Running(job, agent, _times(each, count)))
+                number += count
+        for position, offer in enumerate(group.offers):
+            role = offer.role or member.roles[0]
+            location = "frameworks", member.group, "offers", position
+            for agent in self._hold(offer, role, 1, location):
+                self.offers[member.id].append(Offer(member.id, role, agent, offer.resources))
 
-    def _hold(self, holding: Holding, role: str, location: Location) -> Iterator[Running]:
+    def _hold(self, holding: Holding, role: str, count: int, location: Location) -> Iterator[str]:
+        """Takes the resources on each agent that the holding names, and gives those agents."""
         each = holding.resources
-        count, duration = 1, FOREVER
-        if isinstance(holding, RunningTasks):
-            count, duration = holding.count, holding.duration
         needed, used_up = each.shared_once(), each.without(SHARED)
         if stranger := next((k for k, _ in each.items() if not k.usable_by(role)), None):
             self.misfits[location] = f"{stranger} is reserved to a role that {role} is not under."
@@ -61,31 +74,36 @@ class Placement:
                     return
                 self._free[agent] = free - used_up
             if each:
-                yield Running(agent, role, each, count, duration, bare(each))
+                yield agent
 
-    def _fill(self, member: Member, position: int, group: TaskGroup, seed: int) -> None:
-        agents = (agent for name in group.running_on for agent in self._agents.find(name))
+    def _fill(self, member: Member, position: int, jobs: list[Job]) -> None:
+        names = jobs[0].spec.running_on if jobs else []
+        agents = (agent for name in names for agent in self._agents.find(name))
         agent = next(agents, None)
-        placed: Counter[Running] = Counter()
-        for tasks in draw_tasks(group, member, position, seed):
-            demand = Demand(tasks.resources)
-            for _ in range(tasks.count):
-                while agent and not (taken := self._take(agent, tasks.role, demand)):
+        for job in jobs:
+            number, past = job.number, job.number + job.count
+            while agent and number < past:
+                free = self._free[agent]
+                count, taken = job.demand.take_many(free.usable_by(job.role), past - number)
+                if count:
+                    self._free[agent] = free - taken.without(SHARED)
+                    placed = job._replace(number=number, count=count)
+                    self.running[member.id].append(Running(placed, agent, taken))
+                    number += count
+                else:
                     agent = next(agents, None)
-                if not agent or not taken:
-                    self.misfits["frameworks", member.group, "tasks", position, "running_on"] = (
-                        f"these agents have room for {placed.total()} of {member.id}'s "
-                        f"{group.count} tasks. List more agents, or lower the count."
-                    )
-                    return
-                placed[Running(agent, tasks.role, taken, 1, tasks.duration, tasks.resources)] += 1
-        self.running[member.id] += [task._replace(count=count) for task, count in placed.items()]
+            if number < past:
+                self.misfits["frameworks", member.group, "tasks", position, "running_on"] = (
+                    f"these agents have room for {number - jobs[0].number} of {member.id}'s "
+                    f"{job.spec.count} tasks. List more agents, or lower the count."
+                )
+                return
 
-    def _take(self, agent: str, role: str, demand: Demand) -> Bundle | None:
-        free = self._free[agent]
-        if taken := demand.take(free.usable_by(role)):
-            self._free[agent] = free - taken.without(SHARED)
-        return taken
+
+def _times(resources: Bundle, count: int) -> Bundle:
+    if count == 1:
+        return resources
+    return Bundle({kind: n * count if kind.scalar else n for kind, n in resources.items()})
 
 
 def starts_alike(before: Scenario, after: Scenario) -> bool:

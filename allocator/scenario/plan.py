@@ -1,10 +1,11 @@
-"""A scenario made concrete for one seed: single agents, frameworks, tasks and events."""
+"""A scenario made concrete for one seed: single agents, frameworks, jobs and events."""
 
 from typing import Any, NamedTuple
 
-from allocator.engine import Config, Constraint
+from allocator.engine import Config, Constraint, Offer
 from allocator.resources import Bundle, Limits, Quantities
-from allocator.scenario.frameworks import Behavior
+from allocator.scenario.demand import Demand
+from allocator.scenario.frameworks import Behavior, TaskGroup
 
 
 class Role(NamedTuple):
@@ -27,27 +28,28 @@ class Agent(NamedTuple):
     maintenance: float | None
 
 
-class Tasks(NamedTuple):
-    """Equal tasks that arrive together."""
+class Job(NamedTuple):
+    """`count` equal jobs that arrive together, numbered from `number` within their framework."""
 
+    spec: TaskGroup
+    """What the scenario says of all the jobs of one entry."""
+    entry: int | None
+    """That entry's position in the framework's `tasks`. None for one in its `running`."""
     role: str
-    resources: Bundle
+    demand: Demand
+    number: int
     count: int  # type: ignore[assignment]
     arrival: float
     duration: float
 
 
 class Running(NamedTuple):
-    """Equal tasks on one agent at the start, or an offer that is out there."""
+    """Jobs on one agent at the start."""
 
+    job: Job
     agent: str
-    role: str
-    resources: Bundle
-    """Exactly what each holds."""
-    count: int  # type: ignore[assignment]
-    duration: float
-    asked: Bundle
-    """What each asks for if it has to be placed again."""
+    held: Bundle
+    """Exactly what they hold between them."""
 
 
 class Framework(NamedTuple):
@@ -62,10 +64,10 @@ class Framework(NamedTuple):
     joins: float
     active: bool
     behavior: Behavior
-    tasks: list[Tasks]
+    jobs: list[Job]
     """By arrival."""
     running: list[Running]
-    offers: list[Running]
+    offers: list[Offer]
 
 
 class Event(NamedTuple):

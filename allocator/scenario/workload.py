@@ -4,33 +4,39 @@ import math
 from itertools import accumulate
 
 from allocator.resources import Bundle
+from allocator.scenario.demand import shared_demand
 from allocator.scenario.distributions import Distribution, draw
 from allocator.scenario.frameworks import TaskGroup
-from allocator.scenario.plan import Tasks
+from allocator.scenario.plan import Job
 from allocator.scenario.roles import Member
 
 
-def draw_tasks(group: TaskGroup, member: Member, position: int, seed: int) -> list[Tasks]:
-    """The group's tasks for one framework, in order of arrival, equal neighbours together."""
-    role, count = group.role or member.roles[0], group.count
+def first_numbers(entries: list[TaskGroup]) -> list[int]:
+    """The number of each entry's first job, and then of the job after the last entry."""
+    return list(accumulate((entry.count for entry in entries), initial=1))
+
+
+def draw_jobs(spec: TaskGroup, member: Member, entry: int, first: int, seed: int) -> list[Job]:
+    """An entry's jobs for one framework, in order of arrival, equal neighbours together."""
+    role, count = spec.role or member.roles[0], spec.count
     if not count:
         return []
-    stream = f"{seed}/{member.id}/{position}"
-    burst = group.burst if group.every else count
-    gaps = draw(group.every, math.ceil(count / burst) - 1, f"{stream}/every")
-    arrivals = [round(time, 9) for time in accumulate(gaps, initial=group.arrival)]
-    if not isinstance(group.size, Distribution) and not isinstance(group.duration, Distribution):
-        each = resized(group.resources, group.size)
+    stream = f"{seed}/{member.id}/{entry}"
+    burst = spec.burst if spec.every else count
+    gaps = draw(spec.every, math.ceil(count / burst) - 1, f"{stream}/every")
+    arrivals = [round(time, 9) for time in accumulate(gaps, initial=spec.arrival)]
+    if not isinstance(spec.size, Distribution) and not isinstance(spec.duration, Distribution):
+        each = shared_demand(resized(spec.resources, spec.size))
         return [
-            Tasks(role, each, min(burst, count - number * burst), arrival, group.duration)
-            for number, arrival in enumerate(arrivals)
+            Job(spec, entry, role, each, first + n, min(burst, count - n), arrival, spec.duration)
+            for n, arrival in zip(range(0, count, burst), arrivals, strict=True)
         ]
-    sizes = [round(size, 3) for size in draw(group.size, count, f"{stream}/size")]
-    durations = draw(group.duration, count, f"{stream}/duration")
-    shapes = {size: resized(group.resources, size) for size in set(sizes)}
+    sizes = [round(size, 3) for size in draw(spec.size, count, f"{stream}/size")]
+    durations = draw(spec.duration, count, f"{stream}/duration")
+    demands = {size: shared_demand(resized(spec.resources, size)) for size in set(sizes)}
     return [
-        Tasks(role, shapes[size], 1, arrivals[number // burst], round(duration, 9))
-        for number, (size, duration) in enumerate(zip(sizes, durations, strict=True))
+        Job(spec, entry, role, demands[size], first + n, 1, arrivals[n // burst], round(lasts, 9))
+        for n, (size, lasts) in enumerate(zip(sizes, durations, strict=True))
     ]
 
 

@@ -1,11 +1,10 @@
-"""Running a scenario: the tick loop, how frameworks behave, the result and the recording."""
+"""Running a scenario: the events, how frameworks behave, the result and the recording."""
 
 from allocator.scenario.demand import Demand
-from allocator.simulation.backlog import Batch
 from allocator.simulation.digests import VERSION, digest
+from allocator.simulation.offers.scheduler import Scheduler
 from allocator.simulation.recording import Recording
 from allocator.simulation.result import ClusterOutcome, Outcome, Result
-from allocator.simulation.scheduler import Scheduler
 from allocator.simulation.simulation import Progress, Simulation, simulate
 from allocator.simulation.states import (
     ClusterSeries,
@@ -14,6 +13,7 @@ from allocator.simulation.states import (
     FrameworkState,
     RoleState,
 )
+from allocator.simulation.workload import Batch
 
 __all__ = [
     "VERSION",

@@ -11,21 +11,25 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import orjson
 
 Loader = Callable[[list[str]], Mapping[str, bytes]]
 # For each subject of a band: the rounds in which its row changed, and those rows.
 Tile = list[tuple[list[int], list[bytes]]]
+Row = TypeVar("Row")
 
 BAND = 128
 CHANGES_PER_SUBJECT = 6
 LEAST_CHANGES = 8192
 SPANS_KEPT_OPEN = 3
 
-# Most rows of one round are those of the round before. Readers share them, and change none.
-_decoded_row = lru_cache(maxsize=16384)(orjson.loads)
+
+@lru_cache(maxsize=16384)
+def _decoded_row(as_row: Callable[..., Any], line: bytes) -> Any:
+    """Most rows of one round are those of the round before. Readers share them, and change none."""
+    return as_row(*orjson.loads(line))
 
 
 def pack(value: object) -> bytes:
@@ -86,10 +90,11 @@ class HistoryWriter:
         self._changes = 0
 
 
-class History:
+class History(Generic[Row]):
     """Reads what a `HistoryWriter` wrote, with at most one call of `load` for each question."""
 
-    def __init__(self, index: Mapping[str, Any], load: Loader) -> None:
+    def __init__(self, index: Mapping[str, Any], load: Loader, as_row: Callable[..., Row]) -> None:
+        self._as_row = as_row
         self.subjects: list[Any] = index["subjects"]
         self._name: str = index["name"]
         self._spans: list[list[int]] = index["spans"]
@@ -98,7 +103,7 @@ class History:
         self._open_tiles: Callable[[int], dict[int, Tile]]
         self._open_tiles = lru_cache(SPANS_KEPT_OPEN)(lambda span: {})
 
-    def at(self, round: int, numbers: Sequence[int] | None = None) -> list[Any]:
+    def at(self, round: int, numbers: Sequence[int] | None = None) -> list[Row | None]:
         """The rows of all subjects, or of those numbered, at the end of `round`.
 
         A subject that had no row yet gives None.
@@ -113,10 +118,10 @@ class History:
         for number in numbers:
             rounds, lines = tiles[number // BAND][number % BAND] if number < stored else ([], [])
             known = bisect_right(rounds, round)
-            rows.append(_decoded_row(lines[known - 1]) if known else None)
+            rows.append(_decoded_row(self._as_row, lines[known - 1]) if known else None)
         return rows
 
-    def of(self, subject: object) -> list[tuple[int, Any]]:
+    def of(self, subject: object) -> list[tuple[int, Row]]:
         """One subject's rows, each with the round from which it holds."""
         number = self.subjects.index(subject)
         band, place = divmod(number, BAND)
@@ -124,7 +129,7 @@ class History:
         lines: dict[int, bytes] = {}
         for tile in self._tiles([(span, band) for span in spans]):
             lines.update(zip(*tile[place], strict=True))
-        return [(round, orjson.loads(line)) for round, line in lines.items()]
+        return [(round, self._as_row(*orjson.loads(line))) for round, line in lines.items()]
 
     def _tiles(self, places: list[tuple[int, int]]) -> Iterator[Tile]:
         names = [_tile_name(self._name, span, band) for span, band in places]

@@ -1,15 +1,14 @@
 """From the tallies of a finished run to its figures."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
+from typing import Any
 
-from allocator.engine import Allocator
 from allocator.resources import Quantities
 from allocator.resources.lineage import lineage, parent_of, with_ancestors
-from allocator.scenario import Plan
 from allocator.simulation.result import ClusterOutcome, Outcome
-from allocator.simulation.scheduler import Scheduler
+from allocator.simulation.scheduling import Scheduling
 from allocator.simulation.workload import Workload
 from allocator.statistics import jain_index, percentile
 
@@ -19,32 +18,28 @@ DECIMALS = 6
 class Tally:
     """Closes every framework's accounts, and sums them by framework, by role and in all."""
 
-    def __init__(
-        self,
-        plan: Plan,
-        allocator: Allocator,
-        schedulers: Mapping[str, Scheduler],
-        totals: Sequence[tuple[int, Quantities]],
-    ) -> None:
+    def __init__(self, scheduling: Scheduling[Any], totals: list[tuple[int, Quantities]]) -> None:
+        plan, allocator, tenants = scheduling.plan, scheduling.allocator, scheduling.tenants
         self._allocator = allocator
-        self._schedulers = schedulers
+        self._tenants = tenants
         self._excluded = plan.config.fairness_exclude
-        self._unfinished = any(each.has_work_to_finish for each in schedulers.values())
-        for scheduler in schedulers.values():
-            scheduler.close_accounts(plan.rounds + 1, plan.duration)
-        self._workloads = [w for each in schedulers.values() for w in each.workloads.values()]
+        self._last_ending = scheduling.jobs.last_ending
+        self._unfinished = any(each.has_work_to_finish for each in tenants.values())
+        for tenant in tenants.values():
+            scheduling.close_accounts(tenant, scheduling.end, plan.duration)
+        self._workloads = [w for each in tenants.values() for w in each.workloads.values()]
         self._roles = with_ancestors(
             [*plan.roles, *allocator.cluster.roles, *(each.role for each in self._workloads)]
         )
         self._capacity: Counter[str] = Counter()
-        for (start, total), (end, _) in pairwise([*totals, (plan.rounds + 1, {})]):
+        for (start, total), (end, _) in pairwise([*totals, (scheduling.end, {})]):
             self._capacity.update({name: amount * (end - start) for name, amount in total.items()})
         self.offers = sum(each.offers for each in self._workloads)
 
     def frameworks(self) -> dict[str, Outcome]:
         return {
-            name: self._outcome(list(scheduler.workloads.values()))
-            for name, scheduler in self._schedulers.items()
+            name: self._outcome(list(tenant.workloads.values()))
+            for name, tenant in self._tenants.items()
         }
 
     def roles(self) -> dict[str, Outcome]:
@@ -57,9 +52,9 @@ class Tally:
     def consumed(self) -> dict[str, Quantities]:
         return {path: self._allocator.role_status(path).consumed for path in self._roles}
 
-    def cluster(self, last_ending: float) -> ClusterOutcome:
+    def cluster(self) -> ClusterOutcome:
         whole, used = self._outcome(self._workloads), self._parts_used(self._workloads)
-        timed = sum(each.timed_tasks for each in self._workloads)
+        timed = sum(each.timed_jobs for each in self._workloads)
         slowdowns = sum(each.slowdowns for each in self._workloads)
         ended = whole.finished and not self._unfinished
         return ClusterOutcome(
@@ -69,7 +64,7 @@ class Tally:
             whole.median_wait,
             whole.p95_wait,
             utilisation={name: round(part, DECIMALS) for name, part in sorted(used.items())},
-            makespan=round(last_ending, DECIMALS) if ended else None,
+            makespan=round(self._last_ending, DECIMALS) if ended else None,
             slowdown=round(slowdowns / timed, DECIMALS) if timed else None,
             fairness=self._fairness(),
         )

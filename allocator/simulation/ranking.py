@@ -1,7 +1,7 @@
 """The offer order at a recorded round: the run's own sorter, asked about the recorded figures."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from allocator.engine.fairness import Contender, ShareBasis
@@ -10,8 +10,7 @@ from allocator.engine.usage import Subject
 from allocator.resources import Quantities
 from allocator.resources.lineage import parent_of
 
-# A role's grants, whether it has competing subroles, and its stand-in's holding and grants.
-Standing = list[Any]
+Standing = Sequence[Any]  # As in `RoleRow`.
 
 
 class RecordedOrder:

@@ -1,38 +1,39 @@
 """Writing a recording. The work for a round is in proportion to what the round changed.
 
-The chunks are `index`, `result`, `spells`, `cluster/N` (columns for a run of rounds), and the tiles
-of the histories `roles/...`, `frameworks/...` and, if the sorter needs it, `usage/...`. Each is
-JSON, compressed with zlib.
+docs/simulation.md lists its chunks. Each is JSON, compressed with zlib.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
-from allocator.engine import Allocator, Round
+from allocator.engine import Round
 from allocator.resources import Quantities
 from allocator.resources.lineage import lineage, with_ancestors
-from allocator.scenario import Plan
 from allocator.simulation.digests import VERSION
 from allocator.simulation.episodes import Episodes
+from allocator.simulation.events import moment
 from allocator.simulation.history import HistoryWriter, pack
 from allocator.simulation.result import Result
-from allocator.simulation.scheduler import Scheduler
+from allocator.simulation.round_times import RoundTimes
+from allocator.simulation.rows import FrameworkRow, RoleRow
+from allocator.simulation.scheduling import Scheduling
 from allocator.simulation.states import ClusterState, Status
-from allocator.simulation.workload import Journal, Workload
+from allocator.simulation.workload import Activity, Workload
 
-FORMAT = 1
+FORMAT = 2
 ROUNDS_IN_A_CHUNK = 4096
 
 
 class Recorder:
-    def __init__(
-        self, plan: Plan, allocator: Allocator, schedulers: Mapping[str, Scheduler]
-    ) -> None:
-        self._plan = plan
-        self._allocator = allocator
-        self._schedulers = schedulers
+    def __init__(self, scheduling: Scheduling[Any]) -> None:
+        self._scheduling = scheduling
+        self._plan = scheduling.plan
+        self._allocator = scheduling.allocator
+        self._tenants = scheduling.tenants
+        self._times = RoundTimes(moment(self._plan.config.allocation_interval), [], [])
+        self._totals: list[tuple[int, Quantities]] = []
         self._chunks: dict[str, bytes] = {}
         self._roles = HistoryWriter("roles", self._chunks)
         self._frameworks = HistoryWriter("frameworks", self._chunks)
@@ -46,34 +47,37 @@ class Recorder:
         self._running: defaultdict[str, int] = defaultdict(int)
         self._declined: dict[str, Quantities] = {}
 
-    def record(self, round: int, made: Round, digest: int, journal: Journal) -> None:
+    def record(self, round: int, made: Round, digest: int) -> None:
+        activity = self._scheduling.jobs.activity
+        self._times.note(round, self._scheduling.events.now)
         roles = {*self._allocator.take_changed_roles(), *self._declined}
-        workloads = list(journal.workloads)
+        workloads = list(activity.workloads)
         if round == 1:
-            workloads = [w for each in self._schedulers.values() for w in each.workloads.values()]
+            workloads = [w for each in self._tenants.values() for w in each.workloads.values()]
             roles.update(with_ancestors([*self._plan.roles, *(each.role for each in workloads)]))
         roles.update(self._record_frameworks(round, workloads))
-        self._declined = _sum_declined(journal)
+        self._declined = _sum_declined(activity)
         for path in sorted(roles):
             self._record_role(round, path)
-        self._record_cluster(round, made, digest, journal)
+        self._record_cluster(round, made, digest, activity)
         self._roles.end_round(round)
         self._frameworks.end_round(round)
         self._record_usage(round)
 
-    def close(self, result: Result, totals: Sequence[tuple[int, Quantities]]) -> dict[str, bytes]:
+    def close(self, result: Result) -> dict[str, bytes]:
         self._close_cluster_chunk()
         config, episodes = self._plan.config, self._episodes
         index = {
             "format": FORMAT,
             "simulator": VERSION,
-            "rounds": self._plan.rounds,
+            "rounds": result.rounds,
+            "duration": self._scheduling.end / 1e9,
             "interval": config.allocation_interval,
             "sorter": config.sorter,
             "quota_model": config.quota_model,
             "fairness_exclude": config.fairness_exclude,
             "roles_with_quota": sorted(episodes.roles_with_quota),
-            "totals": totals,
+            "totals": self._totals,
             "cluster": self._cluster_starts,
             "roles": self._roles.close(),
             "frameworks": self._frameworks.close(),
@@ -83,7 +87,8 @@ class Recorder:
         stored = {f.name: getattr(result, f.name) for f in fields(result)}
         del stored["digests"], stored["chunks"]
         found = episodes.close(result.rounds)
-        return self._chunks | {"index": pack(index), "result": pack(stored), "spells": pack(found)}
+        whole = {"index": index, "result": stored, "spells": found, "times": self._times}
+        return self._chunks | {name: pack(value) for name, value in whole.items()}
 
     def _record_frameworks(self, round: int, workloads: list[Workload]) -> set[str]:
         """Returns the roles whose count of pending or running tasks has changed."""
@@ -104,10 +109,10 @@ class Recorder:
                     launching.add(framework)
             status, allocated, offered, grants = self._standing(framework, role)
             on_offer[framework][role] = offered
-            row = status, grants, allocated, offered, *counts
+            row = FrameworkRow(status, grants, allocated, offered, *counts)
             self._frameworks.put(round, (framework, role), row)
         for framework, by_role in on_offer.items():
-            pending = self._schedulers[framework].pending
+            pending = self._tenants[framework].pending
             self._episodes.see_queue(round, framework, pending, framework in launching)
             self._episodes.see_offers(round, framework, by_role)
         return recounted
@@ -119,21 +124,18 @@ class Recorder:
         allocated, offered, grants, eligible = self._allocator.framework_status(framework, role)
         status: Status = "active"
         if not eligible:
-            status = (
-                "suppressed"
-                if known.active and known.subscriptions[role].suppressed
-                else "inactive"
-            )
+            suppressed = known.active and known.subscriptions[role].suppressed
+            status = "suppressed" if suppressed else "inactive"
         return status, allocated, offered, grants
 
     def _record_role(self, round: int, path: str) -> None:
         status, pending = self._allocator.role_status(path), self._pending[path]
         role = self._allocator.cluster.roles[path]
-        # All that its place in the offer order depends on. Places shift too often to be stored.
         own = role.stand_in and (role.stand_in.held.quantities, role.stand_in.count)
         standing = (role.count, bool(role.children), own) if role.competes else None
         declined = self._declined.get(path, {})
-        self._roles.put(round, path, (*status, declined, pending, self._running[path], standing))
+        row = RoleRow(*status, declined, pending, self._running[path], standing)
+        self._roles.put(round, path, row)
         self._episodes.see_role(round, path, status, pending)
 
     def _record_usage(self, round: int) -> None:
@@ -143,28 +145,32 @@ class Recorder:
                 self._usage.put(round, subject, curve)
             self._usage.end_round(round)
 
-    def _record_cluster(self, round: int, made: Round, digest: int, journal: Journal) -> None:
+    def _record_cluster(self, round: int, made: Round, digest: int, activity: Activity) -> None:
         cluster, whole = self._allocator.cluster, self._allocator.role_status("")
         if len(self._cluster) == ROUNDS_IN_A_CHUNK:
             self._close_cluster_chunk()
-        tasks = journal.launched, journal.finished, self._pending[""], self._running[""]
+        if not self._totals or cluster.total != self._totals[-1][1]:
+            self._totals.append((round, cluster.total))
+        when = round, self._scheduling.events.seconds
+        tasks = activity.launched, activity.finished, self._pending[""], self._running[""]
         sizes = len(cluster.filters), len(cluster.agents)
         amounts = cluster.total, whole.allocated, whole.offered, *self._allocator.headroom()
         timings = _nanoseconds(made.seconds), digest
         stages = {stage: _nanoseconds(seconds) for stage, seconds in made.stages.items()}
-        state = ClusterState(round, len(made.offers), *tasks, *sizes, *timings, stages, *amounts)
+        state = ClusterState(*when, len(made.offers), *tasks, *sizes, *timings, stages, *amounts)
         self._cluster.append(state)
 
     def _close_cluster_chunk(self) -> None:
-        columns = [_as_column(values) for values in zip(*self._cluster, strict=True)]
+        by_field = zip(ClusterState._fields, zip(*self._cluster, strict=True), strict=True)
+        columns = {name: _as_column(values) for name, values in by_field}
         self._chunks[f"cluster/{len(self._cluster_starts)}"] = pack(columns)
         self._cluster_starts.append(self._cluster[0].round)
         self._cluster = []
 
 
-def _sum_declined(journal: Journal) -> dict[str, Quantities]:
+def _sum_declined(activity: Activity) -> dict[str, Quantities]:
     sums: defaultdict[str, Quantities] = defaultdict(dict)
-    for role, bundles in journal.declined:
+    for role, bundles in activity.declined:
         own: defaultdict[str, int] = defaultdict(int)
         for bundle in bundles:
             for name, amount in bundle.quantities.items():

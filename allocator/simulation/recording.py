@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from allocator.engine.fairness import ShareBasis, dominant_share, share_basis
 from allocator.engine.sorters import SORTERS
@@ -12,12 +12,14 @@ from allocator.engine.usage import UsageCurve
 from allocator.errors import InputError
 from allocator.resources import Quantities
 from allocator.resources.quantities import nonzero, plus
-from allocator.simulation.agenda import Clock
 from allocator.simulation.episodes import Episodes
+from allocator.simulation.events import moment
 from allocator.simulation.history import History, Loader, unpack
 from allocator.simulation.ranking import RecordedOrder
 from allocator.simulation.recorder import FORMAT
 from allocator.simulation.result import ClusterOutcome, Outcome, Result
+from allocator.simulation.round_times import RoundTimes
+from allocator.simulation.rows import FrameworkRow, RoleRow
 from allocator.simulation.states import (
     BREACH_KINDS,
     ClusterSeries,
@@ -28,9 +30,13 @@ from allocator.simulation.states import (
     RoleState,
 )
 
-Row = list[Any]
+Row = TypeVar("Row", RoleRow, FrameworkRow)
 
-ROLE_NOT_YET_NAMED: Row = [1.0, {}, {}, {}, {}, {}, {}, {}, 0, 0, None]
+ROLE_NOT_YET_NAMED = RoleRow()
+COLUMNS_OF_FORMAT_1 = (
+    *("round", "offers", "launched", "finished", "pending", "running", "filters", "agents"),
+    *("seconds", "digest", "stages", "total", "allocated", "offered", "headroom", "required"),
+)
 
 
 class Recording:
@@ -41,20 +47,22 @@ class Recording:
         index = self._chunk("index")
         if index["format"] > FORMAT:
             raise InputError("This run was recorded by a newer Offerscope. Upgrade to open it.")
+        self._format: int = index["format"]
         self.simulator: int = index["simulator"]
         self.rounds: int = index["rounds"]
         self.interval: float = index["interval"]
+        self.duration: float = index.get("duration", self.rounds * moment(self.interval) / 1e9)
         self.sorter: str = index["sorter"]
         self.quota_model: str = index["quota_model"]
         self.roles_with_quota: list[str] = index["roles_with_quota"]
         self._excluded: list[str] = index["fairness_exclude"]
         self._totals: list[tuple[int, Quantities]] = index["totals"]
         self._cluster_starts: list[int] = index["cluster"]
-        self._roles = History(index["roles"], load)
-        self._frameworks = History(index["frameworks"], load)
-        self._usage = History(index["usage"], load) if "usage" in index else None
+        self._roles = History(index["roles"], load, RoleRow)
+        self._frameworks = History(index["frameworks"], load, FrameworkRow)
+        self._usage = History(index["usage"], load, UsageCurve) if "usage" in index else None
         self._half_life: float = index.get("half_life", 0.0)
-        self._cluster_chunk = lru_cache(1)(lambda number: self._chunk(f"cluster/{number}"))
+        self._cluster_chunk = lru_cache(1)(lambda n: self._columns(self._chunk(f"cluster/{n}")))
 
     @classmethod
     def of(cls, chunks: Mapping[str, bytes]) -> "Recording":
@@ -74,15 +82,11 @@ class Recording:
         return list(dict.fromkeys(framework for framework, _ in self._frameworks.subjects))
 
     def time_of(self, round: int) -> float:
-        return Clock(self.interval).time_of(round)
+        return self._times.time_of(round)
 
     def round_at(self, seconds: float) -> int:
         """The last round at or before a time."""
         return max(1, bisect_right(range(1, self.rounds + 1), seconds, key=self.time_of))
-
-    @property
-    def duration(self) -> float:
-        return self.time_of(self.rounds + 1)
 
     def length_of(self, first: int, last: int) -> float:
         """The seconds for which the states after these rounds held."""
@@ -103,15 +107,14 @@ class Recording:
         """Every role of the run, by path."""
         basis = self._basis(self._checked(round))
         rows = dict(zip(self._roles.subjects, self._roles.at(round), strict=True))
-        shares = {path: _share(row[4], row[5], basis) for path, row in rows.items() if row}
         competing = (
-            (path, row[0], _held(row[4], row[5]), row[-1])
+            (path, row.weight, _held(row), row.standing)
             for path, row in rows.items()
-            if row and row[-1]
+            if row and row.standing
         )
         ranks = order.of_roles(competing) if (order := self._order_at(round)) else {}
         return {
-            path: _role_state(rows[path], shares.get(path, 0.0), ranks.get(path))
+            path: _role_state(rows[path] or ROLE_NOT_YET_NAMED, basis, ranks.get(path))
             for path in self.roles
         }
 
@@ -121,7 +124,7 @@ class Recording:
         numbers = sorted((n for n, path in enumerate(paths) if wanted(path)), key=paths.__getitem__)
         rows = [row or ROLE_NOT_YET_NAMED for row in self._roles.at(round, numbers)]
         return {
-            paths[number]: _role_state(row, _share(row[4], row[5], basis), None)
+            paths[number]: _role_state(row, basis)
             for number, row in zip(numbers, rows, strict=True)
         }
 
@@ -131,22 +134,22 @@ class Recording:
         every = self._frameworks.subjects
         numbers = [n for n, (_, role) in enumerate(every) if f"{role}/".startswith(subtree)]
         subjects = [tuple(every[number]) for number in numbers]
-        rows = dict(zip(subjects, self._frameworks.at(round, numbers), strict=True))
+        rows = dict(zip(subjects, filter(None, self._frameworks.at(round, numbers)), strict=True))
         in_line = (
-            (subject, _held(row[2], row[3]), row[1])
+            (subject, _held(row), row.grants)
             for subject, row in rows.items()
-            if row[0] == "active"
+            if row.status == "active"
         )
         ranks = order.of_frameworks(in_line) if (order := self._order_at(round)) else {}
         return [
-            _framework_state(subject, row, _share(row[2], row[3], basis), ranks.get(subject))
+            _framework_state(subject, row, basis, ranks.get(subject))
             for subject, row in rows.items()
         ]
 
     def eligible_roles_at(self, round: int) -> set[str]:
         """The roles that have a framework of their own which is active and not suppressed."""
         rows = zip(self._frameworks.subjects, self._frameworks.at(round), strict=True)
-        return {role for (_, role), (status, *_) in rows if status == "active"}
+        return {role for (_, role), row in rows if row and row.status == "active"}
 
     def share_of(self, held: Quantities, round: int) -> float:
         """The dominant share that so much would be in a round."""
@@ -158,8 +161,7 @@ class Recording:
             raise InputError(f'This run has no role "{path}".')
         rows = {1: ROLE_NOT_YET_NAMED} | dict(self._roles.of(path))
         return _changes(
-            (round, _role_state(row, _share(row[4], row[5], basis), None))
-            for round, row, basis in self._with_bases(rows)
+            (round, _role_state(row, basis)) for round, row, basis in self._with_bases(rows)
         )
 
     def framework_series(self, framework: str, role: str) -> list[tuple[int, FrameworkState]]:
@@ -168,15 +170,15 @@ class Recording:
         if subscription not in self._frameworks.subjects:
             raise InputError(f'This run has no framework "{framework}" in the role "{role}".')
         return _changes(
-            (round, _framework_state(subscription, row, _share(row[2], row[3], basis), None))
+            (round, _framework_state(subscription, row, basis))
             for round, row, basis in self._with_bases(dict(self._frameworks.of(subscription)))
         )
 
     def cluster(self) -> ClusterSeries:
         names = [f"cluster/{number}" for number in range(len(self._cluster_starts))]
         chunks = self._load(names)
-        parts = [unpack(chunks[name]) for name in names]
-        sizes = [len(part[0]) for part in parts]
+        parts = [self._columns(unpack(chunks[name])) for name in names]
+        sizes = [len(part.round) for part in parts]
         series = ClusterSeries(*(_joined(column, sizes) for column in zip(*parts, strict=True)))
         held = series.total, series.allocated, series.offered
         for amounts in (*held, series.headroom, series.required):
@@ -187,12 +189,13 @@ class Recording:
     def cluster_at(self, round: int) -> ClusterState:
         number = bisect_right(self._cluster_starts, self._checked(round)) - 1
         columns = self._cluster_chunk(number)
-        place = bisect_right(columns[0], round) - 1
+        place = bisect_right(columns.round, round) - 1
         state = ClusterState(*(_entry(column, place) for column in columns))
         if state.round == round:
             return state
         # Nothing happened in a round that was jumped; the one before it made no offers either.
-        return state._replace(round=round, finished=0, seconds=0.0, stages={})
+        time = self.time_of(round)
+        return state._replace(round=round, time=time, finished=0, seconds=0.0, stages={})
 
     def episodes(self) -> list[Episode]:
         """Each breach of a quota, and each framework's worst episodes. The longest come first."""
@@ -231,6 +234,18 @@ class Recording:
     def _chunk(self, name: str) -> Any:
         return unpack(self._load([name])[name])
 
+    @cached_property
+    def _times(self) -> RoundTimes:
+        if self._format == 1:
+            return RoundTimes(moment(self.interval), [1], [0])
+        return RoundTimes(*self._chunk("times"))
+
+    def _columns(self, stored: Any) -> ClusterSeries:
+        if self._format == 1:
+            stored = dict(zip(COLUMNS_OF_FORMAT_1, stored, strict=True))
+            stored["time"] = list(map(self.time_of, stored["round"]))
+        return ClusterSeries(**stored)
+
     def _checked(self, round: int) -> int:
         if not 1 <= round <= self.rounds:
             raise InputError(f"There is no round {round}: the run has {self.rounds:,}.")
@@ -249,7 +264,7 @@ class Recording:
         if self._usage:
             for subject, curve in zip(self._usage.subjects, self._usage.at(round), strict=True):
                 if curve:
-                    usage[tuple(subject)] = UsageCurve(*curve).at(time, self._half_life)
+                    usage[tuple(subject)] = curve.at(time, self._half_life)
         return RecordedOrder(sorter, self._basis(round), usage)
 
     def _with_bases(self, rows: dict[int, Row]) -> Iterator[tuple[int, Row, ShareBasis]]:
@@ -262,25 +277,23 @@ class Recording:
             yield round, row, basis
 
 
-def _held(allocated: Quantities, offered: Quantities) -> Quantities:
-    return plus(allocated, offered) if offered else allocated
+def _held(row: RoleRow | FrameworkRow) -> Quantities:
+    return plus(row.allocated, row.offered) if row.offered else row.allocated
 
 
-def _share(allocated: Quantities, offered: Quantities, basis: ShareBasis) -> float:
-    return dominant_share(_held(allocated, offered), basis)
-
-
-def _role_state(row: Row | None, share: float, rank: int | None) -> RoleState:
-    row = row or ROLE_NOT_YET_NAMED
-    weight, guarantees, limits, reserved, allocated, offered, consumed, declined = row[:8]
-    amounts = allocated, offered, declined, reserved, consumed, guarantees, limits
-    return RoleState(weight, share, share / weight, rank, *amounts, row[8], row[9])
+def _role_state(row: RoleRow, basis: ShareBasis, rank: int | None = None) -> RoleState:
+    share = dominant_share(_held(row), basis)
+    held = row.allocated, row.offered, row.declined, row.reserved, row.consumed
+    rest = row.guarantees, row.limits, row.pending, row.running
+    return RoleState(row.weight, share, share / row.weight, rank, *held, *rest)
 
 
 def _framework_state(
-    subscription: Sequence[str], row: Row, share: float, rank: int | None
+    subscription: Sequence[str], row: FrameworkRow, basis: ShareBasis, rank: int | None = None
 ) -> FrameworkState:
-    return FrameworkState(subscription[0], subscription[1], row[0], share, rank, *row[2:])
+    (framework, role), share = subscription, dominant_share(_held(row), basis)
+    figures = row.allocated, row.offered, row.pending, row.running, row.launched
+    return FrameworkState(framework, role, row.status, share, rank, *figures)
 
 
 def _changes(series: Iterator[tuple[int, Any]]) -> list[tuple[int, Any]]:

@@ -1,4 +1,4 @@
-"""The tick loop."""
+"""A run: a queue of events, and the one step that takes the next of them."""
 
 from collections.abc import Callable
 from time import perf_counter
@@ -8,15 +8,14 @@ from allocator.engine import Allocator, Round, TracingAllocator
 from allocator.engine.config import SECOND
 from allocator.errors import InputError
 from allocator.scenario import Scenario, expand
-from allocator.simulation.agenda import Clock
 from allocator.simulation.digests import digest, digest_of_run
-from allocator.simulation.frameworks import Frameworks
+from allocator.simulation.events import EventQueue, Stage
+from allocator.simulation.offers.scheduling import OfferScheduling
 from allocator.simulation.operations import Operator
 from allocator.simulation.outcomes import Tally
 from allocator.simulation.recorder import Recorder
 from allocator.simulation.result import Result
-from allocator.simulation.scheduler import Context
-from allocator.simulation.workload import Journal, RunningTasks
+from allocator.simulation.scheduling import Handler
 
 Progress = Callable[[int, int], None]
 Trace = Callable[[dict[str, Any]], object]
@@ -44,10 +43,9 @@ def simulate(
 
 
 class Simulation:
-    """A run that can be stopped just before any round, and looked at.
+    """A run that can be stopped between any two stages, and looked at.
 
-    A round is `run_to` (everything up to the allocation), `allocate` and `answer`. Rounds that
-    could change nothing are jumped, unless `jump` is false; the results are the same either way.
+    `step` does one stage. The other methods only call it until they get where they are going.
     """
 
     def __init__(
@@ -65,117 +63,105 @@ class Simulation:
         self.engine = engine
         self.rounds = plan.rounds
         self.round = 0
+        self.made = Round([], [], 0.0, {})
+        """What the latest allocation gave."""
         self.allocator = (
             Allocator(plan.config, engine)
             if trace is None
             else TracingAllocator(plan.config, engine, trace)
         )
-        self._clock = Clock(plan.config.allocation_interval)
-        self._journal = Journal()
-        self._tasks = RunningTasks(self.allocator, self._clock, self._journal)
-        context = Context(self.allocator, self._clock, self._journal, self._tasks)
-        self._frameworks = Frameworks(plan, context)
-        self._operator = Operator(plan, context, self._frameworks)
-        self.schedulers = self._frameworks.schedulers
-        self._recorder = Recorder(plan, self.allocator, self.schedulers) if record else None
-
-        self._jump = jump
-        self._made: Round | None = None
-        self._answered = True
-        self._settled = False
+        self.events = EventQueue()
+        self.scheduling = OfferScheduling(plan, self.allocator, self.events, jump)
+        self.schedulers = self.scheduling.tenants
+        self._operator = Operator(self.scheduling)
+        self._recorder = Recorder(self.scheduling) if record else None
+        self._handlers: dict[Stage, Handler] = self.scheduling.handlers | {
+            Stage.JOIN_AGENTS: self._operator.join_agents,
+            Stage.OPERATE: self._operator.carry_out_events,
+            Stage.ALLOCATE: self._run_round,
+            Stage.RECORD: self._record_round,
+        }
         self._digests: dict[int, int] = {}
         self._round_seconds = 0.0
         self._result: Result | None = None
 
     @property
     def time(self) -> float:
-        return self._clock.time_of(max(self.round, 1))
+        return self.events.seconds
+
+    def step(self, at_most: int | None = None) -> None:
+        """Do the next stage, or open the next round. No jump passes over the round `at_most`."""
+        if self.events.next_stage is None:
+            self._open_round(at_most or self.rounds)
+        else:
+            stage, due = self.events.pop()
+            self._handlers[stage](due)
 
     def run_to(self, round: int, progress: Progress | None = None) -> None:
         """Finish all earlier rounds, and do all of this one that comes before its allocation."""
         if not 1 <= round <= self.rounds:
             raise InputError(f"There is no round {round}: the run has {self.rounds:,}.")
-        if round < self.round or (round == self.round and self._made is not None):
+        if round < self.round or (round == self.round and not self._before_allocation):
             raise InputError(f"The simulation is already past the start of round {round}.")
-        while self.round < round:
-            self.answer()
-            if progress and self.round:
+        while self.round < round or self.events.next_stage != Stage.ALLOCATE:
+            if progress and self.round and self.events.next_stage is None:
                 progress(self.round, round)
-            self._prepare(min(self.next_round(), round))
+            self.step(round)
 
     def allocate(self) -> Round:
-        """Run the current round's allocation, once, and hand the offers to their frameworks."""
-        if not self.round:
-            self._prepare(1)
-        if self._made is None:
-            self._made = made = self.allocator.allocate()
-            self._round_seconds += made.seconds
-            if made.offers:
-                self._settled = False
-                self._digests[self.round] = digest(made.offers)
-                self._frameworks.deliver(made.offers, self.round)
-        return self._made
+        """Go on until this round's allocation is made, and give it."""
+        while not self.round or self._before_allocation:
+            self.step()
+        return self.made
 
-    def answer(self) -> None:
-        """End the current round: frameworks answer the offers that they have held long enough."""
-        if self._answered:
-            return
-        made = self.allocate()
-        if self._frameworks.answer(made, self.round):
-            self._settled = False
-        if self._recorder:
-            offers = self._digests.get(self.round, 0)
-            self._recorder.record(self.round, made, offers, self._journal)
-        self._journal.clear()
-        self._answered = True
+    def finish_round(self) -> Round:
+        """Go on to the end of this round, or of the first, and give its allocation."""
+        while not self.round or self.events.next_stage is not None:
+            self.step()
+        return self.made
 
     def finish(self, progress: Progress | None = None) -> Result:
         if self._result is None:
             if self.round < self.rounds:
                 self.run_to(self.rounds, progress)
-            self.answer()
+            self.finish_round()
             self._result = self._sum_up()
             if progress:
                 progress(self.rounds, self.rounds)
         return self._result
 
-    def next_round(self) -> int:
-        """After `answer`, the next round in which anything can happen.
+    @property
+    def _before_allocation(self) -> bool:
+        return (self.events.next_stage or Stage.RECORD) <= Stage.ALLOCATE
 
-        A round that granted nothing tried every agent and framework against one and the same
-        state, so their order played no part: later rounds grant nothing until that state changes.
-        """
-        if not (self._jump and self._settled):
-            return self.round + 1
-        cluster = self.allocator.cluster
-        expiries = cluster.filters.next_expiry, cluster.maintenance.next_expiry(cluster.now)
-        due = [self._clock.round_at_nanosecond(end) for end in expiries if end is not None]
-        due += [each.next_round for each in (self._tasks.endings, self._operator, self._frameworks)]
-        return max(min(due), self.round + 1)
-
-    def _prepare(self, round: int) -> None:
-        self.round, self._made, self._answered = round, None, False
-        self._move_clock((round - 1) * self._clock.interval)
-        self._tasks.finish_due(round)
-        self._frameworks.join_due(round)
-        self._operator.act(round)
-        self._frameworks.admit_tasks(round)
-        self._frameworks.revive_and_suppress(round)
-        self._settled = not self._frameworks.take_back_offers(round)
-
-    def _move_clock(self, to: int) -> None:
-        while (gap := to - self.allocator.cluster.now) > 0:
+    def _open_round(self, at_most: int) -> None:
+        self.round = self.scheduling.open_round(self.round, at_most)
+        self.events.include(Stage.ALLOCATE, Stage.RECORD)
+        if self._operator.conversions:
+            self.events.include(Stage.OPERATE)
+        while (gap := self.events.now - self.allocator.cluster.now) > 0:
             self.allocator.advance(min(gap, LONGEST_ADVANCE) / SECOND)
 
+    def _run_round(self, _: list[object]) -> None:
+        self.made = self.scheduling.allocate(self.round)
+        self._round_seconds += self.made.seconds
+
+    def _record_round(self, _: list[object]) -> None:
+        if offers := digest(self.made.offers):
+            self._digests[self.round] = offers
+        if self._recorder:
+            self._recorder.record(self.round, self.made, offers)
+        self.scheduling.jobs.activity.clear()
+
     def _sum_up(self) -> Result:
-        tally = Tally(self.plan, self.allocator, self.schedulers, self._operator.totals)
+        tally = Tally(self.scheduling, self._operator.totals)
         result = Result(
-            rounds=self.rounds,
+            rounds=self.round,
             offers=tally.offers,
             seed=self.plan.seed,
             engine=self.engine,
             digest=digest_of_run(self._digests),
-            cluster=tally.cluster(self._tasks.last_ending),
+            cluster=tally.cluster(),
             frameworks=tally.frameworks(),
             roles=tally.roles(),
             consumed=tally.consumed(),
@@ -184,5 +170,5 @@ class Simulation:
             digests=self._digests,
         )
         if self._recorder:
-            result.chunks.update(self._recorder.close(result, self._operator.totals))
+            result.chunks.update(self._recorder.close(result))
         return result

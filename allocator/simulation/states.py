@@ -46,6 +46,7 @@ class ClusterState(NamedTuple):
     """`offers`, `launched`, `finished` and the timings are those of this round alone."""
 
     round: int
+    time: float
     offers: int
     launched: int
     finished: int
@@ -67,6 +68,7 @@ class ClusterSeries(NamedTuple):
     """`ClusterState` by columns, with an entry for each round that was not jumped."""
 
     round: list[int]
+    time: list[float]
     offers: list[int]
     launched: list[int]
     finished: list[int]

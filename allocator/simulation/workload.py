@@ -1,23 +1,21 @@
-"""Tasks on their way from pending to finished, and the tally of how they fared."""
+"""Jobs on their way from waiting to finished, and the tally of how they fared."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from allocator.engine import Allocator
-from allocator.resources import Bundle, Quantities
+from allocator.resources import EMPTY, Bundle, Quantities
+from allocator.scenario import Job
 from allocator.scenario.demand import Demand
-from allocator.simulation.agenda import Agenda, Clock
-from allocator.simulation.backlog import Backlog, Batch
+from allocator.simulation.events import EventQueue, Stage, moment
 
 
 @dataclass(slots=True, eq=False)
 class Workload:
-    """One framework's tasks in one role."""
+    """One framework's jobs in one role. The counts are of tasks."""
 
     framework: str
     role: str
-    backlog: Backlog = field(default_factory=Backlog)
-    launches: dict["Launch", None] = field(default_factory=dict)
+    started: dict["Batch", None] = field(default_factory=dict)
     pending: int = 0
     running: int = 0
     launched: int = 0
@@ -25,35 +23,39 @@ class Workload:
     offers: int = 0
     first_offer_round: int | None = None
     waits: list[float] = field(default_factory=list)
-    timed_tasks: int = 0
+    timed_jobs: int = 0
     """How many of those in `waits` have a duration, and so a slowdown."""
     slowdowns: float = 0.0
     usage: Quantities = field(default_factory=dict)
-    """Amounts times the rounds for which they were allocated, of launches that have ended."""
-
-    def end_wait(self, batch: Batch, count: int, now: float, interval: float) -> None:
-        wait = now - batch.since
-        self.waits += [wait] * count
-        if batch.duration != float("inf"):
-            self.timed_tasks += count
-            # No task holds its place for less than a round, however short it is.
-            self.slowdowns += count * (1 + wait / max(batch.duration, interval))
+    """Amounts times the nanoseconds for which they were allocated, of jobs that have stopped."""
 
 
 @dataclass(slots=True, eq=False)
-class Launch:
-    """Like tasks that started together on one agent, with all that they hold between them."""
+class Batch:
+    """`count` copies of a job that have fared alike so far. They wait or run together."""
 
+    job: Job
     workload: Workload
-    agent: str
-    resources: Bundle
     count: int
-    demand: Demand
-    duration: float
-    round: int
+    since: float
+    """When it was last queued, in seconds."""
+    order: int = 0
+    """Its place among all that wait. The lowest is the oldest."""
+    start: int = 0
+    """When it started, in nanoseconds. This and the rest hold while it runs."""
+    agents: tuple[str, ...] = ()
+    held: Bundle = EMPTY
+
+    @property
+    def role(self) -> str:
+        return self.job.role
+
+    @property
+    def demand(self) -> Demand:
+        return self.job.demand
 
 
-class Journal:
+class Activity:
     """What the current round has touched, so that recording it need not look at anything else."""
 
     def __init__(self) -> None:
@@ -68,48 +70,59 @@ class Journal:
         self.launched = self.finished = 0
 
 
-class RunningTasks:
-    """Every launch that has not ended, by its agent and by the round in which it will."""
+class JobTracker:
+    """Keeps the counts as jobs wait, start and stop. It leaves their resources to the caller."""
 
-    def __init__(self, allocator: Allocator, clock: Clock, journal: Journal) -> None:
-        self._allocator = allocator
-        self._clock = clock
-        self._journal = journal
-        self._on_agent: defaultdict[str, dict[Launch, None]] = defaultdict(dict)
-        self.endings: Agenda[Launch] = Agenda()
+    def __init__(self, events: EventQueue, shortest_run: float) -> None:
+        self.activity = Activity()
         self.last_ending = 0.0
+        self._events = events
+        self._shortest_run = shortest_run
+        self._on_agent: defaultdict[str, dict[Batch, None]] = defaultdict(dict)
 
-    def start(self, launch: Launch) -> None:
-        launch.workload.launches[launch] = None
-        launch.workload.running += launch.count
-        self._on_agent[launch.agent][launch] = None
-        self.endings.add(launch.round + (self._clock.rounds_in(launch.duration) or 1), launch)
-
-    def finish_due(self, round: int) -> None:
-        for launch in self.endings.take(round):
-            workload = launch.workload
-            if launch in workload.launches:
-                self.release(launch, round)
-                workload.finished += launch.count
-                self._journal.finished += launch.count
-                ending = self._clock.time_of(launch.round) + launch.duration
-                self.last_ending = max(self.last_ending, ending)
-
-    def release(self, launch: Launch, round: int) -> None:
-        workload = launch.workload
-        self._allocator.release(workload.framework, workload.role, launch.agent, launch.resources)
-        self.forget(launch, round)
-
-    def forget(self, launch: Launch, round: int) -> None:
-        """End a launch whose resources the allocator has already got back."""
-        workload = launch.workload
-        del workload.launches[launch], self._on_agent[launch.agent][launch]
-        workload.running -= launch.count
-        self._journal.workloads[workload] = None
-        usage, rounds = workload.usage, round - launch.round
-        for name, amount in launch.resources.quantities.items():
-            usage[name] = usage.get(name, 0) + amount * rounds
-
-    def on(self, agent: str) -> list[Launch]:
-        """In the order in which they started."""
+    def on(self, agent: str) -> list[Batch]:
+        """What runs there, in the order in which it started."""
         return list(self._on_agent.get(agent, ()))
+
+    def wait(self, batch: Batch) -> None:
+        batch.workload.pending += batch.count
+        self.activity.workloads[batch.workload] = None
+
+    def launch(self, waiting: Batch, count: int, agent: str, held: Bundle) -> None:
+        """Start `count` jobs that have been taken out of a waiting batch."""
+        workload = waiting.workload
+        self.end_wait(waiting, count, self._events.seconds)
+        workload.pending -= count
+        workload.launched += count
+        self.activity.launched += count
+        self.start(Batch(waiting.job, workload, count, waiting.since), agent, held)
+
+    def start(self, batch: Batch, agent: str, held: Bundle) -> None:
+        batch.start, batch.agents, batch.held = self._events.now, (agent,), held
+        batch.workload.started[batch] = self._on_agent[agent][batch] = None
+        batch.workload.running += batch.count
+        self._events.add(batch.start + moment(batch.job.duration), Stage.FINISH_JOBS, batch)
+
+    def finish(self, batch: Batch) -> None:
+        self.stop(batch, self._events.now)
+        batch.workload.finished += batch.count
+        self.activity.finished += batch.count
+        self.last_ending = max(self.last_ending, batch.start / 1e9 + batch.job.duration)
+
+    def stop(self, batch: Batch, now: int) -> None:
+        workload = batch.workload
+        del workload.started[batch]
+        for agent in batch.agents:
+            del self._on_agent[agent][batch]
+        workload.running -= batch.count
+        self.activity.workloads[workload] = None
+        usage, nanoseconds = workload.usage, now - batch.start
+        for name, amount in batch.held.quantities.items():
+            usage[name] = usage.get(name, 0) + amount * nanoseconds
+
+    def end_wait(self, batch: Batch, count: int, now: float) -> None:
+        workload, duration, wait = batch.workload, batch.job.duration, now - batch.since
+        workload.waits += [wait] * count
+        if duration != float("inf"):
+            workload.timed_jobs += count
+            workload.slowdowns += count * (1 + wait / max(duration, self._shortest_run))

@@ -40,7 +40,7 @@ class Contents:
         return {
             "counts": self.scenario.counts() | {"roles": len(self.roles)},
             "total": {name: total[name] / 1000 for name in shown_resources(total)},
-            "allocated": to_units(added((each.resources, each.count) for each in running)),
+            "allocated": to_units(added((each.held, 1) for each in running)),
             "running": sum(row["running"] for row in self.frameworks),
             "arriving": sum(row["arriving"] for row in self.frameworks),
             "duration": self.scenario.duration,
@@ -91,8 +91,8 @@ class Contents:
         for framework in self.plan.frameworks:
             frameworks.update({each for role in framework.roles for each in lineage(role)})
             for running in framework.running:
-                for name, amount in running.resources.quantities.items():
-                    allocated[running.role][name] += amount * running.count
+                for name, amount in running.held.quantities.items():
+                    allocated[running.job.role][name] += amount
         rolled = {"reserved": rolled_up(self.reserved()), "allocated": rolled_up(allocated)}
         declared = {each for role in self.plan.roles for each in lineage(role)}
         paths = sorted(declared.union(frameworks, *rolled.values()))
@@ -152,8 +152,8 @@ def framework_row(framework: Framework) -> Row:
     return {
         "framework": framework.id,
         "roles": " ".join(framework.roles),
-        "running": sum(each.count for each in framework.running),
-        "arriving": sum(each.count for each in framework.tasks),
+        "running": sum(each.job.count for each in framework.running),
+        "arriving": sum(job.count for job in framework.jobs),
         "task": to_units(first_task(framework)),
         "refuse": finite(framework.behavior.refuse),
         "suppress_when_idle": framework.behavior.suppress_when_idle,
@@ -167,8 +167,8 @@ def choice(framework: Framework) -> Row:
 
 
 def first_task(framework: Framework) -> dict[str, int]:
-    tasks = framework.tasks or framework.running
-    return tasks[0].resources.quantities if tasks else {}
+    jobs = framework.jobs or [running.job for running in framework.running]
+    return jobs[0].demand.quantities if jobs else {}
 
 
 def finite(seconds: float) -> float | None:

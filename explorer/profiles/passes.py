@@ -105,20 +105,15 @@ class Rounds:
             progress(stop - first, last - first)
         with watching:
             made = run.allocate()
-            run.answer()
+            run.finish_round()
         return made.offers
 
 
 def slowest_round(run: Simulation, progress: Progress) -> int:
     """By CPU time, so that a round that only waited for another process is not the one."""
     seconds = {}
-    number = 1
-    while number <= run.rounds:
-        run.run_to(number)
-        started = time.thread_time()
-        run.allocate()
-        seconds[number] = time.thread_time() - started
-        run.answer()
-        progress(number, run.rounds)
-        number = run.next_round()
+    while run.round < run.rounds:
+        run.step()
+        seconds[run.round] = run.finish_round().seconds
+        progress(run.round, run.rounds)
     return max(seconds, key=seconds.__getitem__)

@@ -8,7 +8,6 @@ the CPU time of the rounds, divided by the offers that they made.
 
 from collections.abc import Callable
 from random import Random
-from time import perf_counter, process_time
 from typing import Any
 
 import click
@@ -128,10 +127,8 @@ def time_rounds(cluster: Document) -> tuple[float, int]:
     seconds, offers = 0.0, 0
     for round in range(1, run.rounds + 1):
         run.run_to(round)
-        started = perf_counter(), process_time()
         made = run.allocate()
-        # The round's own clock leaves out delivering the offers, but not other processes' turns.
-        seconds += made.seconds * (process_time() - started[1]) / (perf_counter() - started[0])
+        seconds += made.seconds
         offers += len(made.offers)
     return seconds, offers
 

@@ -43,7 +43,7 @@ def test_every_agent_gets_exactly_one_cause(scenario, round):
 @given(random_stories(), ROUNDS)
 def test_the_idle_parts_add_up_to_all_that_is_not_allocated(scenario, round):
     simulation = at_round(scenario, round)
-    simulation.answer()
+    simulation.finish_round()
     unallocated = Counter()
     for agent in simulation.allocator.cluster.agents.values():
         allocated = sum((holding.allocated for holding in agent.holdings.values()), EMPTY)

@@ -1,10 +1,10 @@
 import json
+from itertools import chain, count
 
 import pytest
 from click.testing import CliRunner
 
 from explorer.cli import main
-from explorer.profiles import passes
 from tests.conftest import SMALL_SCENARIO
 
 
@@ -103,7 +103,8 @@ def cluster(tmp_path, twelve_repeats):
 
 
 def test_a_scenarios_slowest_round_is_found_and_sampled(cluster, monkeypatch):
-    monkeypatch.setattr(passes.time, "thread_time", iter([0, 1, 1, 6, 6, 7, 7, 8]).__next__)
+    second_is_slow = chain(range(5), range(5, 500, 100), count(500))
+    monkeypatch.setattr("allocator.engine.allocator.thread_time", second_is_slow.__next__)
 
     summary = json.loads(offerscope_profile(cluster, "--round=slowest", "--json").stdout)
 

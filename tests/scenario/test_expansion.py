@@ -15,7 +15,7 @@ def plan_of(agents=NODES, seed=None, **fields):
 
 def tasks_of(seed=None, **group):
     frameworks = [{"name": "f", "tasks": [{"resources": "cpus:2"} | group]}]
-    return plan_of(frameworks=frameworks, seed=seed).frameworks[0].tasks
+    return plan_of(frameworks=frameworks, seed=seed).frameworks[0].jobs
 
 
 def test_copies_are_numbered_and_a_single_one_is_not():
@@ -27,9 +27,8 @@ def test_running_tasks_fill_agents_in_order_taking_reservations_first():
     tasks = [{"count": 3, "resources": "cpus:2", "running_on": ["node-2", "node-1"]}]
     (framework,) = plan_of(frameworks=[{"name": "f", "roles": ["prod"], "tasks": tasks}]).frameworks
 
-    assert [(each.agent, str(each.resources)) for each in framework.running] == [
-        ("node-2", "cpus(prod):1;cpus:1"),
-        ("node-2", "cpus:2"),
+    assert [(each.agent, str(each.held)) for each in framework.running] == [
+        ("node-2", "cpus(prod):1;cpus:3"),
         ("node-1", "cpus(prod):1;cpus:1"),
     ]
 
@@ -51,7 +50,7 @@ def test_changing_one_distribution_leaves_the_other_draws_alone():
     varied = tasks_of(**group, size={"distribution": "uniform", "min": 1, "max": 2})
 
     assert [each.arrival for each in varied] == [each.arrival for each in tasks_of(**group)]
-    assert all(2000 <= each.resources.quantities["cpus"] <= 4000 for each in varied)
+    assert all(2000 <= each.demand.quantities["cpus"] <= 4000 for each in varied)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +94,7 @@ def test_tasks_on_an_agent_that_scaling_removed_start_out_waiting():
     plan = plan_of(frameworks=frameworks, events=events, scale={"cluster": 0.5})
 
     assert [each.agent for each in plan.frameworks[0].running] == ["node-1"]
-    assert ([each.count for each in plan.frameworks[0].tasks], plan.events) == ([1], [])
+    assert ([each.count for each in plan.frameworks[0].jobs], plan.events) == ([1], [])
 
 
 def test_an_event_on_a_group_reaches_the_agents_that_scaling_added():
@@ -109,8 +108,8 @@ def test_an_event_on_a_group_reaches_the_agents_that_scaling_added():
 def test_a_higher_arrival_rate_brings_arrivals_forward(rich):
     slow, fast = (edit_scenario(rich, {"scale.arrival_rate": rate}) for rate in (1, 4))
 
-    assert [each.arrival for each in expand(slow).frameworks[1].tasks] == [0, 10, 20, 30]
-    assert [each.arrival for each in expand(fast).frameworks[1].tasks] == [0, 2.5, 5, 7.5]
+    assert [each.arrival for each in expand(slow).frameworks[1].jobs] == [0, 10, 20, 30]
+    assert [each.arrival for each in expand(fast).frameworks[1].jobs] == [0, 2.5, 5, 7.5]
 
 
 def test_events_name_single_ids_in_order_of_time(rich):

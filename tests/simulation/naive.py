@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from allocator.engine import Allocator
 from allocator.scenario import expand
-from allocator.simulation import Demand, digest
+from allocator.simulation import digest
 
 
 def ms(seconds):
@@ -75,7 +75,7 @@ class NaiveRun:
 
     def admit(self, framework, has_new_tasks):
         behavior, queue = framework.behavior, self.pending[framework.id]
-        for group in framework.tasks:
+        for group in framework.jobs:
             if self.due(max(group.arrival, framework.joins)):
                 queue += [group] * group.count
                 has_new_tasks = True
@@ -90,7 +90,7 @@ class NaiveRun:
         started, still_pending = 0, []
         for group in self.pending[framework]:
             allowed = group.role == role and started != behavior.max_tasks_per_offer
-            taken = Demand(group.resources).take(left) if allowed else None
+            taken = group.demand.take(left) if allowed else None
             if taken is None:
                 still_pending.append(group)
                 continue

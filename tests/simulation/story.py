@@ -26,10 +26,10 @@ class Story:
     def after(self, round):
         simulation = Simulation(self.scenario)
         simulation.run_to(round)
-        simulation.answer()
+        simulation.finish_round()
         return simulation
 
     def placed(self, round, framework):
         """What the framework's tasks hold on each agent at the end of a round."""
-        workloads = self.after(round).schedulers[framework].workloads.values()
-        return [(each.agent, str(each.resources)) for w in workloads for each in w.launches]
+        running = self.after(round).schedulers[framework].running()
+        return [(*each.agents, str(each.held)) for each in running]

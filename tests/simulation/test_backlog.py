@@ -2,7 +2,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from allocator.resources import parse_resources
-from allocator.simulation import Batch, Demand, backlog
+from allocator.scenario import Job
+from allocator.simulation import Batch, Demand
+from allocator.simulation.offers import backlog
 
 SHAPES = st.tuples(st.integers(1, 6), st.integers(1, 6))
 
@@ -13,7 +15,7 @@ def test_a_long_backlog_launches_what_reading_all_of_it_would(steps):
     for arriving, (cpus, mem) in steps:
         for shape in arriving * 4:
             demand = Demand(parse_resources("cpus:{};mem:{}".format(*shape)))
-            batch = Batch("*", demand, 1, 1.0, 0.0, len(plain))
+            batch = Batch(Job(None, 0, "*", demand, len(plain), 1, 0.0, 1.0), None, 1, 0.0)
             queue.add(batch)
             plain.append((batch, shape))
 

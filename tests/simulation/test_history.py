@@ -13,10 +13,10 @@ def test_a_history_reads_the_same_by_round_and_by_subject(rounds):
         writer = history.HistoryWriter("rows", chunks)
         for round, rows in enumerate(rounds, start=1):
             for subject, row in rows.items():
-                writer.put(round, subject, row)
+                writer.put(round, subject, [row])
             writer.end_round(round)
             states.append(states[-1] | rows)
-        reader = history.History(writer.close(), lambda names: chunks)
+        reader = history.History(writer.close(), lambda names: chunks, int)
 
         for round in range(1, len(states)):
             assert reader.at(round) == [states[round].get(each) for each in reader.subjects]

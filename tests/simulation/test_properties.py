@@ -76,7 +76,7 @@ def test_the_recording_says_what_the_allocator_said_after_each_round(scenario):
     allocator = simulation.allocator
     for round in range(1, simulation.rounds + 1):
         simulation.run_to(round)
-        simulation.answer()
+        simulation.finish_round()
         roles = recording.roles_at(round)
         nested = {path: state._replace(rank=None) for path, state in roles.items() if "/" in path}
         assert recording.some_roles_at(round, nested.__contains__) == nested

@@ -127,4 +127,4 @@ def test_questions_that_a_recording_cannot_answer_are_refused():
     with pytest.raises(InputError, match='no role "nobody"'):
         story.recording.role_series("nobody")
     with pytest.raises(InputError, match="newer Offerscope"):
-        Recording.of(chunks | {"index": pack(unpack(chunks["index"]) | {"format": 2})})
+        Recording.of(chunks | {"index": pack(unpack(chunks["index"]) | {"format": 99})})

@@ -173,6 +173,18 @@ def test_a_simulation_cannot_go_back_or_past_its_end():
         simulation.run_to(21)
 
 
+def test_each_step_does_one_stage():
+    simulation = Simulation(one_agent("tasks: [{resources: 'cpus:1'}]").scenario)
+    simulation.step()
+    stages = []
+    while stage := simulation.events.next_stage:
+        stages.append(stage.name.lower())
+        simulation.step()
+
+    joining = ["join_frameworks", "join_agents", "operate", "admit_jobs"]
+    assert stages == [*joining, "revive", "allocate", "answer", "record"]
+
+
 def test_stopping_to_look_changes_nothing():
     scenario = load_scenario(CASES / "never-revived.yaml")
     simulation = Simulation(scenario)

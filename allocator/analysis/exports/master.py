@@ -205,7 +205,6 @@ class Master:
                 if kind.role and isinstance(amount, int):
                     consumed[kind.role.partition("/")[0]][kind.name] += amount * copies
         for framework in plan.frameworks:
-            for tasks in framework.running:
-                held = times(tasks.resources.plain_quantities, tasks.count)
-                consumed[tasks.role.partition("/")[0]].update(held)
+            for job, _, held in framework.running:
+                consumed[job.role.partition("/")[0]].update(held.plain_quantities)
         return consumed

@@ -89,7 +89,7 @@ class Trials:
         return simulation
 
     def _finish(self, simulation: Simulation) -> Trial:
-        simulation.answer()
+        simulation.finish_round()
         left_waiting = simulation.schedulers[self.framework].pending
         result = simulation.finish(self._heartbeat)
         return Trial(left_waiting, result.frameworks[self.framework], figures_of(result))

@@ -5,21 +5,9 @@ from dataclasses import dataclass
 
 from allocator.resources import Bundle, Quantities
 from allocator.resources.quantities import covers
-from allocator.scenario.demand import Demand
+from allocator.simulation.workload import Batch
 
 BLOCK = 128
-
-
-@dataclass(slots=True, eq=False)
-class Batch:
-    """Like tasks that became pending together. `count` goes down as they launch."""
-
-    role: str
-    demand: Demand
-    count: int
-    duration: float
-    since: float
-    number: int
 
 
 class Backlog:
@@ -41,9 +29,6 @@ class Backlog:
         for block in self._blocks:
             yield from block.batches
 
-    def clear(self) -> None:
-        self._blocks.clear()
-
     def add(self, batch: Batch) -> None:
         if not self._blocks or len(self._blocks[-1].batches) == BLOCK:
             self._blocks.append(_Block([]))
@@ -63,8 +48,8 @@ class Backlog:
             before = len(launches)
             free = offered.quantities
             for batch in block.batches:
-                while most and batch.count and covers(free, batch.demand.quantities):
-                    count, taken = batch.demand.take_many(offered, min(most, batch.count))
+                while most and batch.count and covers(free, batch.job.demand.quantities):
+                    count, taken = batch.job.demand.take_many(offered, min(most, batch.count))
                     if not count:
                         break
                     launches.append((batch, count, taken))
@@ -98,7 +83,7 @@ def _any_covered(demands: list[Quantities], free: Quantities) -> bool:
 
 def _smallest(batches: list[Batch]) -> list[Quantities]:
     """The demands that cover no other."""
-    demands = [demand.quantities for demand in dict.fromkeys(batch.demand for batch in batches)]
+    demands = [demand.quantities for demand in dict.fromkeys(batch.job.demand for batch in batches)]
     smallest: list[Quantities] = []
     for wanted in sorted(demands, key=lambda wanted: sum(wanted.values())):
         if not _any_covered(smallest, wanted):

@@ -1,0 +1,1 @@
+"""Scheduling by offers: the allocator offers resources, and frameworks choose among them."""
