@@ -12,4 +12,5 @@ atexit.register(shutil.rmtree, os.environ["OFFERSCOPE_DATA"], ignore_errors=True
 
 from explorer.settings import *  # noqa: E402, F403
 
+MIDDLEWARE = ["tests.server.replies.check_replies", *MIDDLEWARE]  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -160,6 +160,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Offerscope",
     "DESCRIPTION": "Everything that the pages do: scenarios, runs, explanations and profiles.",
     "VERSION": version("offerscope"),
+    "OAS_VERSION": "3.1.0",  # whose schemas are JSON Schema, as pydantic writes it
     "SCHEMA_PATH_PREFIX": "/api/v1/",
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],  # choices stay inline, where two apps cannot clash on a name

@@ -11,6 +11,7 @@ from rest_framework import mixins, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
+from typing_extensions import TypedDict
 
 from allocator.analysis.sweeps.axes import Axis
 from allocator.analysis.sweeps.figures import SUBJECT_MEASURES, Figure, cluster_figures
@@ -20,6 +21,7 @@ from allocator.scenario import sweepable_fields
 from allocator.scenario.contention import trace_slack
 from explorer.api.deletion import DeletionSerializer
 from explorer.api.parameters import validated
+from explorer.api.schema import Typed
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response
 from explorer.jobs import queue
 from explorer.runs.api import named_revision
@@ -38,6 +40,13 @@ from explorer.sweeps.serializers import (
 
 MOST_ERRORS = 5
 MOST_NAMES = 2000
+
+
+class FigureChoices(TypedDict):
+    cluster: dict[str, str]
+    each: dict[str, str]
+    roles: list[str]
+    frameworks: list[str]
 
 
 class SweepFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -127,7 +136,7 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
         ]
         return table_response(request, rows, f"sweep-{sweep.pk}")
 
-    @extend_schema(responses=dict)
+    @extend_schema(responses=Typed(FigureChoices))
     @action(detail=True)
     def figures(self, request: Request, pk: str) -> Response:
         """The figures to choose from. Names are known once a point has finished."""
