@@ -4,6 +4,7 @@ from typing import Any
 
 import django_filters
 from django.db.models import F, QuerySet
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import mixins, viewsets
 from rest_framework.decorators import action
@@ -81,7 +82,11 @@ class RunViewSet(
         return self.action == "retrieve" and self.request.GET.get("summary") != "false"
 
     def get_queryset(self) -> QuerySet[Run]:
-        return RUNS.all() if self.shows_summary else RUNS.defer("summary")
+        if not self.shows_summary:
+            return RUNS.defer("summary")
+        if pk := self.kwargs.get("pk"):
+            get_object_or_404(Run.objects.only("pk"), pk=pk).leave_web_process_if_large()
+        return RUNS.all()
 
     def get_serializer_class(self) -> type[RunSerializer]:
         return RunDetailSerializer if self.shows_summary else RunSerializer

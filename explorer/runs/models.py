@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 from django.db import models
+from django.db.models.functions import Length
 from django.utils.functional import cached_property
 
 from allocator.engine import Offer
@@ -14,7 +15,11 @@ from allocator.simulation import VERSION, Recording, digest
 from explorer.api.errors import Conflict
 from explorer.database.packing import PackedField
 from explorer.jobs.models import Job, Status
+from explorer.jobs.offloading import leave_web_process
 from explorer.scenarios.models import Revision
+
+# Compressed. Unpacked whole, so much takes some tens of megabytes and a tenth of a second.
+SMALL_RECORDING_BYTES = 2**20
 
 
 class Engine(models.TextChoices):
@@ -71,7 +76,14 @@ class Run(Job):
     def recording(self) -> Recording:
         if self.status != Status.DONE:
             raise Conflict(f"Run {self.pk} is {self.status}, so it has no results.")
+        self.leave_web_process_if_large()
         return Recording(self.read_chunks)
+
+    def leave_web_process_if_large(self) -> None:
+        """Whatever is read from a run, its summary too, grows with its recording."""
+        stored = self.chunks.aggregate(size=models.Sum(Length("data")))["size"]
+        if (stored or 0) > SMALL_RECORDING_BYTES:
+            leave_web_process(f"run {self.pk}")
 
     def read_chunks(self, names: Sequence[str]) -> dict[str, bytes]:
         chunks = self.chunks.filter(name__in=names).values_list("name", "data")

@@ -1,7 +1,11 @@
 import time
 
+import pytest
+
 from allocator.engine import Allocator
+from explorer.jobs.offloading import TooMuchForWebProcess, in_web_process
 from explorer.pages.models import RoundRerun
+from explorer.runs import models
 
 
 def test_a_round_s_offers_come_from_one_rerun(api, finished_run, work):
@@ -56,3 +60,17 @@ def test_a_round_that_waits_for_the_processor_is_not_slow(monkeypatch):
     monkeypatch.setattr(allocator, "open_round", lambda *a: time.sleep(0.2) or open_round(*a))
 
     assert allocator.allocate().seconds < 0.2
+
+
+@pytest.mark.parametrize(
+    "route", ["", "outline/", "findings/", "roles/", "quotas/", "timings/", "series/tasks/"]
+)
+def test_only_a_small_run_is_read_in_the_web_process(api, finished_run, monkeypatch, route):
+    address = f"/api/v1/runs/{finished_run.pk}/{route}"
+    monkeypatch.setattr(models, "SMALL_RECORDING_BYTES", 100)
+
+    with in_web_process():
+        with pytest.raises(TooMuchForWebProcess):
+            api.get(address)
+        monkeypatch.undo()
+        assert api.get(address).status_code == 200
