@@ -25,6 +25,9 @@ class ErrorRecovery:
             for location in sorted(filter(None, wrong), key=sort_key, reverse=True):
                 self._remove(location)
             self._document = {"agents": [], "frameworks": []} | self._document
+            if "interval" in self.unsure:
+                # At the default interval, a sound duration may seem to have too many rounds.
+                self._document.pop("duration", None)
             try:
                 self.scenario = Scenario.model_validate(self._document)
                 return
@@ -55,9 +58,10 @@ class ErrorRecovery:
         """A misspelt key puts in doubt whatever the right one would have said."""
         section = str(location[0])
         if section not in Scenario.model_fields:
-            self.unsure.update(s for s in Scenario.model_fields if resembles(section, s))
+            known = [*Scenario.model_fields, "interval"]
+            self.unsure.update(s for s in known if resembles(section, s))
             if resembles(section, "allocator"):
-                self.unsure.add("quota_model")
+                self.unsure.update(["quota_model", "interval"])
         key = location[2] if len(location) > 2 else None
         if (
             section not in ("agents", "frameworks")
@@ -67,8 +71,9 @@ class ErrorRecovery:
             self.unsure.add(section)
         if section == "frameworks" and resembles(key, "roles", "role_tree"):
             self.unsure.add("subscriptions")
-        if section == "allocator" and resembles(location[-1], "quota_model", "allocator"):
-            self.unsure.add("quota_model")
+        if section == "allocator":
+            settings = ("quota_model", "interval")
+            self.unsure.update(s for s in settings if resembles(location[-1], s, "allocator"))
 
     def _remove(self, location: Location) -> None:
         self._mark_unsure(location)

@@ -189,3 +189,13 @@ def test_an_attribute_cannot_be_a_list_of_lists():
 
     with pytest.raises(InputError, match="has a list or map inside a range"):
         parse_scenario(f"{agents}\nframeworks: []")
+
+
+@pytest.mark.parametrize(
+    "typo",
+    ["allocator: {interval: 1 hr!}", "allocator: {intreval: 1h}", "alocator: {interval: 1h}"],
+)
+def test_a_typo_in_the_interval_does_not_make_the_duration_too_long(typo):
+    [error] = errors_in(f"duration: 300d\n{typo}\n{CLUSTER}")
+
+    assert error.startswith("line 2")
