@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import orjson
 
 from allocator.errors import InputError, Problem
-from allocator.formats import Evidence, Purpose, reader
+from allocator.formats import Evidence, InputFile, Purpose, reader, recognise
 from allocator.importers.mesos.records import Dump
 from allocator.importers.mesos.replies import read_reply
 from allocator.importers.mesos.resources import ResourceReader
@@ -69,6 +70,19 @@ def read_json(text: str, resources: ResourceReader) -> Iterator[Dump | ScenarioT
             return
         start = following.end()
     raise InputError(f"The file holds more than the limit of {MAX_FILES} replies.")
+
+
+def scenario_text_in(data: bytes) -> str | None:
+    """The text of a file that is meant as a scenario, even one full of errors."""
+    with suppress(InputError):
+        file = InputFile(data)
+        read = recognise(file).read
+        if read is scenario_text or (
+            read is json_text
+            and isinstance(next(read_json(file.decoded.text, ResourceReader())), ScenarioText)
+        ):
+            return file.decoded.text
+    return None
 
 
 def unknown_json(reply: Any) -> InputError:

@@ -10,6 +10,7 @@ from explorer.jobs.models import Status
 from explorer.jobs.queue import submit
 from explorer.runs.models import Run
 from explorer.scenarios import editing
+from explorer.scenarios.checked_text import CheckedText
 from explorer.scenarios.models import Revision
 
 
@@ -31,7 +32,7 @@ def run_with(base: Run, edits: dict[str, Any], note: str, author: str, keep: boo
     try_changes(base.load(), edits)  # a wrong change is refused now, not by the worker
     changes = chain_changes(base.changes, edits)
     if base.changes:
-        note = f"{base.note or editing.describe(base.revision.load(), base.load())}; {note}"
+        note = f"{base.changes_in_words}; {note}"
     if keep:
         return run_of(editing.change(base.revision, changes, note, author), base.seed, base.engine)
     run = Run.of(base.revision, base.seed, base.engine, changes, note=storable(note))
@@ -62,5 +63,5 @@ def _in_words(setting: float | str) -> str:
 def run_fork(revision: Revision, changed: Scenario, author: str) -> Run:
     """Run a changed copy of the revision as a scenario of its own, and leave the original alone."""
     note = f"Revision {revision.number} of {revision.scenario.name}, with more tasks"
-    draft = editing.Draft.from_scenario(changed)
-    return run_of(editing.create(draft, note, author, forked_from=revision.scenario).latest)
+    checked = CheckedText.from_change(revision, changed).inheriting(revision)
+    return run_of(editing.create(checked, note, author, forked_from=revision.scenario).latest)

@@ -10,6 +10,7 @@ REVISION = "scenarios/<int:pk>/revisions/<int:number>/"
 urlpatterns = [
     path("", views.home, name="home"),
     path("scenarios/", views.scenarios, name="scenarios"),
+    path("scenarios/new/", views.new_scenario, name="new-scenario"),
     path("scenarios/<int:pk>/", views.scenario, name="scenario"),
     path("runs/", views.runs, name="runs"),
     path(RUN, views.run, name="run"),

@@ -26,6 +26,11 @@ def scenarios(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+def new_scenario(request: HttpRequest) -> HttpResponse:
+    return render(request, "pages/new_scenario.html")
+
+
+@require_safe
 def runs(request: HttpRequest) -> HttpResponse:
     counts = Run.objects.aggregate(
         total=Count("pk"),

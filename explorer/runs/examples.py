@@ -27,10 +27,11 @@ class ExampleSerializer(serializers.Serializer[Any]):
 
 
 def stored(example: Example) -> Revision:
-    """The example as it is shipped, stored once however often it is run."""
+    """The example as it is shipped. Once it is edited, its scenario is the user's own."""
     text = example.text()
     copies = Revision.objects.filter(scenario__example=example.slug, number=1, text=text)
-    return copies.first() or editing.create(text, "An example", example=example.slug).latest
+    unedited = copies.exclude(scenario__revisions__number=2)
+    return unedited.first() or editing.create(text, "An example", example=example.slug).latest
 
 
 @extend_schema(responses=ExampleSerializer(many=True))

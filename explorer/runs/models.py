@@ -11,6 +11,7 @@ from django.utils.functional import cached_property
 
 from allocator.engine import Offer
 from allocator.scenario import Scenario, edit_scenario
+from allocator.scenario.difference import brief
 from allocator.simulation import VERSION, Recording, digest
 from explorer.api.errors import Conflict
 from explorer.database.packing import PackedField
@@ -65,6 +66,15 @@ class Run(Job):
 
     def get_absolute_url(self) -> str:
         return f"/runs/{self.pk}/"
+
+    @property
+    def changes_in_words(self) -> str:
+        """What tells it from a plain run of its revision; empty if nothing does."""
+        values = (
+            f"{path.strip()} removed" if value is None else f"{path.strip()} = {brief(value)}"
+            for path, value in self.changes.items()
+        )
+        return self.note or "; ".join(values)
 
     def load(self) -> Scenario:
         if not Run.revision.is_cached(self):

@@ -15,6 +15,7 @@ class RunSerializer(JobSerializer):
     scenario_name = serializers.CharField()
     revision = serializers.IntegerField(source="revision_number")
     changes = field_changes()
+    changes_in_words = serializers.CharField()
     outdated = serializers.BooleanField(help_text="Whether a rerun may give other offers.")
 
     class Meta(JobSerializer.Meta):
@@ -23,6 +24,7 @@ class RunSerializer(JobSerializer):
             *JobSerializer.Meta.fields,
             *("url", "scenario", "scenario_name", "revision", "changes", "seed", "engine"),
             *("profile", "background", "rounds", "offers", "outdated", "note", "kept_as"),
+            "changes_in_words",
         ]
 
 

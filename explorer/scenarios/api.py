@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import OuterRef, Subquery
 from django.http import Http404, HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import JsonValue
 from rest_framework import mixins, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -12,15 +13,18 @@ from rest_framework.response import Response
 
 from allocator.errors import InputError
 from allocator.importers import import_files
+from allocator.importers.documents import scenario_text_in
 from allocator.scenario import json_schema
 from explorer.api.deletion import DeletionMixin
 from explorer.api.parameters import validated
+from explorer.api.schema import Typed
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, attachment, table_response
 from explorer.api.uploads import is_upload, uploaded_files
 from explorer.jobs.offloading import leave_web_process
 from explorer.scenarios import editing
 from explorer.scenarios import serializers as shapes
-from explorer.scenarios.editing import Draft
+from explorer.scenarios.checked_text import CheckedText
+from explorer.scenarios.merging import merge
 from explorer.scenarios.models import Revision, Scenario
 
 NEWEST_FIRST = Revision.objects.filter(scenario=OuterRef("pk")).order_by("-number")
@@ -38,6 +42,15 @@ def author(request: Request) -> str:
     return request.user.get_username()
 
 
+def save(
+    base: Revision, edit: CheckedText, note: str, request: Request, saving: dict[str, Any]
+) -> Revision:
+    """`saving` is what `SavingSerializer` read."""
+    if saving["merge"]:
+        return editing.revise(base, edit, note, author(request))
+    return editing.save_unmerged(base, edit, note, author(request), saving.get("latest"))
+
+
 def import_upload(
     request: Request, files: list[tuple[str, bytes]]
 ) -> tuple[Scenario, dict[str, Any]]:
@@ -47,7 +60,7 @@ def import_upload(
         files, interval=window.get("interval"), start=window.get("from"), until=window.get("until")
     )
     note = f"Imported from {', '.join(name for name, _ in files)}"
-    scenario = editing.create(Draft.from_import(imported), note, author(request))
+    scenario = editing.create(CheckedText.from_import(imported), note, author(request))
     return scenario, imported.report.as_json()
 
 
@@ -78,7 +91,7 @@ class ScenarioViewSet(
             "multipart/form-data": shapes.UploadSerializer,
             "application/json": shapes.TextSerializer,
         },
-        responses={201: shapes.ScenarioDetailSerializer},
+        responses={201: shapes.CreatedScenarioSerializer},
     )
     def create(self, request: Request) -> Response:
         """Import files, or store a scenario's text. An import adds its `report` to the reply."""
@@ -89,18 +102,31 @@ class ScenarioViewSet(
         return self.created(scenario, report=report)
 
     @extend_schema(
-        request={"multipart/form-data": shapes.FilesSerializer},
-        responses={201: shapes.RevisionDetailSerializer},
+        request={"multipart/form-data": shapes.ApplySerializer},
+        responses={201: shapes.AppliedRevisionSerializer},
     )
     @action(detail=True, methods=["post"])
     def apply(self, request: Request, pk: str) -> Response:
         """Apply a master's roles, quota or weights, as a new revision."""
-        base, files = self.get_object().latest, uploaded_files(request)
+        files = uploaded_files(request)
+        saving = validated(shapes.SavingSerializer, request.data)
+        base = find_revision(self.get_object(), saving.get("base"))
         imported = import_files(files, base=base.load())
         note = f"Applied {', '.join(name for name, _ in files)}"
-        revision = editing.revise(base, Draft.from_import(imported), note, author(request))
+        revision = save(base, CheckedText.from_import(imported, base), note, request, saving)
         shown = shapes.RevisionDetailSerializer(revision).data
         return Response({**shown, "report": imported.report.as_json()}, status=201)
+
+    @extend_schema(
+        request={"multipart/form-data": shapes.FilesSerializer}, responses=shapes.ReadSerializer
+    )
+    @action(detail=False, methods=["post"])
+    def read(self, request: Request) -> Response:
+        """The text of the first file that is meant as a scenario, however wrong. Both fields are
+        null if none is. Nothing is stored."""
+        texts = ((name, scenario_text_in(data)) for name, data in uploaded_files(request))
+        name, text = next((each for each in texts if each[1]), (None, None))
+        return Response({"file": name, "text": text})
 
     @extend_schema(request=shapes.TextSerializer, responses=shapes.ReviewSerializer)
     @action(detail=False, methods=["post"])
@@ -108,7 +134,7 @@ class ScenarioViewSet(
         """A text's errors and warnings, with their lines. Nothing is stored."""
         text = validated(shapes.TextSerializer, request.data)["text"]
         try:
-            review = {"problems": [], "warnings": Draft.from_text(text).warnings}
+            review = {"problems": [], "warnings": CheckedText.from_text(text).warnings}
         except InputError as error:
             review = {"problems": error.problems, "warnings": []}
         return Response(shapes.ReviewSerializer(review).data)
@@ -126,21 +152,35 @@ class ScenarioViewSet(
         shown: Any = shapes.RevisionSerializer(rows, many=True).data
         return table_response(request, shown, "revisions")
 
-    @extend_schema(request=shapes.EditSerializer, responses={201: shapes.RevisionDetailSerializer})
+    @extend_schema(request=shapes.EditSerializer, responses={201: shapes.SavedRevisionSerializer})
     @revisions.mapping.post
     def revise(self, request: Request, pk: str) -> Response:
-        """Save an edit, merged with those that others saved since `base` (then `merged` is true).
+        """Save an edit, merged with those saved since `base` unless `merge` is false.
 
         If they clash, the reply is a 409 with `latest`, and a `text` that holds both edits.
         """
         edit = validated(shapes.EditSerializer, request.data)
-        base = find_revision(self.get_object(), edit.get("base"))
+        base, note = find_revision(self.get_object(), edit.get("base")), edit["note"]
         if "text" in edit:
-            revision = editing.revise(base, edit["text"], edit["note"], author(request))
+            revision = save(base, CheckedText.from_text(edit["text"]), note, request, edit)
+        elif edit["merge"]:
+            revision = editing.change_latest(base, edit["changes"], note, author(request))
         else:
-            revision = editing.change_latest(base, edit["changes"], edit["note"], author(request))
+            who, latest = author(request), edit.get("latest")
+            revision = editing.change(base, edit["changes"], note, who, latest)
         shown = shapes.RevisionDetailSerializer(revision).data
-        return Response({**shown, "merged": revision.number > base.number + 1}, status=201)
+        merged = edit["merge"] and revision.number > base.number + 1
+        return Response({**shown, "merged": merged}, status=201)
+
+    @extend_schema(request=shapes.EditedTextSerializer, responses=shapes.MergeSerializer)
+    @action(detail=True, methods=["post"])
+    def merge(self, request: Request, pk: str) -> Response:
+        """An edit of `base` merged with the latest revision, to look over. Nothing is stored."""
+        edit = validated(shapes.EditedTextSerializer, request.data)
+        scenario = self.get_object()
+        base, latest = find_revision(scenario, edit["base"]), scenario.latest
+        merged = merge(base.text, edit["text"].replace("\r\n", "\n"), latest.text)
+        return Response({"latest": latest.number, **merged._asdict()})
 
     @extend_schema(
         operation_id="scenarios_revision_retrieve",
@@ -173,7 +213,7 @@ class ScenarioViewSet(
         text = find_revision(scenario, number).text
         return attachment(text, f"{scenario.name}.yaml", "application/yaml; charset=utf-8")
 
-    @extend_schema(responses=dict)
+    @extend_schema(responses=Typed(dict[str, JsonValue]))
     @action(detail=False, url_path="schema", url_name="schema")
     def format_schema(self, request: Request) -> Response:
         """The JSON Schema of scenario files."""

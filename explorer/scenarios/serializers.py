@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from pydantic import ConfigDict, with_config
 from rest_framework import serializers
+from typing_extensions import TypedDict
 
-from explorer.api.schema import ProblemSerializer
+from explorer.api.schema import ProblemSerializer, TypedField
 from explorer.scenarios.models import Revision, Scenario
 
 
@@ -35,6 +37,13 @@ class RevisionDetailSerializer(RevisionSerializer):
         fields = [*RevisionSerializer.Meta.fields, "warnings"]
 
 
+class SavedRevisionSerializer(RevisionDetailSerializer):
+    merged = serializers.BooleanField(help_text="Whether it holds others' edits too.")
+
+    class Meta(RevisionDetailSerializer.Meta):
+        fields = [*RevisionDetailSerializer.Meta.fields, "merged"]
+
+
 class ScenarioSerializer(serializers.ModelSerializer[Scenario]):
     url = serializers.CharField(source="get_absolute_url", help_text="Its page.")
     revision = serializers.IntegerField(help_text="The number of the latest revision.")
@@ -53,6 +62,36 @@ class ScenarioDetailSerializer(ScenarioSerializer):
 
     class Meta(ScenarioSerializer.Meta):
         fields = [*ScenarioSerializer.Meta.fields, "warnings"]
+
+
+@with_config(ConfigDict(extra="allow"))
+class ImportReport(TypedDict):
+    """What `offerscope import --json` prints. Each kind of file adds figures of its own."""
+
+    files: list[dict[str, str]]
+    name: str
+    agents: int
+    frameworks: int
+    tasks: int
+    rounds: int
+    total: dict[str, float]
+    allocated: dict[str, float]
+    assumptions: list[str]
+    warnings: list[str]
+
+
+class CreatedScenarioSerializer(ScenarioDetailSerializer):
+    report = TypedField(ImportReport, required=False, help_text="Only of an import.")
+
+    class Meta(ScenarioDetailSerializer.Meta):
+        fields = [*ScenarioDetailSerializer.Meta.fields, "report"]
+
+
+class AppliedRevisionSerializer(RevisionDetailSerializer):
+    report = TypedField(ImportReport)
+
+    class Meta(RevisionDetailSerializer.Meta):
+        fields = [*RevisionDetailSerializer.Meta.fields, "report"]
 
 
 class FilesSerializer(serializers.Serializer[Any]):
@@ -82,8 +121,35 @@ class ReviewSerializer(serializers.Serializer[Any]):
     warnings = ProblemSerializer(many=True)
 
 
-class EditSerializer(serializers.Serializer[Any]):
+class ReadSerializer(serializers.Serializer[Any]):
+    file = serializers.CharField(allow_null=True)
+    text = scenario_text(allow_null=True)
+
+
+class EditedTextSerializer(TextSerializer):
+    base = serializers.IntegerField(help_text="The revision that was edited.")
+
+
+class MergeSerializer(TextSerializer):
+    latest = serializers.IntegerField(help_text="The revision that it was merged with.")
+    conflicts = serializers.IntegerField(help_text="How many places hold both, between markers.")
+
+
+class SavingSerializer(serializers.Serializer[Any]):
     base = serializers.IntegerField(required=False, help_text="The revision that was edited.")
+    merge = serializers.BooleanField(
+        default=True, help_text="If false, revisions after `base` are left out of the new one."
+    )
+    latest = serializers.IntegerField(
+        required=False, help_text="Without `merge`: answer 409 unless this revision is the latest."
+    )
+
+
+class ApplySerializer(SavingSerializer, FilesSerializer):
+    """A master's roles, quota or weights, and the revision to apply them to."""
+
+
+class EditSerializer(SavingSerializer):
     text = scenario_text(required=False)
     changes = field_changes()
     note = serializers.CharField(default="", allow_blank=True, max_length=1000)

@@ -7,10 +7,12 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
+from typing_extensions import TypedDict
 
 from allocator.errors import InputError, Problem
 from allocator.files import read_text
 from allocator.formats import Purpose, purpose_of
+from explorer.api.schema import Typed
 from explorer.api.uploads import uploaded_files
 from explorer.benchmarks.logs import store_logs
 from explorer.benchmarks.models import BenchmarkLog
@@ -24,7 +26,20 @@ Files = list[tuple[str, bytes]]
 Stored = list[Scenario] | list[Profile] | list[BenchmarkLog]
 
 
-@extend_schema(request={"multipart/form-data": UploadSerializer}, responses={201: dict})
+class CreatedByUpload(TypedDict):
+    kind: Purpose
+    name: str
+    url: str
+
+
+class UploadOutcome(TypedDict):
+    created: list[CreatedByUpload]
+    problems: list[str]
+
+
+@extend_schema(
+    request={"multipart/form-data": UploadSerializer}, responses={201: Typed(UploadOutcome)}
+)
 @api_view(["POST"])
 def upload(request: Request) -> Response:
     """Store any mix of files: a cluster's become one scenario, and logs become one comparison.
@@ -39,7 +54,7 @@ def upload(request: Request) -> Response:
         Purpose.PROFILE: store_profiles,
         Purpose.BENCHMARK_LOG: store_benchmark_logs,
     }
-    created: list[dict[str, str]] = []
+    created: list[CreatedByUpload] = []
     problems: list[Problem] = []
     for kind, files in by_kind.items():
         try:

@@ -4,7 +4,9 @@ import { dropZone, field, notice, whenClicked } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { errorMessage, loadingState } from "../ui/states.js";
+import { url } from "../ui/url.js";
 import { runTable } from "./run-table.js";
+import { offerEditor } from "./scenario/faulty-file.js";
 
 const outcome = h(".stack.close", { "aria-live": "polite", hidden: true });
 const traceOptions = h(
@@ -26,8 +28,8 @@ async function upload(files) {
       progress: outcome,
       label: `Reading ${what}`,
     });
-    const links = created.map(({ kind, name, url }) =>
-      h("li", `${kind}: `, h("a", { href: url }, name)),
+    const links = created.map(({ kind, name, url: href }) =>
+      h("li", `${kind}: `, h("a", { href }, name)),
     );
     const refused =
       problems.length > 0 &&
@@ -37,16 +39,17 @@ async function upload(files) {
         problems.map((text) => h("p", text)),
       );
     fill(outcome, notice("good", h("strong", "Stored"), h("ul", links)), refused);
-    if (created.length === 1 && !refused) location.assign(created[0].url);
+    if (created.length === 1 && !refused) url.open(created[0].url);
   } catch (error) {
     fill(outcome, notice("bad", h("strong", "Nothing was stored."), errorMessage(error)));
+    await offerEditor(outcome, files, error);
   }
 }
 
 async function runExample({ example, ...place }) {
   const run = await api.post(`examples/${example}/run/`);
   const query = new URLSearchParams(Object.entries(place).filter(([, value]) => value));
-  location.assign(`/runs/${run.id}/?${query}`);
+  url.open(`/runs/${run.id}/?${query}`);
 }
 
 const zone = dropZone({

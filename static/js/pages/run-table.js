@@ -18,9 +18,13 @@ function took(_, { started, finished }) {
   return seconds(started && finished ? (new Date(finished) - new Date(started)) / 1000 : null);
 }
 
+function scenarioOf(name, { changes_in_words: changes }) {
+  return [clipped(name), changes && h("span.clip.muted.small", { title: changes }, changes)];
+}
+
 const COLUMNS = [
   { key: "id", title: "Run", format: (id) => h("a", { href: `/runs/${id}/` }, `Run ${id}`) },
-  { key: "scenario_name", title: "Scenario", format: (name) => clipped(name) },
+  { key: "scenario_name", title: "Scenario", format: scenarioOf },
   { key: "status", title: "Status", format: status },
   { key: "revision", title: "Revision", numeric: true, sortable: false, term: "revision" },
   { key: "seed", title: "Seed", numeric: true, term: "seed", format: String },

@@ -3,7 +3,9 @@ import { api } from "../ui/api.js";
 import { clipped, whenClicked } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { table } from "../ui/table.js";
+import { url } from "../ui/url.js";
 import { timeAgo } from "./run-table.js";
+import { Drafts } from "./scenario/drafts.js";
 
 const STARTER = `version: 1
 name: My cluster
@@ -42,8 +44,10 @@ const columns = [
 ];
 
 whenClicked(document.getElementById("write"), async () => {
-  location.assign(`${address(await api.post("scenarios/", { text: STARTER }))}?tab=editor`);
+  url.open(`${address(await api.post("scenarios/", { text: STARTER }))}?tab=editor`);
 });
+
+document.getElementById("unsaved").hidden = !new Drafts().all.length;
 
 const onSelect = (scenario) => location.assign(address(scenario));
 const options = { label: "Scenarios", source: "scenarios/", sort: "-updated", urlKey: "scenarios" };

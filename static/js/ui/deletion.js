@@ -3,6 +3,7 @@ import { api } from "./api.js";
 import { formDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { number } from "./format.js";
+import { url } from "./url.js";
 
 /** `path` is the thing's API route. Once it is gone, the browser moves on to `then`. */
 export async function deleteAfterAsking({ path, what, then }) {
@@ -17,6 +18,6 @@ export async function deleteAfterAsking({ path, what, then }) {
       ),
     h("p.muted", "This cannot be undone."),
   ];
-  const submit = () => api.delete(path).then(() => location.replace(then));
+  const submit = () => api.delete(path).then(() => url.open(then, { replace: true }));
   await formDialog({ title: `Delete ${what}?`, body, confirm: "Delete", danger: true, submit });
 }

@@ -43,7 +43,7 @@ export const GLOSSARY = {
   quota: "A role's guarantee (the least it is promised) and limit (the most it may consume).",
   reserved:
     "Set aside on an agent for one role and its subroles. Nobody else is offered it, even when it is idle.",
-  revision: "One saved version of a scenario. A run keeps pointing at the revision that it ran.",
+  revision: "One saved version of a scenario. A run keeps the revision that it ran, and a what-if becomes one only when you keep it.",
   role: "A team or purpose that the cluster is shared between. Roles nest like folders: eng/ml is part of eng. The default role is *.",
   round: "One pass of the allocator over every agent, making offers. It runs once each interval.",
   seed: "Fixes every random choice, such as the order of agents. The same scenario and seed give the same run.",

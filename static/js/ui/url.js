@@ -51,9 +51,10 @@ export const url = {
   href: (values = {}) => address(changed(values)),
 
   /** Goes to another page. Until that arrives, buttons and forms ignore a second click. */
-  open(page) {
+  open(page, { replace = false } = {}) {
     leftAt = performance.now();
-    location.assign(page);
+    if (replace) location.replace(page);
+    else location.assign(page);
   },
 
   get leaving() {

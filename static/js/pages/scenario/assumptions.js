@@ -3,13 +3,26 @@ import { api, fileForm } from "../../ui/api.js";
 import { button, card, field, select } from "../../ui/controls.js";
 import { formDialog } from "../../ui/dialog.js";
 import { h } from "../../ui/dom.js";
+import { scenarioUrl } from "../../ui/links.js";
+import { url } from "../../ui/url.js";
 import { stateLink } from "../tabs.js";
 
 const SETTLED_BY_A_FILE = new Set(["quota", "weights"]);
 // These name whole lists of tasks and resources, which are too long for a dialog.
 const FOR_THE_EDITOR = new Set(["demand", "placement"]);
 const EVERY_FRAMEWORK = "frameworks[*]";
-const showLatest = () => location.assign(location.pathname);
+
+/** Edits the revision on screen, and shows the result. `body` makes the request's body. */
+async function revise({ scenario, path }, route, body) {
+  const saving = { base: scenario.revision, merge: "false", latest: scenario.latest };
+  try {
+    const { number } = await api.post(`${path}${route}/`, body(saving));
+    url.open(scenarioUrl(scenario.id, number), { replace: true });
+  } catch (error) {
+    if (error.status === 409) error.message += " Open the latest revision, and try again there.";
+    throw error;
+  }
+}
 
 export function assumptionCard(view, assumptions) {
   const item = (assumption, index) => {
@@ -35,10 +48,8 @@ function remedy(view, assumption, index) {
   return stateLink("a.button.small", { tab: "editor" }, "Edit");
 }
 
-async function save({ scenario, path }, changes, note = "") {
-  const edit = { base: scenario.revision, changes, note: note.slice(0, 1000) };
-  await api.post(`${path}revisions/`, edit);
-  showLatest();
+function save(view, changes, note = "") {
+  return revise(view, "revisions", (saving) => ({ ...saving, changes, note: note.slice(0, 1000) }));
 }
 
 async function change(view, { text, fields }, index) {
@@ -93,7 +104,7 @@ function typed(text) {
   }
 }
 
-export function addQuotaFile({ path }) {
+export function addQuotaFile(view) {
   const input = h("input", { type: "file", multiple: true, required: true });
   const body = [
     h(
@@ -108,6 +119,6 @@ export function addQuotaFile({ path }) {
     ),
     field("Files", input, "The v1 GET_ROLES, GET_QUOTA and GET_WEIGHTS replies work too."),
   ];
-  const submit = () => api.post(`${path}apply/`, fileForm(input.files)).then(showLatest);
+  const submit = () => revise(view, "apply", (saving) => fileForm(input.files, saving));
   return formDialog({ title: "Add a roles or quota file", body, confirm: "Apply", submit });
 }

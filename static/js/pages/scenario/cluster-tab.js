@@ -35,7 +35,7 @@ export async function mount(root, view) {
     root,
     summary(contents),
     card({}, totals(contents)),
-    view.draft.saved &&
+    view.drafts.hasEdits &&
       notice(
         "info",
         "You have unsaved changes in ",

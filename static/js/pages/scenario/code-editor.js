@@ -36,6 +36,18 @@ export async function codeEditor(element, { text, onChange, onSave, signal }) {
     },
     /** Unlike loading a new document, this can be undone. */
     replace: (next) => editor.setValue(next, -1),
+    get line() {
+      return editor.getCursorPosition().row + 1;
+    },
+    /** Tints these lines, which stay tinted as the text around them is edited. */
+    highlight(lines) {
+      for (const line of lines) {
+        const range = new ace.Range(line - 1, 0, line - 1, 1);
+        range.start = session.doc.createAnchor(range.start);
+        range.end = session.doc.createAnchor(range.end);
+        session.addMarker(range, "problem-line info", "fullLine");
+      }
+    },
     goTo(line) {
       editor.gotoLine(line, 0);
       editor.focus();

@@ -3,12 +3,15 @@ import { api, apiUrl } from "../../ui/api.js";
 import { answer, badge, button, card, clipped } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { plural } from "../../ui/format.js";
+import { scenarioUrl } from "../../ui/links.js";
 import { table } from "../../ui/table.js";
 import { term } from "../../ui/terms.js";
+import { url } from "../../ui/url.js";
 import { runTable, timeAgo } from "../run-table.js";
 import { compareRevisions, startRun } from "../start-run.js";
+import { askingFirst, linkAskingFirst } from "./unsaved-warning.js";
 
-export function mount(root, { scenario, path, signal }) {
+export function mount(root, { scenario, path, drafts, signal }) {
   const { id, revision, latest } = scenario;
   const runs = runTable({
     params: { scenario: id },
@@ -24,7 +27,7 @@ export function mount(root, { scenario, path, signal }) {
       h("strong", plural(latest, "revision")),
       ". None is ever overwritten, so each run keeps the one that it ran.",
     ),
-    card({ title: term("revision", "Revisions") }, revisionTable(scenario, path, signal)),
+    card({ title: term("revision", "Revisions") }, revisionTable(scenario, path, drafts, signal)),
     revision > 1 &&
       card(
         { title: `What revision ${revision} changed` },
@@ -34,31 +37,32 @@ export function mount(root, { scenario, path, signal }) {
   );
 }
 
-function revisionTable({ id, revision, latest }, path, signal) {
+function revisionTable({ id, revision, latest }, path, drafts, signal) {
   const compare = (number) => compareRevisions(id, number, latest);
   async function restore(number) {
     const text = await api.get(`${path}download/`, { revision: number });
-    await api.post(`${path}revisions/`, {
-      base: latest,
+    const restored = await api.post(`${path}revisions/`, {
+      base: number,
+      merge: false,
       text,
       note: `Restored revision ${number}`,
     });
-    location.assign("?tab=history");
+    url.open(scenarioUrl(id, restored.number, { tab: "history" }));
   }
   const link = (number) => [
-    h("a", { href: `?tab=history&revision=${number}` }, `Revision ${number}`),
+    h("a", { href: scenarioUrl(id, number, { tab: "history" }) }, `Revision ${number}`),
     " ",
     number === latest && badge("latest"),
   ];
+  const run = (number) =>
+    askingFirst(drafts, "Run", number, () => startRun({ scenario: id, revision: number }));
+  const download = (number) =>
+    h("a.button.quiet.small", { href: apiUrl(`${path}download/`, { revision: number }) }, "Download");
   const actions = (_, { number }) => [
     number < latest && button("Compare with latest", () => compare(number), "quiet small"),
     number < latest && button("Restore", () => restore(number), "quiet small"),
-    button("Run", () => startRun({ scenario: id, revision: number }), "quiet small"),
-    h(
-      "a.button.quiet.small",
-      { href: apiUrl(`${path}download/`, { revision: number }) },
-      "Download",
-    ),
+    button("Run", run(number), "quiet small"),
+    linkAskingFirst(drafts, number, download(number)),
   ];
   const columns = [
     { key: "number", title: "Revision", format: link },

@@ -3,8 +3,10 @@ import { api } from "../../ui/api.js";
 import { card, field, select } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { actionForm } from "../../ui/form.js";
+import { url } from "../../ui/url.js";
+import { askingFirst } from "./unsaved-warning.js";
 
-export function questionCard({ scenario }, { frameworks, counts }) {
+export function questionCard({ scenario, drafts }, { frameworks, counts }) {
   // Past what the server lists, a framework can still be named by typing.
   const listed = frameworks.length === counts.frameworks;
   const names = frameworks.map(({ framework }) => framework);
@@ -38,7 +40,7 @@ export function questionCard({ scenario }, { frameworks, counts }) {
     if (!("typed" in size.dataset)) size.value = task || "cpus:1;mem:512";
   }
 
-  async function submit() {
+  async function ask() {
     const tasks = {
       framework: framework.value,
       count: count.valueAsNumber,
@@ -50,9 +52,10 @@ export function questionCard({ scenario }, { frameworks, counts }) {
       revision: scenario.revision,
       ...tasks,
     });
-    location.assign(question.url);
+    url.open(question.url);
   }
 
+  const submit = askingFirst(drafts, "Use", scenario.revision, ask);
   chosen();
   const fields = [
     field("Could this framework", framework),

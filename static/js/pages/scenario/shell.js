@@ -2,11 +2,13 @@
 import { api, apiUrl } from "../../ui/api.js";
 import { button, field } from "../../ui/controls.js";
 import { deleteAfterAsking } from "../../ui/deletion.js";
-import { confirmDialog, formDialog } from "../../ui/dialog.js";
+import { formDialog } from "../../ui/dialog.js";
 import { h, pageData } from "../../ui/dom.js";
+import { url } from "../../ui/url.js";
 import { askHowToRun, compareRevisions, startRun } from "../start-run.js";
 import { showTabs } from "../tabs.js";
-import { Draft } from "./draft.js";
+import { Drafts } from "./drafts.js";
+import { askingFirst, linkAskingFirst } from "./unsaved-warning.js";
 
 const TABS = {
   cluster: { title: "Cluster", module: () => import("./cluster-tab.js") },
@@ -17,18 +19,10 @@ const TABS = {
 const scenario = pageData();
 const { id, revision, latest } = scenario;
 const path = `scenarios/${id}/`;
-const draft = new Draft(scenario);
+const drafts = new Drafts(scenario);
 
-async function run() {
-  const body =
-    "The editor holds changes that are not saved. They stay there, and this run will not include them.";
-  if (
-    draft.saved &&
-    !(await confirmDialog({ title: `Run revision ${revision}?`, body, confirm: "Run" }))
-  )
-    return;
-  await startRun({ scenario: id, revision });
-}
+// Saving changes the address, so Back may lead to another revision within this same page.
+addEventListener("popstate", () => url.number("revision", latest) === revision || location.reload());
 
 function fork() {
   const name = h("input", {
@@ -37,7 +31,7 @@ function fork() {
     maxlength: 200,
   });
   const submit = async () =>
-    location.assign((await api.post(`${path}fork/`, { revision, name: name.value })).url);
+    url.open((await api.post(`${path}fork/`, { revision, name: name.value })).url);
   const body = field(
     "Name",
     name,
@@ -62,7 +56,7 @@ function compare() {
       title: "Compare a what-if",
       body,
       confirm: "Open the editor",
-      submit: () => location.assign("?tab=editor"),
+      submit: () => url.set({ tab: "editor" }),
     });
   }
   const submit = () => compareRevisions(id, before.valueAsNumber, after.valueAsNumber);
@@ -73,13 +67,16 @@ function compare() {
   return formDialog({ title: "Compare two revisions", body, confirm: "Compare", submit });
 }
 
+const action = (label, verb, act, style) =>
+  button(label, askingFirst(drafts, verb, revision, act), style);
+const link = (label, href) => linkAskingFirst(drafts, revision, h("a.button", { href }, label));
 document.getElementById("scenario-actions").append(
-  button("Run", run, "primary"),
-  button("Run with…", () => askHowToRun({ scenario: id, revision })),
-  button("Compare", compare),
-  h("a.button", { href: `/sweeps/new/?scenario=${id}` }, "Sweep"),
-  button("Fork", fork),
-  h("a.button", { href: apiUrl(`${path}download/`, { revision }) }, "Download"),
+  action("Run", "Run", () => startRun({ scenario: id, revision }), "primary"),
+  action("Run with…", "Run", () => askHowToRun({ scenario: id, revision })),
+  action("Compare", "Compare", compare),
+  link("Sweep", `/sweeps/new/?scenario=${id}&revision=${revision}`),
+  action("Fork", "Fork", fork),
+  link("Download", apiUrl(`${path}download/`, { revision })),
   button(
     "Delete",
     () => deleteAfterAsking({ path, what: "this scenario", then: "/scenarios/" }),
@@ -87,7 +84,7 @@ document.getElementById("scenario-actions").append(
   ),
 );
 
-const viewFor = (signal) => ({ scenario, path, draft, signal });
+const viewFor = (signal) => ({ scenario, path, drafts, signal });
 showTabs(document.getElementById("scenario"), {
   label: "Views of this scenario",
   tabs: TABS,
