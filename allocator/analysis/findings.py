@@ -41,7 +41,8 @@ Describe = Callable[[Recording, Episode], Finding]
 
 def find_findings(recording: Recording) -> list[Finding]:
     """The run's findings. Kinds with a problem come first, and within a kind the worst."""
-    episodes, series = recording.episodes(), recording.cluster()
+    episodes = recording.episodes()
+    series = recording.cluster("pending", "launched", "total", "allocated", "seconds", "offers")
     kinds = [
         _of_one_kind(recording, [each for each in episodes if each.kind == kind], describe, others)
         for kind, describe, others in _EPISODE_FINDINGS

@@ -35,6 +35,10 @@ class OfferLine:
         self._basic = [name for name in BASIC_RESOURCES if name in cluster.total]
         self._free = minus(cluster.total, plus(cluster.allocated, cluster.offered))
         self.exhausted = next((name for name in self._basic if name not in self._free), None)
+        # While a guarantee is unmet, only the surplus over what guarantees require is offered.
+        surplus = minus(cluster.headroom, cluster.required)
+        self._kept = cluster.required.keys() - surplus.keys()
+        self.withheld = next((name for name in self._basic if name in self._kept), None)
 
         services = {path: self._service(path) for path in recording.roles_with_frameworks}
         guaranteed = [path for path in services if services[path] == "guarantee"]
@@ -61,10 +65,7 @@ class OfferLine:
         allowed = [name for name in self._basic or cluster.total if room.get(name) != 0]
         if room and not allowed:
             return "at_limit"
-        # While any guarantee is unmet, only the surplus over what guarantees require is offered.
-        surplus = minus(cluster.headroom, cluster.required)
-        kept = [name for name in allowed if name in cluster.required and name not in surplus]
-        return "kept_back" if kept and kept == allowed else "share"
+        return "kept_back" if allowed and self._kept.issuperset(allowed) else "share"
 
     def _has_idle_reservation(self, path: str) -> bool:
         """Quota does not hold back what is reserved to a role or to one of its ancestors."""

@@ -174,16 +174,20 @@ class Recording:
             for round, row, basis in self._with_bases(dict(self._frameworks.of(subscription)))
         )
 
-    def cluster(self) -> ClusterSeries:
+    def cluster(self, *columns: str) -> ClusterSeries:
+        """With `columns` named, only they and `round` are filled, which a long run needs."""
         names = [f"cluster/{number}" for number in range(len(self._cluster_starts))]
         chunks = self._load(names)
-        parts = [self._columns(unpack(chunks[name])) for name in names]
+        unwanted = set(ClusterSeries._fields) - {"round", *columns} if columns else set()
+        parts = []
+        for name in names:
+            part = self._columns(unpack(chunks[name]))
+            parts.append(part._replace(**{key: type(getattr(part, key))() for key in unwanted}))
         sizes = [len(part.round) for part in parts]
         series = ClusterSeries(*(_joined(column, sizes) for column in zip(*parts, strict=True)))
-        held = series.total, series.allocated, series.offered
-        for amounts in (*held, series.headroom, series.required):
+        for key in {"total", "allocated", "offered", "headroom", "required"} - unwanted:
             for name in self.resources:
-                amounts.setdefault(name, [0] * sum(sizes))
+                getattr(series, key).setdefault(name, [0] * sum(sizes))
         return series
 
     def cluster_at(self, round: int) -> ClusterState:

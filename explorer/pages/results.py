@@ -29,7 +29,7 @@ class Results:
     @cached_property
     def busiest_round(self) -> int | None:
         """The first in which the most tasks were running, if any ever was."""
-        cluster = self.recording.cluster()
+        cluster = self.recording.cluster("running")
         most = max(cluster.running)
         return cluster.round[cluster.running.index(most)] if most else None
 

@@ -128,5 +128,6 @@ class RoleTree:
             "next_is_owed": first is not None and self.in_line(first)["service"] == "guarantee",
             "anyone_next": self.line.anyone,
             "exhausted": self.line.exhausted,
+            "withheld": self.line.withheld,
             "weighted": any(states[path].weight != 1 for path in top),
         }

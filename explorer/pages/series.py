@@ -20,7 +20,7 @@ class Subject(NamedTuple):
 
 
 def utilisation(results: Results, subject: Subject) -> list[Line]:
-    cluster = results.recording.cluster()
+    cluster = results.recording.cluster("allocated", "total")
 
     def fractions(name: str) -> list[float]:
         pairs = zip(cluster.allocated[name], cluster.total[name], strict=True)
@@ -32,22 +32,22 @@ def utilisation(results: Results, subject: Subject) -> list[Line]:
 
 
 def tasks(results: Results, subject: Subject) -> list[Line]:
-    cluster = results.recording.cluster()
+    cluster = results.recording.cluster("pending", "running")
     return [Line(name, cluster.round, getattr(cluster, name)) for name in ("pending", "running")]
 
 
 def filters(results: Results, subject: Subject) -> list[Line]:
-    cluster = results.recording.cluster()
+    cluster = results.recording.cluster("filters")
     return [Line("filters", cluster.round, cluster.filters)]
 
 
 def offers(results: Results, subject: Subject) -> list[Line]:
-    cluster = results.recording.cluster()
+    cluster = results.recording.cluster("offers")
     return [counted("offers", cluster.round, cluster.offers, results.recording.rounds)]
 
 
 def stages(results: Results, subject: Subject) -> list[Line]:
-    cluster = results.recording.cluster()
+    cluster = results.recording.cluster("stages")
     return [
         counted(name, cluster.round, seconds, results.recording.rounds)
         for name, seconds in cluster.stages.items()
@@ -78,7 +78,7 @@ def consumption(results: Results, subject: Subject) -> list[Line]:
 
 
 def headroom(results: Results, subject: Subject) -> list[Line]:
-    cluster = results.recording.cluster()
+    cluster = results.recording.cluster("headroom", "required")
     nothing = [0] * len(cluster.round)
     available = cluster.headroom.get(subject.resource, nothing)
     required = cluster.required.get(subject.resource, nothing)

@@ -9,10 +9,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.engine.sorters import describe_sorter
-from explorer.api.listing import LIST_PARAMETERS, listed
+from explorer.api.listing import listed
 from explorer.api.parameters import validated
 from explorer.api.tables import CSV_PARAMETER, csv_response, wants_csv
-from explorer.pages.api.asking import data_route
+from explorer.pages.api import replies
+from explorer.pages.api.asking import data_route, table_route
 from explorer.pages.display import MOST_RESOURCES, coloured_roles, resources_in_order
 from explorer.pages.lines import as_rows, thinned, thinned_together
 from explorer.pages.results import find_results
@@ -26,7 +27,7 @@ class SeriesQuery(serializers.Serializer[Any]):
     resource = serializers.CharField(default="cpus", help_text="For consumption and headroom.")
 
 
-@data_route()
+@data_route(replies.RunOutline)
 def outline(request: Request, pk: int) -> Response:
     """A finished run's rounds, interval and policy, and its main resources and roles."""
     recording = find_results(pk).recording
@@ -44,14 +45,14 @@ def outline(request: Request, pk: int) -> Response:
     )
 
 
-@data_route()
+@data_route(replies.RunOutcome)
 def outcome(request: Request, pk: int) -> Response:
     """The whole cluster's figures over the run."""
     result = find_results(pk).outcome
     return Response({"offers": result.offers, **result.cluster._asdict()})
 
 
-@data_route(*LIST_PARAMETERS)
+@table_route(replies.FrameworkOutcomeRow)
 def framework_outcomes(request: Request, pk: int) -> HttpResponse:
     """Each framework's figures over the run."""
     outcomes = find_results(pk).outcome.frameworks
@@ -60,7 +61,10 @@ def framework_outcomes(request: Request, pk: int) -> HttpResponse:
 
 
 @data_route(
-    SeriesQuery, CSV_PARAMETER, OpenApiParameter("name", location="path", enum=list(SERIES))
+    replies.SeriesReply,
+    SeriesQuery,
+    CSV_PARAMETER,
+    OpenApiParameter("name", location="path", enum=list(SERIES)),
 )
 def series(request: Request, pk: int, name: str) -> HttpResponse:
     """Lines in which each value holds until the next. JSON keeps the extremes; CSV keeps all."""

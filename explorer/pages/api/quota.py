@@ -12,14 +12,15 @@ from allocator.analysis.quota_standing import QuotaLine, QuotaStanding, kept_bac
 from allocator.resources import to_units
 from allocator.resources.lineage import lineage
 from allocator.simulation import Recording
-from explorer.api.listing import LIST_PARAMETERS, listed
+from explorer.api.listing import listed
 from explorer.api.parameters import validated
-from explorer.pages.api.asking import RoleQuery, RoundQuery, data_route
+from explorer.pages.api import replies
+from explorer.pages.api.asking import RoleQuery, RoundQuery, data_route, table_route
 from explorer.pages.display import in_units, resources_in_order
 from explorer.pages.results import find_results, find_run
 
 
-@data_route(RoundQuery, *LIST_PARAMETERS)
+@table_route(replies.QuotaRow, RoundQuery)
 def quotas(request: Request, pk: int) -> HttpResponse:
     """A row for each resource that a quota names at one round, worst first."""
     results = find_results(pk)
@@ -29,7 +30,7 @@ def quotas(request: Request, pk: int) -> HttpResponse:
     return listed(request, rows, f"run-{pk}-quotas-round-{round}")
 
 
-@data_route(RoleQuery)
+@data_route(replies.QuotaReply | replies.NoQuota, RoleQuery)
 def quota(request: Request, pk: int) -> Response:
     """How quota stands at one round: the worst case, one role's figures, and the headroom."""
     results = find_results(pk)
@@ -43,7 +44,7 @@ def quota(request: Request, pk: int) -> Response:
         return Response({"ever": False, "unchecked": bool(find_run(pk).load().assumed("quota"))})
 
     role = asked["role"] if asked["role"] in standing.states else pairs[0][0]
-    # Under Mesos's model or not, it is an ancestor's quota that a subrole counts against.
+    # A subrole with no quota of its own still counts against its ancestors'.
     own = [name for above in lineage(role) for path, name in pairs if path == above]
     resource = asked["resource"] or [*own, *resources_in_order(recording.resources), "cpus"][0]
     room, room_under = standing.room(role, resource) or (None, None)
@@ -66,7 +67,7 @@ def quota(request: Request, pk: int) -> Response:
     )
 
 
-@data_route(*LIST_PARAMETERS)
+@table_route(replies.BreachRow)
 def breaches(request: Request, pk: int) -> HttpResponse:
     """Each stretch of the run in which a quota did not hold, largest first."""
     rows = list(map(breach_row, find_results(pk).breaches))
@@ -78,10 +79,9 @@ def breach_row(breach: Breach) -> dict[str, Any]:
 
 
 def quota_row(standing: QuotaStanding, line: QuotaLine) -> dict[str, Any]:
-    amounts = ("consumed", "guarantee", "limit", "unmet", "consumed_below", "promised_below")
     return (
         line._asdict()
-        | {name: in_units(getattr(line, name)) for name in amounts}
+        | {name: in_units(getattr(line, name)) for name in replies.QUOTA_AMOUNTS}
         | standing.time_to_guarantee(line.role)._asdict()
     )
 

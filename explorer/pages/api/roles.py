@@ -10,11 +10,12 @@ from rest_framework.response import Response
 from allocator.resources import to_units
 from allocator.resources.lineage import ROOT
 from allocator.scenario.quota_checks import no_quota_for
-from explorer.api.listing import LIST_PARAMETERS, listed
+from explorer.api.listing import listed
 from explorer.api.paging import Pages
 from explorer.api.parameters import validated
 from explorer.api.tables import CSV_PARAMETER, csv_response, wants_csv
-from explorer.pages.api.asking import RoleQuery, data_route
+from explorer.pages.api import replies
+from explorer.pages.api.asking import RoleQuery, data_route, table_route
 from explorer.pages.display import resources_in_order
 from explorer.pages.icicle import icicle
 from explorer.pages.results import find_results
@@ -32,7 +33,7 @@ class TreeQuery(RoleQuery):
     within = serializers.CharField(default=ROOT, help_text="The role that the icicle divides.")
 
 
-@data_route(TreeQuery, CSV_PARAMETER)
+@data_route(replies.RolesReply, TreeQuery, CSV_PARAMETER)
 def roles(request: Request, pk: int) -> HttpResponse:
     """A page of the role tree's open rows, who leads, and the icicle. CSV has every role."""
     results = find_results(pk)
@@ -80,7 +81,7 @@ def page_to_show(paths: list[str], size: int, asked: int | None, selected: str) 
     return paths.index(selected) // size + 1 if selected in paths else 1
 
 
-@data_route(RoleQuery, *LIST_PARAMETERS)
+@table_route(replies.FrameworkStateRow, RoleQuery)
 def role_frameworks(request: Request, pk: int) -> HttpResponse:
     """The frameworks of a role and its subroles at one round; with no role, all of them."""
     results = find_results(pk)

@@ -8,12 +8,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.statistics import percentile
-from explorer.api.listing import LIST_PARAMETERS, listed
+from explorer.api.listing import listed
 from explorer.api.parameters import validated
 from explorer.jobs.api import JobSerializer
 from explorer.jobs.models import Status
 from explorer.jobs.queue import retry, submit
-from explorer.pages.api.asking import RoundQuery, data_route
+from explorer.pages.api import replies
+from explorer.pages.api.asking import RoundQuery, data_route, table_route
 from explorer.pages.models import RoundRerun
 from explorer.pages.results import find_results, find_run
 
@@ -32,7 +33,7 @@ class MomentQuery(RoundQuery):
     time = serializers.FloatField(required=False, help_text="Simulated seconds, for `round`.")
 
 
-@data_route(MomentQuery)
+@data_route(replies.Moment, MomentQuery)
 def moment(request: Request, pk: int) -> Response:
     """A round and its time. Given a time, the last round at or before it."""
     results = find_results(pk)
@@ -44,10 +45,10 @@ def moment(request: Request, pk: int) -> Response:
     return Response({"round": round, "time": recording.time_of(round)})
 
 
-@data_route()
+@data_route(replies.RoundTimings)
 def timings(request: Request, pk: int) -> Response:
     """Percentiles of the time a round took, in seconds, over the rounds that were not jumped."""
-    cluster = find_results(pk).recording.cluster()
+    cluster = find_results(pk).recording.cluster("seconds", "offers")
     seconds, round, offers = max(zip(cluster.seconds, cluster.round, cluster.offers, strict=True))
     return Response(
         {
@@ -60,7 +61,7 @@ def timings(request: Request, pk: int) -> Response:
     )
 
 
-@data_route()
+@data_route(replies.RoundFigures)
 def round_figures(request: Request, pk: int, round: int) -> Response:
     """One round's time by stage, offers, tasks and filters."""
     results = find_results(pk)
@@ -85,7 +86,7 @@ def rerun(request: Request, pk: int, round: int) -> Response:
     raise Http404(f"Round {round} has not been run again. POST here to start that.")
 
 
-@data_route(*LIST_PARAMETERS)
+@table_route(replies.OfferRow)
 def offers(request: Request, pk: int, round: int) -> HttpResponse:
     """A round's offers, once its rerun is done."""
     round = find_results(pk).asked_round(round)

@@ -22,7 +22,7 @@ def revision_of(pk: int, number: int) -> Revision:
     return find_revision(get_object_or_404(Scenario, pk=pk), number)
 
 
-@data_route()
+@data_route(dict)
 def contents(request: Request, pk: int, number: int) -> Response:
     """A revision's totals, first warnings, and assumptions with their fields' values."""
     revision = revision_of(pk, number)
@@ -33,7 +33,7 @@ def contents(request: Request, pk: int, number: int) -> Response:
     return Response(contents_of(revision, revision.digest).totals | warnings)
 
 
-@data_route(*LIST_PARAMETERS, OpenApiParameter("name", location="path", enum=TABLES))
+@data_route(dict, *LIST_PARAMETERS, OpenApiParameter("name", location="path", enum=TABLES))
 def table(request: Request, pk: int, number: int, name: str) -> HttpResponse:
     """A revision's roles, frameworks or agents, or its changes from the revision before."""
     if name not in TABLES:

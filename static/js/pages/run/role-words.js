@@ -8,6 +8,7 @@ import { stateLink } from "../tabs.js";
 import { fullName, ownerOf } from "./own-part.js";
 
 const NONE_FREE = { cpus: ", but no cpu is free", mem: ", but no memory is free" };
+const ALL_FREE = { cpus: "all free cpus are ", mem: "all free memory is " };
 
 const named = ({ role }) =>
   h("strong", roleChip(ownerOf(role), role === "*" ? "the default role" : fullName(role)));
@@ -40,11 +41,13 @@ export function standingSentence({ round, standing, busiest_round: busiest }, ru
 }
 
 function nextInLine(next, standing, { sorter_facts: sorter }) {
-  const { largest, tied, weighted, exhausted } = standing;
+  const { largest, tied, weighted, exhausted, withheld } = standing;
   if (!standing.anyone_next) return ["No role is in line for an ", term("offer"), "."];
   if (!next) return sorter.rule;
   const subject = next.role === "*" ? h("strong", roleChip("*", "The default role")) : named(next);
-  const gone = NONE_FREE[exhausted];
+  const kept = withheld &&
+    !standing.next_is_owed && [", but ", ALL_FREE[withheld], term("kept back"), " for guarantees"];
+  const gone = NONE_FREE[exhausted] ?? kept;
   const waiting = next.pending
     ? [`, with ${plural(next.pending, "task")} waiting`, gone, "."]
     : ", though it has no task waiting.";
