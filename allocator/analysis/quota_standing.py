@@ -3,9 +3,7 @@
 from typing import Literal, NamedTuple, get_args
 
 from allocator.analysis.recorded_accounts import RecordedAccounts
-from allocator.resources import Quantities
 from allocator.resources.lineage import children_by_parent, top_of
-from allocator.resources.quantities import minus
 from allocator.simulation import Recording, RoleState
 
 # Worst first. `short` has tasks waiting below its guarantee, and `unused` has none.
@@ -26,6 +24,8 @@ class QuotaLine(NamedTuple):
     unmet: int
     consumed_below: int
     promised_below: int | None
+    escaped: bool
+    """Whether subroles alone pass the limit, which Mesos's model does not apply to them."""
 
 
 class TimeToGuarantee(NamedTuple):
@@ -60,6 +60,7 @@ class QuotaStanding:
 
     def line(self, path: str, name: str) -> QuotaLine:
         state = self.states[path]
+        below = sum(self.states[child].consumed.get(name, 0) for child in self._children[path])
         return QuotaLine(
             role=path,
             resource=name,
@@ -68,8 +69,10 @@ class QuotaStanding:
             guarantee=state.guarantees.get(name),
             limit=state.limits.get(name),
             unmet=self._accounts.required_for(path).get(name, 0),
-            consumed_below=sum(self.states[c].consumed.get(name, 0) for c in self._children[path]),
+            consumed_below=below,
             promised_below=self._promised_below(path, name) or None,
+            escaped=below > state.limits.get(name, below)
+            and self._recording.quota_model == "mesos",
         )
 
     def room(self, path: str, name: str) -> tuple[int, str] | None:
@@ -95,9 +98,9 @@ class QuotaStanding:
         )
 
 
-def kept_back(headroom: Quantities, required: Quantities) -> Quantities:
+def kept_back(headroom: int, required: int) -> int:
     """The part of the headroom that unmet guarantees keep from everyone else."""
-    return minus(headroom, minus(headroom, required))
+    return min(headroom, required)
 
 
 def _quota_state(role: RoleState, name: str) -> QuotaState:

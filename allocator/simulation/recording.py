@@ -155,6 +155,12 @@ class Recording:
         """The dominant share that so much would be in a round."""
         return dominant_share(held, self._basis(round))
 
+    def dominant_resource(self, held: Quantities, round: int) -> str | None:
+        """The resource that gives so much its dominant share, unless that share is zero."""
+        basis = self._basis(round)
+        shares = {name: amount / basis[name] for name, amount in held.items()}
+        return max(sorted(filter(shares.get, shares)), key=shares.__getitem__, default=None)
+
     def role_series(self, path: str) -> list[tuple[int, RoleState]]:
         """Round 1, and each round in which the role's state changed. Ranks are left out."""
         if path not in self._roles.subjects:

@@ -8,7 +8,7 @@ from allocator.analysis.offer_line import OfferLine
 from allocator.analysis.own_parts import OWN_PART, own_parts
 from allocator.resources import to_units
 from allocator.resources.lineage import ROOT, lineage, parent_of
-from allocator.simulation import RoleState
+from allocator.resources.quantities import plus
 from explorer.api.listing import ordered
 from explorer.pages.results import Results
 
@@ -27,6 +27,7 @@ class RoleTree:
 
     def __init__(self, results: Results, round: int) -> None:
         self.recording = recording = results.recording
+        self.round = round
         roles = recording.roles_at(round)
         own = own_parts(recording, round, roles, results.children)
         self.states = roles | own
@@ -77,6 +78,7 @@ class RoleTree:
 
     def row(self, path: str) -> dict[str, Any]:
         state = self.states[path]
+        held = plus(state.allocated, state.offered)
         return {
             "role": path,
             "depth": path.count("/"),
@@ -84,7 +86,7 @@ class RoleTree:
             "subroles": self.subroles(path),
             "weight": state.weight,
             "share": state.share,
-            "dominant": self.dominant_resource(state),
+            "dominant": self.recording.dominant_resource(held, self.round),
             "weighted_share": state.weighted_share,
             "rank": state.rank,
             **self.in_line(path),
@@ -102,15 +104,6 @@ class RoleTree:
 
     def held_by_all(self, name: str) -> int:
         return sum(self.held(path, name) for path in self.children[ROOT])
-
-    def dominant_resource(self, state: RoleState) -> str | None:
-        """Found from the share, so that a resource left out of fairness is not named."""
-
-        def distance(name: str) -> float:
-            held = state.allocated.get(name, 0) + state.offered.get(name, 0)
-            return abs(held / self.total[name] - state.share)
-
-        return min(filter(self.total.get, self.total), key=distance) if state.share else None
 
     def standing(self) -> dict[str, Any]:
         """Who leads, and who is served next."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from allocator.analysis.quota_standing import kept_back
 from allocator.errors import InputError, Problem
 from allocator.resources.lineage import ROOT
 from explorer.pages.display import in_units, resources_in_order
@@ -85,7 +86,7 @@ def headroom(results: Results, subject: Subject) -> list[Line]:
     return [
         amounts("available", cluster.round, available),
         amounts("required", cluster.round, required),
-        amounts("kept back", cluster.round, map(min, available, required)),
+        amounts("kept back", cluster.round, map(kept_back, available, required)),
     ]
 
 

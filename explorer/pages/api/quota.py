@@ -11,6 +11,7 @@ from allocator.analysis.breaches import Breach
 from allocator.analysis.quota_standing import QuotaLine, QuotaStanding, kept_back
 from allocator.resources import to_units
 from allocator.resources.lineage import lineage
+from allocator.resources.quantities import nonzero
 from allocator.simulation import Recording
 from explorer.api.listing import listed
 from explorer.api.parameters import validated
@@ -49,6 +50,7 @@ def quota(request: Request, pk: int) -> Response:
     resource = asked["resource"] or [*own, *resources_in_order(recording.resources), "cpus"][0]
     room, room_under = standing.room(role, resource) or (None, None)
     cluster = recording.cluster_at(round)
+    kept = {r: kept_back(free, cluster.required.get(r, 0)) for r, free in cluster.headroom.items()}
     return Response(
         {
             "ever": True,
@@ -62,7 +64,7 @@ def quota(request: Request, pk: int) -> Response:
             "pending": cluster.pending,
             "available": to_units(cluster.headroom),
             "required": to_units(cluster.required),
-            "kept_back": to_units(kept_back(cluster.headroom, cluster.required)),
+            "kept_back": to_units(nonzero(kept)),
         }
     )
 

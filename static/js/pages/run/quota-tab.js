@@ -35,7 +35,7 @@ export async function mount(root, view) {
   const nextView = view.renewable();
 
   function show(reply) {
-    fill(sentence, verdict(reply, run));
+    fill(sentence, verdict(reply));
     const { state: name, resource } = reply.chosen;
     fill(state, name === "no_quota" ? badge(`no quota on ${resource}`) : stateBadge(name));
     fill(figures, roleFigures(reply.chosen, run));

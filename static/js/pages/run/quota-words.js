@@ -43,14 +43,14 @@ export function noQuota(run, { unchecked }) {
   ];
 }
 
-export function verdict(reply, run) {
+export function verdict(reply) {
   const { round, worst, states, pending, kept_back: keptBack } = reply;
   const opening = `After round ${number(round)}, `;
   if (!worst) return [opening, "no role has a ", term("quota"), ".", elsewhere(reply)];
   const headline = { over_limit: overLimit, short: shortOfGuarantee }[worst.state] ?? allHold;
   return [
     opening,
-    headline(worst, states, run),
+    headline(worst, states),
     keptBackSentence(keptBack, pending),
     elsewhere(reply),
   ];
@@ -77,8 +77,8 @@ const gap = ({ role, resource }, size) => [
 ];
 const roles = (count, kind) => `${plural(count, `${kind} role`)} ${count === 1 ? "is" : "are"}`;
 
-function overLimit(row, states, run) {
-  const escaped = run.quota_model === "mesos" && row.consumed_below > row.limit;
+function overLimit(row, states) {
+  const { escaped } = row;
   return [
     gap(row, row.consumed - row.limit),
     [" over its ", term("limit"), escaped && ", which Mesos does not apply to its subroles", "."],
