@@ -11,5 +11,6 @@ RUN useradd --uid 10001 --create-home offerscope \
 ENV PATH=/opt/offerscope/bin:$PATH OFFERSCOPE_DATA=/data PYTHONUNBUFFERED=1
 USER 10001
 VOLUME /data
+WORKDIR /data
 EXPOSE 8000
 CMD ["offerscope", "serve", "--host", "0.0.0.0", "--port", "8000"]

@@ -1,9 +1,10 @@
 """Deleting, with a way to ask first what would go."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, transaction
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, transaction
 from django.db.models import Model, QuerySet
 from django.db.models.deletion import Collector
 from drf_spectacular.utils import extend_schema
@@ -13,7 +14,13 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from explorer.database.disk_space import make_room, shrink_database
+from explorer.database.faults import breaks_foreign_key, is_deadlock
+
 INNER_PARTS = {"jobs.Job", "runs.Chunk"}
+TRIES = 5
+
+Target = Model | QuerySet[Any]
 
 
 class DeletionSerializer(serializers.Serializer[Any]):
@@ -21,14 +28,22 @@ class DeletionSerializer(serializers.Serializer[Any]):
 
 
 class Cascade(Collector):
-    """All that goes with `target`.
+    """All that goes with the targets.
 
     Django defers the fields that a kind of job inherits, and then fetches them row by row.
     """
 
-    def __init__(self, target: Model) -> None:
-        super().__init__(using=DEFAULT_DB_ALIAS, origin=target)
-        self.collect([target])
+    def __init__(self, *targets: Target) -> None:
+        super().__init__(using=DEFAULT_DB_ALIAS, origin=targets[0])
+        for target in targets:
+            self.collect([target] if isinstance(target, Model) else target)
+
+    def lock_jobs(self) -> None:
+        """Waits for those that are storing their results, and keeps the rest from doing so."""
+        for model, instances in self.data.items():
+            if model._meta.label == "jobs.Job":
+                jobs = model._base_manager.filter(pk__in=[job.pk for job in instances])
+                list(jobs.order_by("pk").select_for_update().values_list("pk"))
 
     def collect(self, objs: Any, *args: Any, **kwargs: Any) -> None:
         if isinstance(objs, QuerySet) and objs.query.deferred_loading[0]:
@@ -54,11 +69,30 @@ def dependants(target: Model) -> dict[str, int]:
     }
 
 
+def delete_with_dependants(find_targets: Callable[[], Sequence[Target]]) -> None:
+    """Deletes while workers and other requests may be adding to what goes.
+
+    SQLite has one writer at a time. On PostgreSQL a job's row is locked first, as a worker locks
+    it, and the deletion starts again if something was added all the same.
+    """
+    make_room()
+    for tries_left in reversed(range(TRIES)):
+        try:
+            with transaction.atomic():
+                if connection.features.has_select_for_update:
+                    Cascade(*find_targets()).lock_jobs()
+                Cascade(*find_targets()).delete()
+            break
+        except DatabaseError as error:
+            if not (tries_left and (is_deadlock(error) or breaks_foreign_key(error))):
+                raise
+    shrink_database()
+
+
 class DeletionMixin(GenericAPIView[Any]):
     def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """Delete this, and all that `deletion/` lists. Jobs among them stop."""
-        with transaction.atomic():
-            Cascade(self.get_object()).delete()
+        delete_with_dependants(lambda: [self.get_object()])
         return Response(status=204)
 
     @extend_schema(responses=DeletionSerializer)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist, PermissionDenied, SuspiciousOperation
+from django.db import IntegrityError
 from django.db.models import ProtectedError, RestrictedError
 from django.http import Http404, HttpRequest, JsonResponse
 from django.urls import resolve
@@ -14,7 +15,7 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import APIException, ValidationError
 
 from allocator.errors import InputError, Problem
-from explorer.database.faults import DATABASE_FAULTS, DISK_FULL, is_disk_full
+from explorer.database.faults import DATABASE_FAULTS, DISK_FULL, breaks_foreign_key, is_disk_full
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +57,8 @@ def handle(error: Exception, context: dict[str, Any]) -> JsonResponse:
             return error_response(400, "invalid", str(error))
         case ProtectedError() | RestrictedError():
             return error_response(409, "conflict", "Something else still needs this.")
+        case IntegrityError() if breaks_foreign_key(error):
+            return error_response(404, "not_found", "What this refers to has just been deleted.")
     status, code, message = fault(error)
     if status == 500:
         logger.error("A request failed", exc_info=error)

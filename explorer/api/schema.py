@@ -12,6 +12,14 @@ from typing_extensions import TypedDict
 
 RowType = TypeVar("RowType")
 
+LARGE_REQUEST = {
+    "description": (
+        "The request is large, and said `Prefer: respond-async`. "
+        "Once this job is done, `jobs/{id}/reply/` has the reply."
+    ),
+    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Job"}}},
+}
+
 
 class Typed(OpenApiResponse):
     """A reply of a Python type, as in `extend_schema(responses=Typed(Page[Change]))`.
@@ -86,6 +94,7 @@ class Operations(AutoSchema):
         operation = super().get_operation(*args, **kwargs)
         if operation:
             failure = self.resolve_serializer(FailureSerializer(), "response")
+            operation["responses"].setdefault("202", LARGE_REQUEST)
             operation["responses"]["default"] = {
                 "description": "Any failure.",
                 "content": {"application/json": {"schema": failure.ref}},

@@ -7,12 +7,17 @@ from typing import TypeVar
 
 from django.db import InterfaceError, OperationalError, connection
 
+from explorer.database.disk_space import make_room
+
 T = TypeVar("T")
 
 DATABASE_FAULTS = (OperationalError, InterfaceError)
-DISK_FULL = "The database's disk is full, so nothing was saved. Free some space and try again."
+DISK_FULL = (
+    "The database's disk is full, so nothing was saved. "
+    "Delete some runs or scenarios, or free other space on it, and try again."
+)
 
-POSTGRESQL_DISK_FULL = "53100"
+POSTGRESQL_DISK_FULL, POSTGRESQL_DEADLOCK, POSTGRESQL_FOREIGN_KEY = "53100", "40P01", "23503"
 SQLITE_DISK_FULL = {"SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
 
 
@@ -25,6 +30,18 @@ def is_disk_full(error: BaseException) -> bool:
     )
 
 
+def is_deadlock(error: BaseException) -> bool:
+    return getattr(error.__cause__, "sqlstate", None) == POSTGRESQL_DEADLOCK
+
+
+def breaks_foreign_key(error: BaseException) -> bool:
+    """Whether one transaction deleted a row while another added one that refers to it."""
+    return (
+        getattr(error.__cause__, "sqlstate", None) == POSTGRESQL_FOREIGN_KEY
+        or getattr(error.__cause__, "sqlite_errorname", None) == "SQLITE_CONSTRAINT_FOREIGNKEY"
+    )
+
+
 def persistently(query: Callable[[], T]) -> T:
     """The query's result, however long the database takes to come back."""
     while True:
@@ -34,4 +51,5 @@ def persistently(query: Callable[[], T]) -> T:
             if connection.in_atomic_block:
                 raise
             connection.close()
+            make_room()
             time.sleep(0.5)

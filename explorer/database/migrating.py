@@ -11,14 +11,17 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from allocator.errors import InputError
+from explorer.database.disk_space import allow_shrinking, make_room
 
 PATIENCE_SECONDS = 15
 ADVISORY_LOCK = 0x0FFE25C0
 
 
 def migrate() -> None:
+    make_room()
     connect()
     with alone():
+        allow_shrinking()
         apply_migrations(DEFAULT_DB_ALIAS)
 
 

@@ -11,7 +11,13 @@ from django.db import connection
 from rest_framework.exceptions import APIException
 
 from allocator.errors import InputError
-from explorer.database.faults import DATABASE_FAULTS, DISK_FULL, is_disk_full, persistently
+from explorer.database.faults import (
+    DATABASE_FAULTS,
+    DISK_FULL,
+    breaks_foreign_key,
+    is_disk_full,
+    persistently,
+)
 from explorer.database.packing import storable
 from explorer.jobs.claims import claim_next, recover, release
 from explorer.jobs.models import Job, Superseded
@@ -95,7 +101,7 @@ def reason(job: Job, error: Exception) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "The worker's machine ran out of memory."
-    if isinstance(error, ObjectDoesNotExist):
+    if isinstance(error, ObjectDoesNotExist) or breaks_foreign_key(error):
         return "Something that it needed was deleted."
     logger.error("Job %s failed", job.pk, exc_info=error)
     return f"A fault in Offerscope ({error!r:.300}). The worker's log has the details."

@@ -58,26 +58,34 @@ def insert_own_columns(kind: type[Job], jobs: Iterable[Job]) -> None:
         cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({places})", rows)
 
 
+@transaction.atomic
 def cancel(jobs: Job | QuerySet[Any]) -> int:
     """Ends those that are queued or running, at once; their processes stop soon after."""
-    return rows(jobs).filter(status__in=ACTIVE).update(status=Status.CANCELLED, finished=Now())
+    return (
+        locked_rows(jobs).filter(status__in=ACTIVE).update(status=Status.CANCELLED, finished=Now())
+    )
 
 
 @transaction.atomic
 def retry(jobs: Job | QuerySet[Any]) -> int:
     """Queues again those that failed or were cancelled."""
-    ended = rows(jobs).filter(status__in=[Status.FAILED, Status.CANCELLED])
+    ended = locked_rows(jobs).filter(status__in=[Status.FAILED, Status.CANCELLED])
     check_room(Counter(ended.values_list("background", flat=True)))
     count = ended.update(**WAITING_AGAIN, error="", finished=None, losses=0)
     transaction.on_commit(partial(wake_workers, count), robust=True)
     return count
 
 
-def rows(jobs: Job | QuerySet[Any]) -> QuerySet[Job]:
-    """Rows of the shared table alone, where a condition and its UPDATE are one statement."""
+def locked_rows(jobs: Job | QuerySet[Any]) -> QuerySet[Job]:
+    """Rows of the shared table alone, where a condition and its UPDATE are one statement.
+
+    Several are locked in order of id, as a deletion locks them, so that the two cannot deadlock.
+    """
     if isinstance(jobs, Job):
         return Job.objects.filter(pk=jobs.pk)
-    return Job.objects.filter(pk__in=jobs.values("pk"))
+    rows = Job.objects.filter(pk__in=jobs.values("pk"))
+    list(rows.order_by("pk").select_for_update().values_list("pk"))
+    return rows
 
 
 def check_room(arriving: Counter[bool]) -> None:

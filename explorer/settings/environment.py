@@ -4,6 +4,7 @@ import os
 import secrets
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 import dj_database_url
 import platformdirs
@@ -36,7 +37,19 @@ def redis_url() -> str:
     url = os.environ.get("REDIS_URL", "")
     if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
         raise InputError("REDIS_URL is not an address like redis://HOST:6379/0.")
-    return url
+    return verified(url) if url.startswith("rediss://") else url
+
+
+def verified(url: str) -> str:
+    """Left to itself, kombu checks no certificate if `ssl_cert_reqs` is absent or misspelt."""
+    address, _, query = url.partition("?")
+    options = dict(parse_qsl(query))
+    given = options.get("ssl_cert_reqs", "required")
+    options["ssl_cert_reqs"] = wanted = given.lower().removeprefix("cert_")
+    if wanted not in ("required", "optional", "none"):
+        raise InputError(f'REDIS_URL: ssl_cert_reqs is required, optional or none, not "{given}".')
+    options.setdefault("ssl_check_hostname", "false" if wanted == "none" else "true")
+    return f"{address}?{urlencode(options)}"
 
 
 def data_folder() -> Path:
@@ -75,7 +88,10 @@ def database(folder: Path) -> dict[str, Any]:
         options = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            # With secure_delete on, as Debian has it, deleting needs as much room as it frees.
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST"
+            ),
         }
     options |= chosen.get("OPTIONS", {})
     return chosen | {"OPTIONS": options, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}

@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 import django_filters
-from django.db import transaction
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, viewsets
@@ -19,7 +18,7 @@ from allocator.analysis.sweeps.grid import Grid, judge
 from allocator.errors import InputError
 from allocator.scenario import sweepable_fields
 from allocator.scenario.contention import trace_slack
-from explorer.api.deletion import DeletionSerializer
+from explorer.api.deletion import DeletionSerializer, delete_with_dependants
 from explorer.api.parameters import validated
 from explorer.api.schema import Typed
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response
@@ -172,12 +171,10 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
         """What a DELETE would remove along with it."""
         return Response({"deletes": {"runs": running.runs_that_go_with(self.get_object()).count()}})
 
-    @transaction.atomic
     def destroy(self, request: Request, pk: str) -> Response:
         """Delete it, and those of its runs that no other sweep uses."""
         sweep = self.get_object()
-        running.runs_that_go_with(sweep).defer("summary").delete()
-        sweep.delete()
+        delete_with_dependants(lambda: [sweep, running.runs_that_go_with(sweep).defer("summary")])
         return Response(status=204)
 
     def _described(self, sweep: Sweep) -> dict[str, Any]:

@@ -149,8 +149,9 @@ class OffloadedRequest:
         if len(turns.queue) >= MOST_LARGE:
             raise QueueFull(f"{MOST_LARGE} large requests are under way. Try again in a while.")
         if is_for_api(self.request) and "respond-async" in self.request.headers.get("Prefer", ""):
-            self.job = RequestJob.start()
-            self._response.set_result(accepted(self.job))
+            with suppress(OSError):  # on a full disk it can still be answered, without a job
+                self.job = RequestJob.start()
+                self._response.set_result(accepted(self.job))
         report, self.report = self.report, ProgressReport("Waiting for other large requests", 0)
         held.enter_context(turns.take(self._tick))
         self.report, self.turn_began = report, time.monotonic()

@@ -18,6 +18,7 @@ from django.db import connection
 from django.db.models.functions import Now
 
 from allocator.errors import InputError
+from explorer.database.disk_space import make_room
 from explorer.database.faults import DATABASE_FAULTS
 from explorer.jobs.broker import wake_workers
 from explorer.jobs.claims import claimable, recover, release
@@ -71,6 +72,7 @@ class Supervisor:
     def tick(self) -> None:
         if not self.pool.alive:
             self.replace_pool("ended")
+        make_room()
         try:
             self._connected_since = self._connected_since or time.monotonic()
             self.beat()

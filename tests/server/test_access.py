@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -121,9 +122,10 @@ def test_pages_allow_only_our_own_scripts(client):
 
 
 def test_behind_tls_the_deployment_check_is_clean_and_the_key_is_private(tmp_path):
-    manage = Path(__file__).parents[2] / "manage.py"
+    manual = (Path(__file__).parents[2] / "docs/operating.md").read_text()
+    arguments = re.search(r"^django-admin (.*?) *#", manual, re.MULTILINE)[1].split()
     check = subprocess.run(
-        [sys.executable, manage, "check", "--deploy", "--fail-level", "WARNING"],
+        [sys.executable, "-m", "django", *arguments, "--fail-level", "WARNING"],
         env=environment(OFFERSCOPE_TLS=1, OFFERSCOPE_DATA=tmp_path / "data"),
         capture_output=True,
         text=True,
