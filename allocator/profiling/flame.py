@@ -90,7 +90,7 @@ class Flame:
             totals = stacks.subtotals
             return ((child, totals[child]) for node in group for child in stacks.children(node))
         if self._view == "bottom-up" and depth == 0:
-            return iter(group.items())
+            return ((node, weight) for node, weight in group.items() if node != ROOT)
         parents = stacks.parents
         return ((parents[node], weight) for node, weight in group.items() if parents[node] != ROOT)
 

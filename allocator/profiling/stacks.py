@@ -11,9 +11,11 @@ from typing import NamedTuple
 from allocator.errors import InputError
 from allocator.limits import MAX_PROFILE_FRAMES, MAX_STACK_DEPTH
 
-__all__ = ["ROOT", "Stacks"]
+__all__ = ["NOT_SHOWN", "ROOT", "Stacks"]
 
 ROOT = 0
+# Alone, this stands for cost that a partial file leaves out. It is the root's own weight.
+NOT_SHOWN = "[rows not shown]"
 
 
 class Weights(NamedTuple):
@@ -52,6 +54,8 @@ class Stacks:
     def add(self, stack: Sequence[str], weight: float) -> None:
         """Count `weight` against a stack, outermost frame first."""
         check_depth(len(stack))
+        if len(stack) == 1 and stack[0] == NOT_SHOWN:
+            stack = ()
         # Neighbouring stacks share most of their frames, so only the rest is looked up.
         differences = compress(count(), map(ne, stack, self._last_stack))
         shared = next(differences, min(len(stack), len(self._last_stack)))
@@ -180,6 +184,8 @@ class Stacks:
             if self.weights[node] or first[node] == ROOT:
                 yield tuple(path), self.weights[node]
             pending += (following[node], depth), (first[node], depth + 1)
+        if self.weights[ROOT]:
+            yield (NOT_SHOWN,), self.weights[ROOT]
 
 
 def check_depth(depth: int) -> None:

@@ -142,7 +142,10 @@ def weights(stacks):
 
 
 def read(text):
-    return weights(read_profiles(text.encode())[0])
+    """Without what a partial report leaves out."""
+    found = weights(read_profiles(text.encode())[0])
+    found.pop("[rows not shown]", None)
+    return found
 
 
 def test_folded_stacks_split_on_the_last_space_and_repeats_add_up():
@@ -234,7 +237,10 @@ def test_perf_script_needs_neither_task_nor_time(header, root, total, chains):
 def test_a_report_is_read_whichever_columns_it_has(titles, row):
     (stacks,) = read_profiles(f"# {titles}\n   {row}\n".encode())
 
-    assert (weights(stacks), stacks.modules) == ({"app;f": 80}, {"f": "libapp"})
+    assert (weights(stacks), stacks.modules) == (
+        {"app;f": 80, "[rows not shown]": 20},
+        {"f": "libapp"},
+    )
 
 
 @pytest.mark.parametrize(
@@ -320,8 +326,11 @@ def test_the_events_of_a_report_are_never_added_together():
         f"# Samples: 9 of event '{e}'\n {n}%  p  p  [.] f\n" for e, n in ["a7", "b1"]
     )
 
-    assert [(s.event, s.total) for s in read_profiles(group.encode())] == [("a", 70), ("b", 10)]
-    assert [(s.event, s.total) for s in read_profiles(sections.encode())] == [("a", 7), ("b", 1)]
+    def shares(text):
+        return [(each.event, weights(each)["p;f"]) for each in read_profiles(text.encode())]
+
+    assert shares(group) == [("a", 70), ("b", 10)]
+    assert shares(sections) == [("a", 7), ("b", 1)]
 
 
 def test_speedscope_samples_and_events_both_become_stacks():
@@ -341,7 +350,7 @@ def test_a_file_reads_the_same_however_it_was_saved(text):
 
     for data in saved:
         assert purpose_of(data) == "profile"
-        assert weights(read_profiles(data)[0]) == read(text)
+        assert weights(read_profiles(data)[0]) == weights(read_profiles(text.encode())[0])
 
 
 @pytest.mark.parametrize(
@@ -362,7 +371,7 @@ def test_a_file_reads_the_same_however_it_was_saved(text):
         (b"a;" * MAX_STACK_DEPTH + b"b 1", "line 1: a stack may be at most"),
         (SAMPLED[:-20].encode(), "cut off"),
         (speedscope(type="sampled", samples=[[2]]).encode(), "profiles[0]: refers to a frame"),
-        (speedscope(type="sampled", samples=[[0]], weights=[1, 2]).encode(), "1 samples but 2"),
+        (speedscope(type="sampled", samples=[[0]], weights=[1, 2]).encode(), "of weights: 1 and 2"),
         (speedscope(type="evented", events=events(("C", 0, 1))).encode(), "not the open frame"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -6,22 +6,30 @@ from dataclasses import dataclass, field
 
 from allocator.profiling.stacks import check_depth
 
-__all__ = ["PERCENT", "Branch", "CallTree", "percent"]
+__all__ = ["INLINED", "PERCENT", "Branch", "CallTree", "percent"]
 
+INLINED = " (inlined)"
 PERCENT = r"\d{1,4}(?:[.,]\d{1,6})? ?%"
 _DRAWN = re.compile(
     rf"(?P<rails>[|\s]*+)(?:--\s*(?P<value>{PERCENT}|\d{{1,20}})\s*--|---?)(?P<name>.*)"
 )
 _LISTED = re.compile(
-    rf"(?P<indent>\s*+(?:(?P<fold>[-+])\s++)?)(?:(?P<value>{PERCENT})\s*+|(?P<count>\d{{1,20}}) )?"
-    r"(?P<name>.*)"
+    rf"(?P<indent>\s*+(?:(?P<fold>[-+])\s++)?)(?:(?P<value>{PERCENT})\s*+|(?P<count>\d{{1,20}})"
+    r"(?: |$))?(?P<name>.*)"
 )
 _SYMBOL = re.compile(r"[\w.$@\[][\w.$@\[\]:/<>~-]*(?<![.:])(?: \(inlined\))?|.*(?:::|\w\().*[^.:]")
 _ELISIONS = ("[...]", "...", "…", "[…]", "<snip>", "[snip]", "<SNIP>")
+# `-g address` and `-g srcline` put the place of a call after the function's name.
+_PLACE = re.compile(r" (?:[^\s:]+:\d+|\+\d+)(?=(?: \(inlined\))?$)")
 
 
 def percent(text: str) -> float:
     return float(text.rstrip(" %").replace(",", "."))
+
+
+def _frames(*names: str) -> list[str]:
+    shown = (name for name in names if name and name.removesuffix(INLINED) not in _ELISIONS)
+    return [_PLACE.sub("", name) for name in shown]
 
 
 @dataclass
@@ -43,6 +51,7 @@ class CallTree:
         self.root = Branch()
         self.counted = False  # values are counts, not percentages
         self.guessed = False  # lost indentation left a branch's parent in doubt
+        self._flat = False  # as `-g flat` prints it: a value, and then a whole chain
         self._path = [self.root]
         self._forks: list[int] = []  # places in `_path` whose rail runs on to another branch
         self._indented = False
@@ -56,13 +65,13 @@ class CallTree:
         listed = _LISTED.fullmatch(text if "|" in line[: line.find(text)] else line)
         assert listed  # every part is optional
         name = listed["name"].strip()
-        value = listed["value"] or (listed["count"] if ";" in name else None)
+        value = listed["value"] or (listed["count"] if ";" in name or not name else None)
         if value:
             return self._take_listed(len(listed["indent"]), listed["fold"], value, name)
         indented = line[0] in " \t|"
         if not (indented if self._indented else _SYMBOL.fullmatch(name[:2000])):
             return False
-        self._path[-1].frames.append(name)
+        self._path[-1].frames += _frames(name)
         self._path[-1].folded = listed["fold"] != "-"
         return True
 
@@ -72,7 +81,7 @@ class CallTree:
         if value is None:
             if not name.strip("-"):
                 return False
-            self._path[-1].frames.append(name)
+            self._path[-1].frames += _frames(name)
             return True
         more_follow = rails.endswith("|")
         passing = rails.count("|") - more_follow
@@ -81,13 +90,14 @@ class CallTree:
             del self._forks[passing:]
         if more_follow:
             self._forks.append(len(self._path) - 1)
-        self._open(value, [] if name in _ELISIONS else [name])
+        self._open(value, _frames(name))
         return True
 
     def _take_listed(self, column: int, fold: str | None, value: str, name: str) -> bool:
         path = self._path
         self._indented = column > 2
         if not name:
+            self._flat = True
             del path[1:]
         elif self._indented:
             while len(path) > 1 and path[-1].column >= column:
@@ -100,7 +110,7 @@ class CallTree:
             self.guessed |= len(path) > 1
             while len(path) > 1 and path[-1].taken + percent(value) > 100.5:
                 path.pop()
-        branch = self._open(value, name.split(";") if name else [])
+        branch = self._open(value, _frames(*name.split(";")))
         branch.column, branch.folded = column, fold != "-"
         return True
 
@@ -112,6 +122,25 @@ class CallTree:
         self._path.append(branch)
         check_depth(len(self._path))
         return branch
+
+    def separate_flat_chains(self, whole: float) -> None:
+        """Since Linux 4.4, a flat chain's value includes those of the longer chains that it starts.
+
+        Older versions give each chain its own value, which shows in their adding up to `whole`.
+        """
+        chains = self.root.branches
+        rounding = 0 if self.counted else 0.005 * (len(chains) + 1)
+        if not self._flat or (not self.counted and abs(self.root.taken - whole) <= rounding):
+            return
+        own = {tuple(chain.frames): chain.value for chain in chains}
+        for chain in chains:
+            starts = (tuple(chain.frames[:end]) for end in range(len(chain.frames) - 1, 0, -1))
+            if start := next(filter(own.__contains__, starts), None):
+                own[start] -= chain.value
+        if len(own) == len(chains) and min(own.values()) >= -rounding:
+            for chain in chains:
+                chain.value = max(0, own[tuple(chain.frames)])
+            self.root.taken = sum(chain.value for chain in chains)
 
     def overflows(self, whole: float) -> bool:
         """Whether some branches outweigh their parent, so must be shares of it, not of all."""
@@ -135,7 +164,8 @@ class CallTree:
             frames = above + branch.frames
             worth = weight / 100 if scale is None else scale
             below = branch.taken * worth
-            if below > weight:
+            rounding = 0.005 * (len(branch.branches) + 1) if scale == 1 else 0
+            if below and below > weight - rounding:
                 worth *= weight / below
             elif weight - below > 1e-9:
                 yield frames, weight - below

@@ -16,6 +16,12 @@ _WEIGHT = re.compile(r"\+?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _ALMOST_WEIGHT = re.compile(r"[-+−]?(\d[\d,.'_]*[%kKM]?|nan|inf|infinity)", re.IGNORECASE)
 _WORDS = re.compile(r"[\w,:-]+( [\w,:/-]+)+")
 _FIGURES = re.compile(r"[-\d\s.;]*")
+_KEY = re.compile(r"[\w \"'/-]*:")
+# The Austin sampler starts a stack with its process and thread, and states its mode in a comment.
+_AUSTIN_STACK = re.compile(r"P\d+;T[\da-fx:]+(;|$)")
+_AUSTIN_MODE = re.compile(r"^# mode: (\w+)", re.MULTILINE)
+_AUSTIN_FURTHER_WEIGHTS = re.compile(r"(?<=\d),[01],-?\d+ *$", re.MULTILINE)
+_AUSTIN_RELEASE = re.compile(r" -\d+ *$", re.MULTILINE)
 
 
 class Line(NamedTuple):
@@ -34,7 +40,7 @@ class Line(NamedTuple):
         return (
             _WEIGHT.fullmatch(self.last_word) is not None
             and not self.is_comment
-            and not self.stack.endswith(":")
+            and not _KEY.fullmatch(self.stack)
             and not _FIGURES.fullmatch(self.stack)
         )
 
@@ -47,10 +53,23 @@ def _lines(text: str) -> Iterator[Line]:
 
 
 def recognises(head: str) -> bool:
-    lines = [line for line in _lines(head) if not line.is_comment]
+    lines = [line for line in _lines(_with_one_weight(head)) if not line.is_comment]
     stacks = [line.stack for line in lines if line.is_stack]
     nested = any(";" in stack and not stack.endswith(";") for stack in stacks)
     return nested and 2 * len(stacks) >= len(lines)
+
+
+def _austin_mode(text: str) -> str:
+    stated = _AUSTIN_MODE.search(text, 0, 2000)
+    return stated[1] if stated else ""
+
+
+def _with_one_weight(text: str) -> str:
+    """Austin's full mode adds idleness and memory to the time. Its memory mode lists releases."""
+    mode = _austin_mode(text)
+    if mode == "full":
+        return _AUSTIN_FURTHER_WEIGHTS.sub("", text)
+    return _AUSTIN_RELEASE.sub(" 0", text) if mode == "memory" else text
 
 
 @reader(
@@ -59,7 +78,7 @@ def recognises(head: str) -> bool:
 def read(text: str) -> list[Stacks]:
     lines: list[Line] = []
     skipped: list[Line] = []
-    for line in _lines(text):
+    for line in _lines(_with_one_weight(text)):
         (lines if line.is_stack else skipped).append(line)
     if _starts_with_title(lines):
         skipped = sorted([lines.pop(0), *skipped])
@@ -72,11 +91,21 @@ def read(text: str) -> list[Stacks]:
         if ";" in line.stack and _ALMOST_WEIGHT.fullmatch(line.last_word):
             raise _bad_weight(line)
     profiles = _differential(lines) or [_collect(lines)]
+    if lines and all(_AUSTIN_STACK.match(line.stack) for line in lines):
+        _describe_austin(profiles[0], _austin_mode(text), len(lines))
+        skipped = junk
     if skipped:
         which = "1 line that is" if len(skipped) == 1 else f"{len(skipped):,} lines that are"
         for stacks in profiles:
             stacks.notes.append(f"Skipped {which} not a stack, from line {skipped[0].number}.")
     return profiles
+
+
+def _describe_austin(stacks: Stacks, mode: str, samples: int) -> None:
+    """A line is one sample, and its weight is in microseconds, or in bytes allocated."""
+    events = {"cpu": "CPU time", "memory": "memory allocated"}
+    stacks.event, stacks.samples = events.get(mode, "wall time"), samples
+    stacks.unit, stacks.scale = ("bytes", 1.0) if mode == "memory" else ("seconds", 1e-6)
 
 
 def _starts_with_title(lines: list[Line]) -> bool:

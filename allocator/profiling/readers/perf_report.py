@@ -5,14 +5,17 @@ out from the figures. Each row's own share is then spread over its callers. Weig
 """
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from allocator.errors import InputError
 from allocator.formats import Evidence, Purpose, reader
+from allocator.profiling.readers.call_trees import INLINED
 from allocator.profiling.readers.events import check_profile_count, perf_unit
 from allocator.profiling.readers.report_levels import rows_of_levels
 from allocator.profiling.readers.report_rows import Row, Section, read_sections
-from allocator.profiling.stacks import Stacks
+from allocator.profiling.stacks import NOT_SHOWN, Stacks
 
 __all__ = ["read", "recognises"]
 
@@ -20,6 +23,14 @@ GAP = "[calls not shown]"
 _ADDRESS = re.compile(r"0x[0-9a-f]+|0+")
 
 Chain = tuple[list[str], float]
+
+
+class RowStack(NamedTuple):
+    """Frames from the outermost in, their share of the whole, and the row that showed them."""
+
+    row: Row
+    frames: list[str]
+    weight: float
 
 
 def recognises(head: str) -> bool:
@@ -54,11 +65,12 @@ def _collect(section: Section, event: int) -> Stacks:
     if len(section.events) == 1:
         _describe(stacks, section)
     report = Report(section, event)
-    for row, frames, weight in report.stacks():
-        stacks.add([*row.outer, *frames], weight)
-        if row.module:
-            stacks.modules[row.symbol] = row.module
+    for row, frames, weight in _without_doubled_frames(report.stacks()):
+        stacks.add([*row.outer, *(frame.removesuffix(INLINED) for frame in frames)], weight)
+    stacks.modules = {r.symbol.removesuffix(INLINED): r.module for r in section.rows if r.module}
     covered = sum(stacks.weights)
+    if 0 < covered < 99.95:
+        stacks.add([NOT_SHOWN], 100 - covered)  # so that each row keeps the share that it states
     if covered < 99.5:
         stacks.notes.append(f"The report accounts for {covered:.2f}% of what was recorded.")
     elif covered > 110:
@@ -68,6 +80,18 @@ def _collect(section: Section, event: int) -> Stacks:
         )
     stacks.notes += report.notes()
     return stacks
+
+
+def _without_doubled_frames(found: list[RowStack]) -> list[RowStack]:
+    """When perf resolves inlining, it prints some innermost frames twice. That is no recursion."""
+    if not any(frame.endswith(INLINED) for each in found for frame in each.frames):
+        return found
+    repeats = (Counter(each.frames[:-1]) for each in found)
+    recursive = {name for counts in repeats for name, count in counts.items() if count > 1}
+    for _, frames, _ in found:
+        if len(frames) > 1 and frames[-1] == frames[-2] and frames[-1] not in recursive:
+            frames.pop()
+    return found
 
 
 def _describe(stacks: Stacks, section: Section) -> None:
@@ -93,8 +117,13 @@ class Report:
         self._total_place = total * len(section.events) + event
         self._owns_trees = event == 0
         self.drawn = [row for row in self.rows if self._owns_trees and _has_tree(row)]
+        for row in self.drawn:
+            row.tree.separate_flat_chains(self.total(row))
         self.scale = self._find_scale()
         self.callers_first = self._runs_from_callers()
+        self.lacks_first_frames = self.callers_first and section.titles[:1] == ["Symbol"]
+        if self.lacks_first_frames:
+            self._restore_first_frames()
 
     def own(self, row: Row) -> float:
         return row.shares[self._own_place] if self._own_place < len(row.shares) else 0.0
@@ -103,13 +132,17 @@ class Report:
         return row.shares[self._total_place] if self._total_place < len(row.shares) else 0.0
 
     def _find_scale(self) -> float | None:
+        """The percentage of the whole that a value of 1 in a tree is. None if it is of the parent."""
         if counted := [row for row in self.drawn if row.tree.counted and row.tree.root.taken]:
-            largest = max(counted, key=self.total)
-            return self.total(largest) / largest.tree.root.taken
+            # A row's branches come to all of it at most, so the fullest row gives the true scale.
+            return min((self.total(row) + 0.005) / row.tree.root.taken for row in counted)
         return None if any(row.tree.overflows(self.total(row)) for row in self.drawn) else 1.0
 
     def _chains(self, row: Row, whole: float) -> list[Chain]:
-        return list(row.tree.chains(whole, self.scale)) if self._owns_trees else [([], whole)]
+        root, scale = row.tree.root, self.scale
+        if row.tree.counted and root.taken and not root.frames:
+            scale = whole / root.taken  # samples may have unlike periods in different rows
+        return list(row.tree.chains(whole, scale)) if self._owns_trees else [([], whole)]
 
     def _runs_from_callers(self) -> bool:
         leading = ending = 0.0
@@ -117,53 +150,86 @@ class Report:
             for frames, weight in self._chains(row, self.total(row)):
                 if len(frames) < 2:
                     continue
-                if not _is(frames[0], row):
-                    ending += weight * _is(frames[-1], row)
+                if not _starts_at(row, frames):
+                    ending += weight * _starts_at(row, frames[::-1])
                 elif 2 * self.own(row) > self.total(row):
                     leading += weight
         return ending > leading or (self.has_children and not leading)
 
+    def _restore_first_frames(self) -> None:
+        """Sorted by symbol, perf leaves out the first frame of a tree that has only one root."""
+        roots = [(row, row.tree.root) for row in self.drawn]
+        callers = {
+            root.frames[0]: row.symbol
+            for row, root in roots
+            if root.frames and not self.own(row) and root.frames[0] != row.symbol
+        }
+        whole = (b.frames for _, root in roots if not root.frames for b in root.branches)
+        callers |= {frames[1]: frames[0] for frames in whole if len(frames) > 1}
+        for row, root in roots:
+            if not self.own(row) and self.has_children:
+                root.frames[:0] = [row.symbol] * (root.frames[:1] != [row.symbol])
+            elif root.frames and root.frames[0] in callers:
+                root.frames.insert(0, callers[root.frames[0]])
+
     @property
     def is_cut_off(self) -> bool:
-        """Sorted by cost with callees, the top of a report has trees but hardly any own cost."""
+        """Sorted by cost with callees, the top of a report has trees but not all the own costs."""
         own = sum(map(self.own, self.rows))
         top = max(map(self.total, self.drawn), default=0)
-        return self.has_children and self.callers_first and own < 0.7 * top
+        return self.has_children and own < 0.95 * top and self.total(self.rows[-1]) > 0.01
 
-    def stacks(self) -> Iterator[tuple[Row, list[str], float]]:
-        if self.is_cut_off:
-            yield from self._from_callees()
-            return
-        for row in self.rows:
-            if not self.own(row) and self.has_children:
-                continue
-            chains = self._outer_first(row) if self.callers_first else self._inner_first(row)
-            for frames, weight in chains or [([row.symbol], 0.0)]:
-                yield row, frames if row.is_function else frames[:-1] or frames, weight
+    def stacks(self) -> list[RowStack]:
+        if self.is_cut_off and self.callers_first:
+            return list(self._within_own_costs(list(self._from_callees())))
+        if self.has_children and not self.callers_first:
+            return list(self._within_own_costs(self._from_totals()))
+        chains_of = self._outer_first if self.callers_first else self._inner_first
+        return [
+            RowStack(row, frames if row.is_function else frames[:-1] or frames, weight)
+            for row in self.rows
+            if self.own(row) or not self.has_children
+            for frames, weight in chains_of(row) or [([row.symbol], 0.0)]
+        ]
 
     def _inner_first(self, row: Row) -> list[Chain]:
-        part = self.own(row) / (self.total(row) or 1)
-        chains = []
-        for frames, weight in self._chains(row, self.total(row)):
-            callers = frames[1:] if frames and _is(frames[0], row) else frames
-            chains.append(([*reversed(callers), row.symbol], weight * part))
-        return chains
+        return [
+            (frames[::-1] if _starts_at(row, frames) else [*frames[::-1], row.symbol], weight)
+            for frames, weight in self._chains(row, self.total(row))
+        ]
 
     def _outer_first(self, row: Row) -> list[Chain]:
         """With children, the chains that start at the symbol are its callees, not its own cost."""
         own, root = self.own(row), row.tree.root.frames
-        chains = []
-        for frames, weight in self._chains(row, own if root else self.total(row)):
-            if frames and not (self.has_children and _is(frames[0], row)):
-                gap = [GAP] if row.is_function else []
-                callers = frames[:-1] if _is(frames[-1], row) else [*frames, *gap]
-                chains.append(([*callers, row.symbol], weight))
+        rest = [GAP, row.symbol] if row.is_function else [row.symbol]
+        chains = [
+            (frames if _starts_at(row, frames[::-1]) else [*frames, *rest], weight)
+            for frames, weight in self._chains(row, own if root else self.total(row))
+            if frames and not (self.has_children and _is(frames[0], row))
+        ]
         placed = sum(weight for _, weight in chains)
-        if placed > own:
+        if placed and placed > own - 0.005 * (len(chains) + 1):  # to within perf's rounding
             return [(frames, weight * own / placed) for frames, weight in chains]
         return [*chains, ([row.symbol], own - placed)] if own - placed > 1e-9 else chains
 
-    def _from_callees(self) -> Iterator[tuple[Row, list[str], float]]:
+    def _from_totals(self) -> list[RowStack]:
+        """Each row's chains hold its callees' cost too, so what their rows show is taken off."""
+        rows = [row for row in self.rows if self.own(row) or not row.symbol.endswith(INLINED)]
+        found = [RowStack(row, *chain) for row in rows for chain in self._inner_first(row)]
+        places = {(each.row.outer, *each.frames): place for place, each in enumerate(found)}
+        left = [each.weight for each in found]
+        for row, frames, weight in found:
+            ends = range(len(frames) - 1, 0, -1)
+            for caller in (places.get((row.outer, *frames[:end])) for end in ends):
+                if caller is not None and found[caller].row is not row:
+                    left[caller] -= weight
+                    break
+        return [
+            each._replace(weight=max(weight, each.weight * 1e-9))
+            for each, weight in zip(found, left, strict=True)
+        ]
+
+    def _from_callees(self) -> Iterator[RowStack]:
         """The trees of the outermost rows, which hold all the rows below them."""
         seen: set[tuple[tuple[str, ...], str]] = set()
         room = 100.5
@@ -175,8 +241,26 @@ class Report:
             inside = {(row.outer, frame) for frames, _ in chains for frame in frames}
             if (row.outer, row.symbol) not in seen and self.total(row) <= room:
                 room -= self.total(row)
-                yield from ((row, frames, weight) for frames, weight in chains)
+                yield from (RowStack(row, *chain) for chain in chains)
             seen |= inside
+
+    def _within_own_costs(self, found: list[RowStack]) -> Iterator[RowStack]:
+        """Gives each function the own cost that its row states. Any more is in omitted callees."""
+        stated: defaultdict[object, float] = defaultdict(float)
+        placed: defaultdict[object, float] = defaultdict(float)
+        for row in self.rows:
+            stated[row.outer, row.symbol] += self.own(row)
+        functions = [(row.outer, _innermost_function(frames)) for row, frames, _ in found]
+        for function, each in zip(functions, found, strict=True):
+            placed[function] += each.weight
+        cut_off = self.is_cut_off
+        for function, (row, frames, weight) in zip(functions, found, strict=True):
+            part = stated[function] / (placed[function] or 1) if function in stated else 1
+            own = weight * (min(part, 1) if self.callers_first else part)
+            if own > 1e-6:
+                yield RowStack(row, frames, own)
+            if cut_off and weight - own > 0.02:
+                yield RowStack(row, [*frames, GAP], weight - own)
 
     def notes(self) -> list[str]:
         if self.has_levels and not self.drawn:
@@ -189,9 +273,11 @@ class Report:
         if not self.callers_first:
             notes.append("Its trees run from callee to caller, as the bottom-up view does.")
         if self.is_cut_off:
-            notes.append("The report is cut off, so own costs include callees that it omits.")
-        elif self.has_children and not self.callers_first:
-            notes.append("Own costs are split among callers in proportion to total costs.")
+            notes.append("The report is cut off. A function with no row may include its callees.")
+        if self.lacks_first_frames:
+            notes.append("Sorted by symbol, perf may leave out a stack's outermost frame.")
+        if self.scale is None:
+            notes.append("Its percentages are of the parent, which hides cost inside a recursion.")
         if any(row.tree.guessed for row in self.drawn):
             notes.append("The indentation is lost, so branches were placed by their percentages.")
         return notes
@@ -201,8 +287,18 @@ def _has_tree(row: Row) -> bool:
     return bool(row.tree.root.frames or row.tree.root.branches)
 
 
+def _innermost_function(frames: list[str]) -> str:
+    """Code that was inlined into a function counts towards that function's row."""
+    return next((frame for frame in reversed(frames) if not frame.endswith(INLINED)), frames[-1])
+
+
+def _starts_at(row: Row, frames: list[str]) -> bool:
+    """Whether a chain starts at the row's function, or at code that was inlined into it."""
+    return bool(frames) and (_is(frames[0], row) or _is(_innermost_function(frames[::-1]), row))
+
+
 def _is(frame: str, row: Row) -> bool:
-    """Trees may add a source line to a name, and print an address differently from its row."""
+    """Trees may add to a name, and print an address differently from its row."""
     if _ADDRESS.fullmatch(frame):
         return _ADDRESS.fullmatch(row.symbol) is not None
     return frame == row.symbol or frame.startswith(f"{row.symbol} ")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from allocator.formats import Evidence, Purpose, reader
+from allocator.profiling.readers.call_trees import INLINED
 from allocator.profiling.readers.events import check_profile_count, perf_unit
 from allocator.profiling.readers.script_lines import (
     TIME,
@@ -22,6 +23,7 @@ __all__ = ["read", "recognises"]
 def _samples(text: str) -> Iterator[Sample]:
     frames: dict[str, Frame] = {}  # most lines repeat
     sample, headed = None, False
+    resolves_inlining = INLINED in text
     for previous, line in pairwise(["", *text.split("\n")]):
         frame = frames.get(line)
         if frame is None:
@@ -49,7 +51,9 @@ def _samples(text: str) -> Iterator[Sample]:
                 continue
             frames[line] = frame
         sample = sample or Sample()
-        sample.frames.append(frame)
+        # When perf resolves inlining, it prints some innermost frames twice, at one address.
+        if not (resolves_inlining and line == previous and len(sample.frames) == 1):
+            sample.frames.append(frame)
         check_depth(len(sample.frames))
     if sample:
         yield sample

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from allocator.errors import InputError, Problem
 from allocator.profiling.readers.report_rows import MARK, Entry, Row, Section, module_name
+from allocator.profiling.stacks import NOT_SHOWN
 
 __all__ = ["rows_of_levels"]
 
-NOT_SHOWN = "[rows not shown]"
 ROUNDING = 0.005  # perf prints shares to two places
 
 

@@ -1,8 +1,9 @@
 """speedscope's JSON: profiles of sampled stacks, or of frames opening and closing."""
 
 import re
+from array import array
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Annotated, Literal
 
@@ -45,6 +46,19 @@ class Event:
     frame: Index
 
 
+class Extras(BaseModel):
+    """What `to_speedscope` adds to a profile. `weight` is how it wrote a weight of 1."""
+
+    version: Literal[1]
+    event: str
+    unit: str
+    scale: Annotated[Number, Field(gt=0)]
+    weight: Annotated[Number, Field(gt=0)]
+    samples: Index | None
+    modules: dict[str, str]
+    notes: Annotated[list[Annotated[str, Field(max_length=1000)]], Field(max_length=20)]
+
+
 class Profile(BaseModel, coerce_numbers_to_str=True):
     type: Literal["sampled", "evented"]
     name: str | None = None
@@ -53,6 +67,7 @@ class Profile(BaseModel, coerce_numbers_to_str=True):
     samples: Annotated[list[Annotated[list[Index], FailFast()]], FailFast()] = []
     weights: Annotated[list[Annotated[Number, Field(ge=0)]], FailFast()] = []
     events: Annotated[list[Event], FailFast()] = []
+    offerscope: Extras | None = None
 
 
 class Shared(BaseModel):
@@ -97,10 +112,15 @@ def read(text: str) -> list[Stacks]:
         except InputError as error:
             raise InputError(Problem(str(error), field=f"profiles[{index}]")) from None
         stacks.modules = {name: modules[name] for name in stacks.names if name in modules}
-        profiles.append(stacks)
+        profiles.append(_restored(stacks, profile.offerscope) if profile.offerscope else stacks)
     if file.active and 0 < file.active < len(profiles):
         profiles.insert(0, profiles.pop(file.active))
     return profiles
+
+
+def _restored(stacks: Stacks, extras: Extras) -> Stacks:
+    weights = array("d", (round(weight / extras.weight, 9) for weight in stacks.weights))
+    return replace(stacks, weights=weights, **extras.model_dump(exclude={"version", "weight"}))
 
 
 def _parse(text: str) -> File:
@@ -135,11 +155,15 @@ def _names(frames: list[Frame]) -> list[str]:
 def _add_samples(stacks: Stacks, profile: Profile, names: list[str]) -> None:
     weights = profile.weights
     if weights and len(weights) != len(profile.samples):
-        raise InputError(f"has {len(profile.samples):,} samples but {len(weights):,} weights.")
+        counts = f"{len(profile.samples):,} and {len(weights):,}"
+        raise InputError(f"has unequal numbers of samples and of weights: {counts}.")
     for sample, weight in zip(profile.samples, weights or repeat(1.0), strict=False):
         stacks.add([names[index] for index in sample] or ["[no stack]"], weight)
-    counted = stacks.unit == "samples" and stacks.total.is_integer()
-    stacks.samples = int(stacks.total) if counted else len(profile.samples)
+    if stacks.unit == "samples" and stacks.total.is_integer():
+        stacks.samples = int(stacks.total)
+    # With each stack once, at a weight of its own, the samples were added up before writing.
+    elif len(set(weights)) <= 1 or sum(map(bool, stacks.weights)) < len(weights):
+        stacks.samples = len(profile.samples)
 
 
 def _add_events(stacks: Stacks, profile: Profile, names: list[str]) -> None:
