@@ -35,7 +35,7 @@ def test_real_profiles_give_their_known_figures(shared):
                 assert summary["total"] == pytest.approx(nanoseconds / 1e9)
         elif "rows" in facts:
             assert len(weights) == facts["rows"]
-            assert sum(weights.values()) == pytest.approx(facts["sum_percent"])
+            assert sum(weights.values()) == round(100 * facts["sum_percent"])
         elif "profiles" in facts:
             assert sum(weights.values()) == facts["profiles"][0]["end"]
         else:

@@ -1,9 +1,12 @@
 """Files as perf 6.1 and Austin wrote them, and the round trip through our own writers."""
 
+import gzip
 from pathlib import Path
 
 import pytest
 
+from allocator.errors import InputError
+from allocator.formats import purpose_of
 from allocator.profiling import Stacks, function_costs, read_profiles, to_folded, to_speedscope
 
 FILES = Path(__file__).parent / "files"
@@ -120,6 +123,30 @@ def test_austins_weights_are_microseconds_or_bytes(mode, weights, unit, total):
 
     assert (stacks.unit, stacks.total, stacks.samples) == (unit, pytest.approx(total), 2)
     assert opened("austin-microseconds.folded").total == pytest.approx(0.03)
+
+
+PPROF = b"\n\x04\x08\x01\x10\x02\x12\x06\n\x01\x01\x12\x01\x052\x002\x07samples2\x05count"
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ((FILES / "chrome-profile.cpuprofile").read_bytes(), r"\.cpuprofile.*speedscope"),
+        (gzip.compress(PPROF), "pprof profile.*go tool pprof"),
+        (gzip.compress(b"H\xb0\xa4\xd3\xe1\x9f\xc8\xe7\xd5\x17" + PPROF), "pprof profile"),
+        (bytes(8) + b"\x03" + bytes(31), "gperftools.*collapsed"),
+        (b"heap_v2/524288\n  t*: 1: 2 [0: 0]\n", "jemalloc.*collapsed"),
+        (b"FLR\0\0\x02", "Flight Recorder.*jfrconv"),
+        (b'{"traceEvents": [{"ph": "X", "name": "f"}]}', "Trace Event.*speedscope"),
+        (b'{"meta": {"interval": 1}, "threads": [{"stackTable": {}}]}', "Firefox.*speedscope"),
+        (b"version: 1\ncmd: ./w\nevents: Ir\nfn=main\n16 20\n", "Callgrind.*speedscope"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_profile_that_is_not_read_is_named_with_how_to_convert_it(data, message):
+    assert purpose_of(data) == "profile"
+    with pytest.raises(InputError, match=message):
+        read_profiles(data)
 
 
 def sampled():
