@@ -33,7 +33,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Growth:
-    """Each stage's median time, at one pace, as `axis` and the parts `alongside` it grow."""
+    """Each stage's median time as `axis` and the parts `alongside` it grow, at the last's pace."""
 
     benchmark: str
     axis: str
@@ -51,7 +51,8 @@ def growth_of(results: Sequence[Result]) -> Growth:
     first, last = results[0], results[-1]
     axis, *alongside = (part for part in first.size if first.size[part] != last.size[part])
     sizes = [result.size[axis] for result in results]
-    stages = [result.stages(last.pace) for result in results]
+    # The largest stays as measured, since it is also the run's own figure.
+    stages = [result.stages(last.pace) for result in results[:-1]] + [last.stages()]
     curves = []
     for name in stages[0]:
         seconds = [median(stage[name]) for stage in stages]

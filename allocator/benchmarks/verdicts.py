@@ -106,6 +106,6 @@ def _notes(before: Result, after: Result) -> list[str]:
     pace = after.pace / before.pace
     if abs(pace - 1) > TOLERANCE_IN_TURNS:
         notes.append(
-            f"The machine's pace was {pace:.2f}× what it was before; times allow for that."
+            f"The machine's pace was {pace:.2f}× what it was before; ratios allow for that."
         )
     return notes

@@ -1,18 +1,21 @@
-"""Call graphs: exact ones from cProfile, and ones summed from stacks."""
+"""Call graphs: costs summed from stacks, and calls counted by cProfile."""
 
 import cProfile
 import marshal
+import time
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from types import CodeType
-from typing import Self
+from typing import Self, TypeVar
 
 from allocator.profiling.names import code_name, is_comprehension, split_name
 from allocator.profiling.stacks import ROOT, Stacks
 
 __all__ = ["CallCounter", "CallGraph", "Calls", "graph_of", "to_pstats"]
+
+Key = TypeVar("Key")
 
 
 @dataclass(slots=True)
@@ -34,6 +37,17 @@ class CallGraph:
     @property
     def total(self) -> float:
         return sum(calls.own for calls in self.functions.values())
+
+    def with_counts(self, counted: "CallGraph") -> "CallGraph":
+        """These costs, with the counts of a cProfile pass. What only that pass saw costs nothing.
+
+        cProfile's own times are left behind, as it slows short functions many times over.
+        """
+        return CallGraph(
+            _with_counts(self.functions, counted.functions),
+            _with_counts(self.edges, counted.edges),
+            counted.lines,
+        )
 
     def pruned(
         self, threshold: float, focus: str | None = None, keep: str | None = None, limit: int = 120
@@ -85,6 +99,13 @@ class CallGraph:
         return {edge: self.edges[edge] for edge in kept}
 
 
+def _with_counts(costs: dict[Key, Calls], counted: dict[Key, Calls]) -> dict[Key, Calls]:
+    return costs | {
+        key: replace(costs.get(key, Calls()), count=calls.count, recursive=calls.recursive)
+        for key, calls in counted.items()
+    }
+
+
 def _distances(start: str, steps: Iterable[Iterable[str]]) -> dict[str, int]:
     """How many steps from `start` each function is. A step is a pair: from, and to."""
     neighbours = defaultdict(list)
@@ -104,10 +125,10 @@ def _dearest_first(calls: dict[str, Calls]) -> dict[str, Calls]:
 
 
 class CallCounter:
-    """Counts and times every call inside `with`, which may be entered many times."""
+    """Counts every call, with its CPU time, inside `with`, which may be entered many times."""
 
     def __init__(self) -> None:
-        self._profiler = cProfile.Profile()
+        self._profiler = cProfile.Profile(time.thread_time_ns, 1e-9)
 
     def __enter__(self) -> Self:
         self._profiler.enable()

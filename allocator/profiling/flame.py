@@ -6,7 +6,7 @@ profile bottom-up in full would take stacks × depth.
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count
 from typing import Literal, NamedTuple
@@ -149,6 +149,39 @@ class Flame:
                     heapq.heappush(pending, (-child.width, next(order), child))
         sight.whole &= not pending and (window.left, window.right, window.top) == (0, 1, 0)
         return sight
+
+    def find(self, names: Collection[str], limit: int) -> list[Frame]:
+        """Up to `limit` frames with one of these names, however narrow, the widest first.
+
+        It needs a flame that nothing has looked at, as an opened frame forgets its nodes.
+        """
+        leads = [self._leading_to(side.stacks, names) for side in self.sides]
+        found: list[Frame] = []
+        order = count()
+        pending = [(0.0, next(order), self.root)]
+        effort = 0
+        while pending and len(found) < limit and effort < EFFORT:
+            frame = heapq.heappop(pending)[2]
+            if frame.name in names and (frame.depth or self._view in ("callers", "callees")):
+                found.append(frame)
+            effort += 10 + sum(map(len, frame.groups))
+            for child in self.children(frame):
+                effort += 10
+                if any(on[n] for on, group in zip(leads, child.groups, strict=True) for n in group):
+                    heapq.heappush(pending, (-child.width, next(order), child))
+        return found
+
+    def _leading_to(self, stacks: Stacks, names: Collection[str]) -> bytearray:
+        """1 for each node that has one of the names, or has one in the rows below it."""
+        wanted = [False, *(name in names for name in stacks.names[1:])]
+        leads, parents = bytearray(map(wanted.__getitem__, stacks.functions)), stacks.parents
+        if self._view in ("top-down", "callees"):
+            for node in range(len(parents) - 1, ROOT, -1):
+                leads[parents[node]] |= leads[node]
+        else:
+            for node in range(1, len(parents)):
+                leads[node] |= leads[parents[node]]
+        return leads
 
 
 @dataclass

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from types import CodeType
 
-__all__ = ["code_name", "package_of", "split_name"]
+__all__ = ["code_name", "name_matches", "package_of", "short_name", "split_name"]
 
 _PROJECT = Path(__file__).parents[2]
 # Python 3.11 gives these frames of their own, and 3.12 does not.
@@ -14,6 +14,9 @@ _INLINE = re.compile(r"(\.<locals>)?\.<(listcomp|dictcomp|setcomp|genexpr)>")
 _PLACE = re.compile(r" \(([^()]+?\.\w+|<[\w .]+>)(?::\d+)*\)$")
 _NAMESPACE = re.compile(r"(?:^|[ *&])(\w+)::")
 _CLASS_PATH = re.compile(r"L?([a-z]\w*)[./]([a-z]\w*)[./]")
+_BUILT_IN = re.compile(r"<(?:built-in method |method ')([\w.]+)(?:' of '([\w.]+)')?")
+_JAVA_METHOD = re.compile(r"[\w$]++(?:/[\w$]++)++[:;]")
+_TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 
 
 @cache
@@ -43,6 +46,34 @@ def split_name(name: str) -> tuple[str, str]:
     return (name[: place.start()], place[1]) if place else (name, "")
 
 
+def short_name(name: str) -> str:
+    """As a frame is labelled: with no file or Java package, and no C++ types or parameters."""
+    short = split_name(name)[0]
+    if built_in := _BUILT_IN.match(short):
+        return ".".join(filter(None, [built_in[2], built_in[1].removeprefix("builtins.")]))
+    if _JAVA_METHOD.match(short):
+        return re.sub(r"[:;]+\.?", ".", short.rpartition("/")[2].removesuffix("_[j]"), count=1)
+    if "::" not in short or re.search(r"operator ?[<>]|^<", short):
+        return short
+    call_operator = "::operator()" if "::operator()" in short else ""
+    head, bracket, _ = (
+        _without_templates(short).replace("(anonymous namespace)::", "").partition("(")
+    )
+    words = (head.removesuffix("::operator") + call_operator if bracket else head).split(" ")
+    return next((word for word in reversed(words) if "::" in word), words[-1]) or short
+
+
+def _without_templates(text: str) -> str:
+    for _ in range(6):
+        text = _TEMPLATE_ARGUMENTS.sub("", text)
+    return text
+
+
+def name_matches(name: str, search: str) -> bool:
+    """Whether a search, in lower case, is in a function's full name or in its label."""
+    return search in name.lower() or search in short_name(name).lower()
+
+
 def package_of(name: str) -> str:
     """The folder, C++ namespace or Java package that a frame belongs to, or nothing."""
     function, file = split_name(name)
@@ -59,8 +90,5 @@ def package_of(name: str) -> str:
     if found := _CLASS_PATH.match(function):
         return f"{found[1]}.{found[2]}"
     # A return type comes first, so the function's own namespace is the last outside any brackets.
-    head = function[:500].partition("(")[0]
-    for _ in range(4):
-        head = re.sub(r"<[^<>]*>", "", head)
-    namespaces = _NAMESPACE.findall(head)
+    namespaces = _NAMESPACE.findall(_without_templates(function[:500].partition("(")[0]))
     return namespaces[-1] if namespaces else ""

@@ -7,7 +7,7 @@ from html import escape
 
 from allocator.profiling.costs import scales
 from allocator.profiling.flame import Flame, Frame, Side, Window
-from allocator.profiling.names import package_of, split_name
+from allocator.profiling.names import package_of, short_name
 from allocator.profiling.stacks import Stacks
 
 __all__ = ["format_cost", "to_svg"]
@@ -65,7 +65,7 @@ def _draw(frame: Frame, whole: float, unit: str, modules: dict[str, str]) -> str
         paint = f'fill="hsl({(30 + zlib.crc32(package.encode())) % 360},60%,78%)"'
     else:
         paint = _change_paint(*frame.totals)
-    name, room = split_name(frame.name)[0], int((width - 6) / LETTER)
+    name, room = short_name(frame.name), int((width - 6) / LETTER)
     label = name if len(name) <= room else name[: room - 1] + "…"
     return (
         f"<g><title>{_text(frame.name[:1000])}: {_text(costs)}</title>"

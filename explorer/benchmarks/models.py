@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from allocator.benchmarks.catalogue import Setup
 from allocator.benchmarks.results import Result
+from allocator.benchmarks.verdicts import compare_results
 from explorer.database.packing import PackedField
 from explorer.jobs.models import Job, Status
 from explorer.profiles.models import Profile
@@ -53,6 +54,26 @@ class BenchmarkRun(Job):
         sizes = {f"size__{part}": count for part, count in self.size.items()}
         return alike.filter(pk__lt=self.pk, **sizes).order_by("-pk").first()
 
+    def verdict(self) -> dict[str, Any]:
+        """The keys of its summary that judge it against the other set-up or the previous run."""
+        previous = None if self.versus else self.previous()
+        if not (self.versus or previous):
+            return {}
+        results = self.load_results()
+        before = previous.load_results()[-1] if previous else results[0]
+        comparison = compare_results(before, results[-1], interleaved=not previous)
+        shown = ("verdict", "stage", "ratio", "low", "high")
+        change = {key: getattr(comparison, key) for key in shown}
+        return {"change": change, "previous": previous and previous.pk}
+
+
+@receiver(post_delete, sender=BenchmarkRun)
+def judge_again(instance: BenchmarkRun, **signal: Any) -> None:
+    """A run that was judged against the deleted one is judged against the one before, if any."""
+    for run in BenchmarkRun.objects.filter(summary__previous=instance.pk):
+        figures = {k: v for k, v in (run.summary or {}).items() if k not in ("change", "previous")}
+        BenchmarkRun.objects.filter(pk=run.pk).update(summary=figures | run.verdict())
+
 
 class CaseRun(Job):
     study = models.CharField(max_length=60, db_index=True)
@@ -81,6 +102,7 @@ class BenchmarkLog(models.Model):
     measurements = PackedField()
     comparisons = PackedField()
     unread = PackedField()
+    warnings = models.JSONField(default=list)
 
     HEAVY = ("measurements", "comparisons", "unread")
 

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
 
 from allocator.benchmarks.cases import STUDIES, run_study
 from allocator.benchmarks.growth import growth_of
 from allocator.benchmarks.machine import sole_use
-from allocator.benchmarks.results import Result, provenance
+from allocator.benchmarks.results import provenance
 from allocator.benchmarks.runner import measure
-from allocator.benchmarks.verdicts import compare_results
 from explorer.benchmarks.models import BenchmarkRun, CaseRun
 from explorer.jobs.performing import Progress, performs
 from explorer.profiles.store import save_profile
@@ -20,10 +18,11 @@ from explorer.profiles.store import save_profile
 def run_benchmark(run: BenchmarkRun, progress: Progress) -> None:
     with _machine_to_itself(run, progress):
         results = measure(run.setups(), run.repeats, run.warmups, progress)
-    summary = results[-1].summary() | _conclusion(run, results)
     with run.finishing():
         run.results = [result.model_dump() for result in results]
-        run.summary = summary
+        growth = growth_of(results) if run.grow else None
+        found = {"axis": growth.axis, "exponent": growth.exponent} if growth else run.verdict()
+        run.summary = results[-1].summary() | found
 
 
 @performs(CaseRun)
@@ -49,21 +48,3 @@ def _machine_to_itself(run: BenchmarkRun | CaseRun, progress: Progress) -> Itera
         origin = provenance()
         run.version, run.hardware = origin["version"], origin["machine"]
         yield
-
-
-def _conclusion(run: BenchmarkRun, results: list[Result]) -> dict[str, Any]:
-    """The fitted exponent, or the verdict against the other set-up or the previous run."""
-    if run.grow:
-        growth = growth_of(results)
-        return {"axis": growth.axis, "exponent": growth.exponent}
-    if run.versus:
-        return {"change": _change(results[0], results[-1], interleaved=True), "previous": None}
-    if previous := run.previous():
-        change = _change(previous.load_results()[-1], results[-1], interleaved=False)
-        return {"change": change, "previous": previous.pk}
-    return {}
-
-
-def _change(before: Result, after: Result, *, interleaved: bool) -> dict[str, Any]:
-    comparison = compare_results(before, after, interleaved=interleaved)
-    return {key: getattr(comparison, key) for key in ("verdict", "stage", "ratio", "low", "high")}

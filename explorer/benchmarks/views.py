@@ -42,4 +42,5 @@ def case_study(request: HttpRequest, slug: str) -> HttpResponse:
 
 def log(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(BenchmarkLog.objects.defer(*BenchmarkLog.HEAVY), pk=pk)
-    return render(request, "benchmarks/log.html", {"log": found, "data": {"id": pk}})
+    data = {"id": pk, "warnings": found.warnings}
+    return render(request, "benchmarks/log.html", {"log": found, "data": data})

@@ -6,11 +6,9 @@ from pathlib import Path
 import click
 
 from allocator.benchmarks.logs import NO_TIMINGS, Comparison, Log, read_logs, side_by_side
-from allocator.errors import InputError
-from allocator.limits import MAX_LOG_CHARACTERS
 from explorer.cli.options import FILE_OR_DASH, json_option
-from explorer.cli.reading import read_file_or_dash, text_of
-from explorer.cli.terminal import duration, print_json, print_table, say
+from explorer.cli.reading import read_file_or_dash
+from explorer.cli.terminal import duration, print_json, print_table, say, warn
 
 _UNREAD_SHOWN = 10
 
@@ -22,7 +20,8 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
     """Show a Mesos benchmark log's series side by side.
 
     The log may be wrapped, quoted or run together, and have headings such as Before and After.
-    Several files of one series each are compared with the first. A file named - is standard input.
+    Several files of one series each are compared with the first, unless two have names that tell
+    which came before. A file named - is standard input.
 
     \b
     Examples:
@@ -30,7 +29,9 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
       offerscope bench-log before.txt after.txt --json
       git log -1 --format=%B | offerscope bench-log -
     """
-    log = read_logs((str(path), _text_of(path)) for path in files)
+    log = read_logs((str(path), read_file_or_dash(path)) for path in files)
+    for warning in log.warnings:
+        warn(warning)
     comparisons = side_by_side(log.measurements)
     if as_json:
         print_json({**asdict(log), "comparisons": comparisons})
@@ -40,13 +41,6 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
     for comparison in comparisons:
         _print_comparison(comparison)
     _print_unread(log)
-
-
-def _text_of(path: Path) -> str:
-    try:
-        return text_of(read_file_or_dash(path), path, MAX_LOG_CHARACTERS)
-    except InputError as error:
-        raise error.in_file(str(path)) from None
 
 
 def _print_comparison(comparison: Comparison) -> None:

@@ -10,9 +10,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from allocator.baselines import baseline_first
 from allocator.errors import InputError, Problem
 from allocator.profiling.costs import matched_share, mismatch, scales
-from allocator.profiling.flame import Side, Window
+from allocator.profiling.flame import Flame, Side, View, Window
+from allocator.profiling.names import name_matches
 from explorer.api.deletion import DeletionMixin
 from explorer.api.parameters import validated
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin
@@ -20,9 +22,10 @@ from explorer.api.uploads import uploaded_files
 from explorer.profiles import replies, serializers, tables
 from explorer.profiles.models import LIGHT_PROFILES, Profile
 from explorer.profiles.opened import Opened, changes, look, open_profile, opened
-from explorer.profiles.store import save_uploads
+from explorer.profiles.store import main_profiles, save_uploads
 
 BREADTHS = {"both": (1, 1), "before": (1, 0), "after": (0, 1)}
+MOST_MATCHES = 500
 
 
 class ProfileFilter(filters.FilterSet):  # type: ignore[misc]
@@ -57,6 +60,7 @@ class ProfileViewSet(
         """Upload folded stacks, `perf script`, `perf report --stdio` or speedscope JSON."""
         saved = save_uploads(uploaded_files(request))
         reply = {"id": saved[0].pk, "url": saved[0].get_absolute_url(), "profiles": saved[:200]}
+        reply["difference"] = difference_url(main_profiles(saved))
         return Response(serializers.UploadedProfiles(reply).data, status=201)
 
     def sides(self, query: dict[str, Any]) -> list[Opened]:
@@ -70,27 +74,28 @@ class ProfileViewSet(
         """The widest frames in a window of the flamegraph, or of a differential one."""
         query = validated(serializers.FlameQuery, request.query_params)
         profiles = self.sides(query)
-        stacks = [profile.stacks for profile in profiles]
-        if len(stacks) == 1:
-            sides = [Side(stacks[0], stacks[0].scale)]
-        else:
-            worth = scales(stacks[0], stacks[1], query["normalise"])
-            sides = list(map(Side, stacks, worth, BREADTHS[query["width"]]))
-        focus = name_of(query["function"], profiles) if query["view"].startswith("call") else ""
         window = Window(query["left"], query["right"], query["top"], query["bottom"])
-        sight = look(sides, query["view"], focus or "", window, replies.MAX_FRAMES)
+        sight = look(*flame_of(query, profiles), window, replies.MAX_FRAMES)
         return Response(replies.flame_reply(sight, profiles))
 
-    @extend_schema(parameters=[serializers.SearchQuery], responses=dict)
+    @extend_schema(parameters=[serializers.MatchesQuery], responses=dict)
     @action(detail=True)
     def matches(self, request: Request, pk: str) -> Response:
         """How many functions have `search` in their name, and the share of stacks with one."""
-        query = validated(serializers.SearchQuery, request.query_params)
-        wanted = query["search"].lower()
-        stacks = [profile.stacks for profile in self.sides(query)]
-        found = {name for each in stacks for name in each.names[1:] if wanted in name.lower()}
+        query = validated(serializers.MatchesQuery, request.query_params)
+        profiles, wanted = self.sides(query), query["search"].lower()
+        stacks = [profile.stacks for profile in profiles]
+        found = {name for each in stacks for name in each.names[1:] if name_matches(name, wanted)}
         shares = [matched_share(each, found.__contains__) for each in stacks]
-        return Response({"functions": len(found), "shares": shares})
+        places = []
+        if query["places"]:
+            flame = Flame(*flame_of(query, profiles))
+            whole = flame.root.width or 1
+            places = [
+                {"row": frame.depth, "start": frame.start / whole, "width": frame.width / whole}
+                for frame in flame.find(found, MOST_MATCHES)
+            ]
+        return Response({"functions": len(found), "shares": shares, "places": places})
 
     @extend_schema(
         parameters=[serializers.TableQuery, *TABLE_PARAMETERS],
@@ -120,11 +125,14 @@ class ProfileViewSet(
     @extend_schema(parameters=[serializers.GraphQuery], responses=dict)
     @action(detail=True)
     def graph(self, request: Request, pk: str) -> Response:
-        """The call graph, pruned and laid out: from cProfile if counted, else from the stacks."""
+        """The call graph, pruned and laid out: the stacks' costs, with cProfile's counts if any."""
         query = validated(serializers.GraphQuery, request.query_params)
         profile = opened(self.get_object())
         focus, keep = (profile.names.get(query[name]) for name in ("focus", "keep"))
-        return Response(replies.graph_reply(profile, query["threshold"], focus, keep))
+        own_times = query["times"] == "cprofile" and profile.profile.counted
+        whole = profile.counted_graph if own_times else profile.graph
+        pruned = whole.pruned(query["threshold"], focus, keep)
+        return Response(replies.graph_reply(profile, whole, pruned))
 
     @extend_schema(parameters=[serializers.DiffQuery], responses=dict)
     @action(detail=True)
@@ -136,6 +144,25 @@ class ProfileViewSet(
         before, after = (self.get_serializer(each.profile).data for each in profiles)
         reason = mismatch(profiles[0].stacks, profiles[1].stacks)
         return Response({"before": before, "after": after, "mismatch": reason})
+
+
+def difference_url(profiles: list[Profile]) -> str | None:
+    if len(profiles) != 2:
+        return None
+    before, after = baseline_first(profiles, key=str)
+    return f"/profiles/diff/?before={before.pk}&after={after.pk}"
+
+
+def flame_of(query: dict[str, Any], profiles: list[Opened]) -> tuple[list[Side], View, str]:
+    """The arguments of the `Flame` that a query asks for."""
+    stacks = [profile.stacks for profile in profiles]
+    if len(stacks) == 1:
+        sides = [Side(stacks[0], stacks[0].scale)]
+    else:
+        worth = scales(stacks[0], stacks[1], query["normalise"])
+        sides = list(map(Side, stacks, worth, BREADTHS[query["width"]]))
+    focus = name_of(query["function"], profiles) if query["view"].startswith("call") else ""
+    return sides, query["view"], focus or ""
 
 
 def name_of(key: str, profiles: list[Opened]) -> str | None:

@@ -46,7 +46,7 @@ def download(request: Request, pk: int, kind: str) -> StreamingHttpResponse:
         raise Http404(f"A profile downloads as {', '.join(CONTENT_TYPES)}.")
     if not profile.profile.counted:
         raise Conflict("A .pstats file needs call counts, which only the profile of a run has.")
-    return _file(profile, kind, [to_pstats(profile.graph)])
+    return _file(profile, kind, [to_pstats(profile.counted_graph)])
 
 
 def _file(profile: Opened, kind: str, pieces: Iterable[bytes]) -> StreamingHttpResponse:

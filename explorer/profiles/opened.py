@@ -29,13 +29,19 @@ class Opened:
 
     @cached_property
     def graph(self) -> CallGraph:
-        return load_calls(self.profile) if self.profile.counted else graph_of(self.stacks)
+        """With the same costs as the flamegraph and the table."""
+        return graph_of(self.stacks).with_counts(self.counted_graph)
+
+    @cached_property
+    def counted_graph(self) -> CallGraph:
+        """What cProfile saw, with its own times. Empty for an uploaded profile."""
+        return load_calls(self.profile) if self.profile.counted else CallGraph()
 
     @cached_property
     def costs(self) -> dict[str, FunctionCost]:
         """By the samples, dearest first, and then the functions that only cProfile saw."""
         costs = {cost.name: cost for cost in function_costs(self.stacks)}
-        for name in self.graph.functions if self.profile.counted else ():
+        for name in self.counted_graph.functions:
             costs.setdefault(name, FunctionCost(name, 0.0, 0.0))
         return costs
 
@@ -44,8 +50,7 @@ class Opened:
         return {key_of(name): name for name in self.costs}
 
     def counted(self, name: str) -> Calls | None:
-        """What cProfile saw of a function."""
-        return self.graph.functions.get(name) if self.profile.counted else None
+        return self.counted_graph.functions.get(name)
 
     def package(self, name: str) -> str:
         return package_of(name) or self.stacks.modules.get(name, "")

@@ -6,9 +6,10 @@ from typing import Any
 
 import orjson
 
-from allocator.profiling.callgraph import Calls
+from allocator.profiling.callgraph import CallGraph, Calls
 from allocator.profiling.flame import Frame, Sight
 from allocator.profiling.layout import lay_out
+from allocator.profiling.names import short_name
 from explorer.profiles.opened import Opened, key_of
 from explorer.profiles.source import source_of
 
@@ -24,6 +25,15 @@ Reply = dict[str, Any]
 
 def clip(text: str, length: int = NAME_LENGTH) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def naming(name: str, length: int = NAME_LENGTH) -> Reply:
+    """A function's key, its full name and its label."""
+    return {
+        "key": key_of(name),
+        "name": clip(name, length),
+        "short": clip(short_name(name), length),
+    }
 
 
 def flame_reply(sight: Sight, profiles: Sequence[Opened]) -> Reply:
@@ -50,7 +60,12 @@ def _flame_reply(
         "rows": max(deepest, sight.rows) if sight.deeper else sight.rows,
         "whole": sight.whole and len(frames) == len(sight.frames),
         "functions": [
-            [key_of(name), clip(name, length), clip(profiles[-1].package(name), PACKAGE_LENGTH)]
+            [
+                key_of(name),
+                clip(name, length),
+                clip(profiles[-1].package(name), PACKAGE_LENGTH),
+                clip(short_name(name), length),
+            ]
             for name in names
         ],
         # Row, function, start, width, the width of what is below it, then total and self by side.
@@ -72,9 +87,10 @@ def _short(value: float) -> float:
     return value if value.is_integer() else float(f"{value:.5g}")
 
 
-def graph_reply(profile: Opened, threshold: float, focus: str | None, keep: str | None) -> Reply:
-    graph = profile.graph.pruned(threshold, focus, keep)
+def graph_reply(profile: Opened, whole: CallGraph, graph: CallGraph) -> Reply:
+    """`graph` is what pruning left of `whole`."""
     layout = lay_out(graph)
+    total = profile.stacks.total if whole is profile.graph else whole.total
 
     def node(name: str, calls: Calls) -> Reply:
         package = clip(profile.package(name), PACKAGE_LENGTH)
@@ -86,8 +102,8 @@ def graph_reply(profile: Opened, threshold: float, focus: str | None, keep: str 
         return _figures(calls) | ends | {"bends": bends}
 
     return {
-        "total": profile.graph.total,
-        "functions": len(profile.graph.functions),
+        "total": total,
+        "functions": len(whole.functions),
         "nodes": [node(name, calls) for name, calls in graph.functions.items()],
         "edges": [edge(*ends, calls) for ends, calls in graph.edges.items()],
     }
@@ -103,14 +119,13 @@ def _figures(calls: Calls) -> Reply:
 
 
 def _calls(name: str, calls: Calls) -> Reply:
-    return {"key": key_of(name), "name": clip(name)} | _figures(calls)
+    return naming(name) | _figures(calls)
 
 
 def function_reply(profile: Opened, name: str) -> Reply:
     cost, counted = profile.costs[name], profile.counted(name)
     return {
-        "key": key_of(name),
-        "name": clip(name, 10_000),
+        **naming(name, 10_000),
         "package": clip(profile.package(name)),
         "self": cost.own,
         "total": cost.total,

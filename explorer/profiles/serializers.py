@@ -29,6 +29,9 @@ class UploadedProfiles(serializers.Serializer[Any]):
     id = serializers.IntegerField(help_text="Of the main profile of the first file.")
     url = serializers.CharField()
     profiles = ProfileSerializer(many=True)
+    difference = serializers.CharField(
+        allow_null=True, help_text="Of two files, the page that compares them."
+    )
 
 
 class RoundRange(serializers.Serializer[Any]):
@@ -58,10 +61,13 @@ class Fraction(serializers.FloatField):
         return value
 
 
-class FlameQuery(DiffQuery):
+class ViewQuery(DiffQuery):
     view = serializers.ChoiceField(get_args(View), default="top-down")
     function = serializers.CharField(default="", help_text="Key of whose callers or callees.")
     width = serializers.ChoiceField(["both", "before", "after"], default="both")
+
+
+class FlameQuery(ViewQuery):
     left = Fraction(default=0.0)
     right = Fraction(default=1.0)
     top = serializers.IntegerField(min_value=0, default=0)
@@ -70,6 +76,10 @@ class FlameQuery(DiffQuery):
 
 class SearchQuery(DiffQuery):
     search = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
+
+
+class MatchesQuery(SearchQuery, ViewQuery):
+    places = serializers.BooleanField(default=False, help_text="Also give the widest matches.")
 
 
 class TableQuery(SearchQuery):
@@ -81,3 +91,6 @@ class GraphQuery(serializers.Serializer[Any]):
     threshold = Fraction(default=0.02, help_text="Leave out functions below this share.")
     focus = serializers.CharField(default="", help_text="Key: only its callers and callees.")
     keep = serializers.CharField(default="", help_text="Key: there whatever it costs.")
+    times = serializers.ChoiceField(
+        ["sampled", "cprofile"], default="sampled", help_text="Those of the stacks, or cProfile's."
+    )

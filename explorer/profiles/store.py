@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable
 from dataclasses import astuple
+from itertools import groupby
 from typing import Any
 from uuid import uuid4
 
@@ -12,8 +13,6 @@ from allocator.profiling.callgraph import Calls
 from explorer.database.packing import storable
 from explorer.profiles.models import LIGHT_PROFILES, Profile
 from explorer.runs.models import Run
-
-__all__ = ["load_calls", "load_stacks", "run_profile", "save_profile", "save_uploads"]
 
 MAX_SAMPLES = 2**63 - 1
 
@@ -60,6 +59,11 @@ def save_uploads(files: Iterable[tuple[str, bytes]]) -> list[Profile]:
         except InputError as error:
             raise error.in_file(filename) from None
     return Profile.objects.bulk_create(rows)
+
+
+def main_profiles(saved: list[Profile]) -> list[Profile]:
+    """The first of each file."""
+    return [next(profiles) for _, profiles in groupby(saved, key=lambda profile: profile.batch)]
 
 
 def run_profile(run: Run, first: int | None = None, last: int | None = None) -> Profile | None:

@@ -9,13 +9,14 @@ from rest_framework.response import Response
 
 from allocator.errors import InputError, Problem
 from allocator.profiling import Change, FunctionCost
+from allocator.profiling.names import name_matches
 from explorer.api.paging import Pages
 from explorer.api.tables import csv_response, wants_csv
-from explorer.profiles.opened import Opened, key_of
-from explorer.profiles.replies import NAME_LENGTH, PACKAGE_LENGTH, clip
+from explorer.profiles.opened import Opened
+from explorer.profiles.replies import NAME_LENGTH, PACKAGE_LENGTH, clip, naming
 
 Columns = Mapping[str, Callable[[Any], Any]]
-NAME_CHARACTERS_A_PAGE = 100_000
+NAME_CHARACTERS_A_PAGE = 60_000
 
 
 def cost_columns(profile: Opened) -> Columns:
@@ -48,7 +49,7 @@ def function_table(
 ) -> HttpResponse:
     """Only the rows of one page are turned into their columns."""
     wanted = query["search"].strip().lower()
-    found = [row for row in rows if wanted in row.name.lower()] if wanted else list(rows)
+    found = [row for row in rows if name_matches(row.name, wanted)] if wanted else list(rows)
     _sort(found, columns, query["ordering"])
     if query["locate"]:
         places = (index for index, row in enumerate(found) if row.name == located)
@@ -58,10 +59,7 @@ def function_table(
     pages = Pages()
     page: list[Any] = pages.paginate_queryset(found, request) or []
     length = min(NAME_LENGTH, NAME_CHARACTERS_A_PAGE // (len(page) or 1))
-    shown = [
-        _cells(row, columns) | {"key": key_of(row.name), "name": clip(row.name, length)}
-        for row in page
-    ]
+    shown = [_cells(row, columns) | naming(row.name, length) for row in page]
     return pages.get_paginated_response(shown)
 
 

@@ -45,6 +45,16 @@ def test_a_run_is_judged_against_the_last_of_its_size(api, timed):
     assert get(api, "benchmarks/")["results"][0]["latest"]["id"] == last["id"]
 
 
+def test_deleting_a_run_leaves_no_verdict_against_it(api, timed):
+    first, second, third = timed(), timed(), timed()
+
+    api.delete(f"/api/v1/benchmark-runs/{second['id']}/")
+    assert get(api, f"benchmark-runs/{third['id']}/")["summary"]["previous"] == first["id"]
+
+    api.delete(f"/api/v1/benchmark-runs/{first['id']}/")
+    assert not {"previous", "change"} & get(api, f"benchmark-runs/{third['id']}/")["summary"].keys()
+
+
 def test_two_set_ups_take_turns(timed):
     findings = timed(versus={"engine": "literal"})["findings"]
 
@@ -58,6 +68,8 @@ def test_a_growth_run_has_a_curve(timed):
 
     assert run["findings"]["growth"]["sizes"] == [1, 2, 4, 8]
     assert run["summary"]["axis"] == "agents"
+    rounds = next(c for c in run["findings"]["growth"]["curves"] if c["name"] == "rounds")
+    assert rounds["seconds"][-1] == run["summary"]["median"]
 
 
 def test_only_finished_runs_of_one_benchmark_can_be_compared(api, timed):
@@ -114,6 +126,7 @@ def test_a_case_run_keeps_its_curves_and_its_profiles_go_with_it(
 
     (outcome,) = get(api, path)["findings"]["outcomes"]
     assert [curve["part"] for curve in outcome["curves"]] == ["slow", "fast", "engine"]
-    assert Profile.objects.count() == 2
+    timed = [curve["seconds"][-1] for curve in outcome["curves"][:2]]
+    assert [each.total for each in Profile.objects.order_by("pk")] == pytest.approx(timed)
     api.delete(f"/api/v1/{path}")
     assert not Profile.objects.exists()

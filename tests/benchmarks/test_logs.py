@@ -268,7 +268,7 @@ def test_before_is_the_baseline_even_when_it_comes_second():
 
 
 def test_files_of_one_series_each_are_compared_by_name():
-    log = read_logs([("old.txt", "Added 5 agents in 4ms"), ("new.txt", "Added 5 agents in 1ms")])
+    log = read_logs([("old.txt", b"Added 5 agents in 4ms"), ("new.txt", b"Added 5 agents in 1ms")])
 
     (comparison,) = side_by_side(log.measurements)
 
@@ -277,7 +277,7 @@ def test_files_of_one_series_each_are_compared_by_name():
 
 def test_a_file_without_timings_is_named_among_several():
     with pytest.raises(InputError, match=r"new\.txt: There are no timings"):
-        read_logs([("old.txt", "Added 5 agents in 4ms"), ("new.txt", "Segmentation fault")])
+        read_logs([("old.txt", b"Added 5 agents in 4ms"), ("new.txt", b"Segmentation fault")])
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,12 @@
 import csv
 import io
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+
+from explorer.benchmarks.models import BenchmarkLog, BenchmarkRun
 
 LOG = (
     "=Before:\nround 0 allocate() took 4ms to make 5 offers\nAfter:\nround 0 allocate() took 1ms\n"
@@ -67,3 +71,40 @@ def test_a_long_chart_keeps_the_quickest_round_of_a_series_with_gaps(api):
     chart = chart_of(api, f"Before:\n{before}After:\n{after}")
 
     assert [0.005, 0.001] in [row["seconds"] for row in chart]
+
+
+def test_any_series_can_be_the_one_that_others_are_compared_with(api):
+    path = import_log(api, LOG)
+
+    swapped = api.get(f"{path}comparison/", {"baseline": "After"}).json()
+
+    assert swapped["findings"] == ["“=Before” is slower than “After” in 1 of 1 round (4.00×)."]
+    assert api.get(f"{path}rows/", {"baseline": "After"}).json()["results"][0]["ratio"] == {
+        "=Before": 4
+    }
+
+
+@pytest.mark.parametrize("route", ["benchmark-logs/", "uploads/"])
+def test_a_log_keeps_the_warning_about_its_encoding(api, route):
+    file = SimpleUploadedFile("a.txt", f"José:\n{LOG}".encode("cp1252"))
+    api.post(f"/api/v1/{route}", {"file": file}, format="multipart")
+
+    (log,) = api.get("/api/v1/benchmark-logs/").json()["results"]
+
+    assert "read as Windows-1252" in log["warnings"][0]
+    assert "read as Windows-1252" in api.get(log["url"]).content.decode()
+
+
+def test_upgrading_pairs_stored_logs_again_and_drops_verdicts_against_nothing(api):
+    upgrade = import_module("explorer.benchmarks.migrations.0002_log_warnings_and_like_with_like")
+    path = import_log(api, LOG)
+    BenchmarkLog.objects.update(comparisons=[], finding="Untrue.")
+    figures = {"benchmark": "scalars", "size": {}, "repeats": 1, "warmups": 0}
+    BenchmarkRun.objects.create(**figures, summary={"median": 1, "previous": 10**6, "change": {}})
+
+    upgrade.pair_logs_again(apps, None)
+    upgrade.drop_verdicts_against_deleted_runs(apps, None)
+
+    assert api.get(f"{path}rows/").json()["results"][0]["ratio"] == {"After": 0.25}
+    assert "is faster" in api.get(path).json()["finding"]
+    assert BenchmarkRun.objects.get().summary == {"median": 1}

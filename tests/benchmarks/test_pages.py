@@ -34,6 +34,23 @@ def test_a_pasted_log_is_shown_side_by_side(page, console_errors):
     expect(page.locator(".legendtext").last).to_have_text(SERIES)
     assert serious_violations(page) == []
 
+    page.get_by_role("button", name="Swap sides").click()
+    expect(page.get_by_role("row", name="round 1")).to_contain_text("0.33×")
+
+
+def test_run_beside_a_small_run_has_its_size_and_the_comparison_has_its_figure(page, server):
+    small = {"benchmark": "resource-labels", "size": {"agents": 3, "frameworks": 2}, "repeats": 2}
+    first = server.post("benchmark-runs/", small)
+    page.goto(first["url"])
+    figure = page.locator(".answer strong").first.inner_text()
+
+    page.goto("/benchmarks/")
+    page.get_by_role("button", name="Run resource-labels").click()
+    expect(page.locator(".answer")).to_contain_text("With 3 agents, 2 frameworks")
+    page.get_by_role("link", name="the run before").click()
+
+    expect(page.get_by_role("row", name="rounds").locator("td").nth(1)).to_have_text(figure)
+
 
 def test_two_runs_make_a_history_and_a_verdict(page, server):
     small = {"size": {"agents": 20, "frameworks": 40}, "repeats": 2, "warmups": 0}

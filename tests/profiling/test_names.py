@@ -1,6 +1,6 @@
 import pytest
 
-from allocator.profiling.names import package_of
+from allocator.profiling.names import name_matches, package_of, short_name
 
 
 @pytest.mark.parametrize(
@@ -16,3 +16,19 @@ from allocator.profiling.names import package_of
 )
 def test_a_frames_package_comes_from_its_name(name, package):
     assert package_of(name) == package
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("Sorter.order (allocator/engine/sorter.py)", "Sorter.order"),
+        ("org/mozilla/javascript/ScriptableObject:.createSlot_[j]", "ScriptableObject.createSlot"),
+        ("Option<int> mesos::Set<a::B>::get<int>(std::string const&) const", "mesos::Set::get"),
+        ("m::(anonymous namespace)::R::operator()(int) const", "m::R::operator()"),
+        ("<method 'append' of 'list' objects>", "list.append"),
+        ("<built-in method builtins.len>", "len"),
+    ],
+)
+def test_a_function_is_found_by_the_label_that_it_is_shown_with(name, label):
+    assert short_name(name) == label
+    assert name_matches(name, label.lower())

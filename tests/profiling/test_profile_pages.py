@@ -157,3 +157,37 @@ def test_the_tab_profiles_a_round_and_shows_our_source(page, server):
     expect(page.locator(".profile-remarks")).to_contain_text("sampled in a separate pass")
     page.locator(".call-node", has_text="Simulation.allocate").first.click()
     expect(page.get_by_role("region", name="Source")).to_contain_text("def allocate(self)")
+
+
+def test_a_match_too_narrow_to_see_is_found_by_its_label_and_stepped_to(page):
+    drop(page, "main;wide 9999999\nmain;narrow;org/js/Slots:.create_[j] 1")
+
+    page.get_by_label("Search frames").fill("Slots.create")
+    page.get_by_role("button", name="Next match").click()
+
+    expect(page.locator(".flame-tooltip strong")).to_have_text("org/js/Slots:.create_[j]")
+
+
+@pytest.mark.parametrize("rounds", ["", "&from=1&to=1"], ids=["a run", "a round"])
+def test_the_call_graph_the_table_and_the_flamegraph_give_the_same_figures(page, server, rounds):
+    run = server.post("examples/drf-basics/run/", {})
+    server.wait(run["id"])
+    page.goto(f"/runs/{run['id']}/?tab=profile&prune=0.001{rounds}")
+    rows = page.locator(".function-table tbody tr.selectable")
+    page.get_by_role("button", name="Callees", exact=True).click()
+
+    for place in range(3):
+        name = rows.nth(place).locator(".mono").inner_text()
+        rows.nth(place).click()
+        own, total = rows.nth(place).locator(".amount").all_text_contents()
+        share = rows.nth(place).locator(".share").last.text_content()
+        box = page.locator(".call-node[aria-pressed=true] .figure")
+        expect(box).to_contain_text([f"total {total} · {share}", f"self {own}"])
+        expect(page.locator(".function-panel dd")).to_contain_text([own, total])
+        expect(page.locator(".flame")).to_have_attribute("data-root", name)
+        canvas(page).hover(**spot(page, 0.5, 0))
+        figures = page.locator(".flame-tooltip tr")
+        expect(figures).to_contain_text([f"Total{total}{share}", f"Self{own}"])
+
+    page.get_by_role("combobox", name="Times").select_option("cprofile")
+    expect(page.get_by_text("These are cProfile's own times")).to_be_visible()

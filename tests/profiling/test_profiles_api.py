@@ -4,7 +4,8 @@ import marshal
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from allocator.profiling import Stacks, read_profiles
+from allocator.profiling import CallGraph, Stacks, read_profiles
+from allocator.profiling.callgraph import Calls
 from explorer.profiles.models import Profile
 from explorer.profiles.opened import key_of
 from explorer.profiles.store import save_profile
@@ -100,6 +101,48 @@ def test_a_runs_profile_downloads_in_every_format_and_pstats_cannot_come_back(
     assert b"Simulation.allocate" in files["svg"]
     assert "Simulation.allocate" in {name for _, _, name in marshal.loads(files["pstats"])}
     assert "unsafe to load" in upload(api, files["pstats"]).json()["error"]["message"]
+
+
+def test_the_call_graph_has_the_samples_times_unless_cprofiles_are_chosen(api):
+    stacks = Stacks("CPU time", "seconds", 0.001, 252, "sampled")
+    stacks.add(["main", "search"], 252)
+    functions = {
+        "main": Calls(1, 0, 0, 5.7),
+        "search": Calls(90, 0, 5, 5.7),
+        "len": Calls(7, 0, 0.7),
+    }
+    edges = {("main", "search"): functions["search"], ("search", "len"): functions["len"]}
+    path = f"/api/v1/profiles/{save_profile(stacks, 'run', CallGraph(functions, edges)).pk}/"
+
+    def search(**query):
+        graph = api.get(f"{path}graph/", query).json()
+        (node,) = (node for node in graph["nodes"] if node["name"] == "search")
+        return node["total"], graph["edges"][0]["total"], graph["total"], node["calls"]
+
+    assert search() == (0.252, 0.252, 0.252, 90)
+    assert search(times="cprofile") == (5.7, 5.7, 5.7, 90)
+    panel = api.get(f"{path}functions/{key_of('search')}/").json()["function"]
+    assert [panel[side]["dearest"][0]["total"] for side in ("callers", "callees")] == [0.252, 0]
+
+
+@pytest.mark.parametrize(("names", "order"), [(["after", "before"], -1), (["same", "same"], 1)])
+def test_two_uploads_are_compared_in_the_order_that_their_names_tell(api, names, order):
+    files = [SimpleUploadedFile(f"{name}.folded", b"a;b 1") for name in names]
+
+    reply = api.post("/api/v1/profiles/", {"file": files}, format="multipart").json()
+
+    before, after = [profile["id"] for profile in reply["profiles"]][::order]
+    assert reply["difference"] == f"/profiles/diff/?before={before}&after={after}"
+
+
+@pytest.mark.parametrize("view", ["top-down", "bottom-up"])
+def test_a_search_gives_the_place_of_a_match_however_narrow(api, view):
+    path = stored(api, b"main;wide 999999\nmain;org/js/Slots:.create_[j];leaf 1")
+
+    found = api.get(f"{path}matches/", {"search": "Slots.create", "places": True, "view": view})
+
+    assert found.json()["places"] == [{"row": 2, "start": 0.999999, "width": 1e-6}]
+    assert api.get(f"{path}functions/", {"search": "Slots.create"}).json()["count"] == 1
 
 
 def test_each_event_of_an_upload_is_its_own_profile(api):

@@ -64,6 +64,7 @@ class Findings:
     cause: str
     largest_change: str
     share_of_change: float
+    profiles_match_timings: bool = True  # stored findings without it have the sampler's totals
 
 
 def run_study(study: Study, progress: Progress | None = None) -> tuple[Findings, Stacks, Stacks]:
@@ -71,7 +72,7 @@ def run_study(study: Study, progress: Progress | None = None) -> tuple[Findings,
     report = progress or (lambda done, total: None)
     with settled_heap():
         samples, passes = _time_passes(study, report)
-        slow, fast = (profile(study, part) for part in ("slow", "fast"))
+        slow, fast = (_timed_profile(study, part, samples) for part in ("slow", "fast"))
     changes = largest_changes(slow, fast)
     findings = Findings(
         passes=passes,
@@ -83,6 +84,14 @@ def run_study(study: Study, progress: Progress | None = None) -> tuple[Findings,
         share_of_change=_share_of_first(changes),
     )
     return findings, slow, fast
+
+
+def _timed_profile(study: Study, part: str, samples: _Samples) -> Stacks:
+    """The samples give the shares and the timed passes the whole, so that the work has one cost."""
+    experiment, stacks = study.experiments[0], profile(study, part)
+    timed = samples[experiment.title, experiment.variant(part).name, study.headline_size]
+    stacks.scale = median(timed) / (sum(stacks.weights) or 1)
+    return stacks
 
 
 def profile(study: Study, part: str) -> Stacks:

@@ -1,19 +1,18 @@
 """Puts a log's series side by side, with a ratio for each step rather than one for them all."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import groupby
 
+from allocator.baselines import baseline_first
 from allocator.benchmarks.logs.measurements import Measurement
+from allocator.benchmarks.logs.pairing import Step, pair_steps
 from allocator.benchmarks.logs.statements import WHOLE_TEST
+from allocator.scenario.phrases import plural
 
 # A log has one sample of each step, so a smaller difference says nothing.
 TOLERANCE = 0.05
-
-_BASELINE = re.compile(r"before|without|w/o|baseline|old|original|unpatched|master$", re.IGNORECASE)
-_OFFER_COUNT = re.compile(r"(?<=^made )\S+ \S+")
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,15 @@ class Comparison:
     rows: list[Row]
     findings: list[str]
 
+    def against(self, baseline: int) -> "Comparison":
+        """The same steps, with another of the series first."""
+        order = sorted(range(len(self.series)), key=lambda index: index != baseline)
+        rows = []
+        for row in self.rows:
+            seconds, offers = [row.seconds[i] for i in order], [row.offers[i] for i in order]
+            rows.append(replace(row, seconds=seconds, offers=offers, ratios=_ratios(seconds)))
+        return _comparison(self.title, [self.series[index] for index in order], rows)
+
 
 def side_by_side(measurements: Iterable[Measurement]) -> list[Comparison]:
     comparisons: dict[int, dict[str, list[Measurement]]] = defaultdict(lambda: defaultdict(list))
@@ -44,55 +52,41 @@ def side_by_side(measurements: Iterable[Measurement]) -> list[Comparison]:
 
 
 def _compare(series: dict[str, list[Measurement]]) -> Comparison:
-    names = list(series)
-    if len(names) == 2:
-        names.sort(key=lambda name: not _BASELINE.match(name))
-    rows = [_row(cells, len(names)) for cells in _match([series[name] for name in names])]
-    findings = [_finding(rows, index, names) for index in range(1, len(names))]
-    return Comparison(series[names[0]][0].title, names, rows, findings)
+    names = baseline_first(list(series)) if len(series) == 2 else list(series)
+    rows = [_row(step, len(names)) for step in pair_steps([series[name] for name in names])]
+    return _comparison(series[names[0]][0].title, names, rows)
 
 
-def _test_name(measurement: Measurement) -> str:
-    """People shorten `Prefix/Suite.Test/2` from the left."""
-    return measurement.benchmark.rpartition(".")[2]
+def _comparison(title: str, names: list[str], rows: list[Row]) -> Comparison:
+    findings = [_finding(rows, i, names) + _unpaired(rows, i) for i in range(1, len(names))]
+    return Comparison(title, names, rows, findings)
 
 
-_PLACES: tuple[Callable[[Measurement], str], ...] = (
-    _test_name,
-    lambda measurement: measurement.section,
-    # Only the numbers: the wording changed between versions of Mesos.
-    lambda measurement: " ".join(re.findall(r"\d+", measurement.setup)),
-)
-
-
-def _match(series: list[list[Measurement]]) -> list[dict[int, Measurement]]:
-    """Groups the same step of each series. A heading that one series leaves out is ignored."""
-    places = [place for place in _PLACES if all(any(map(place, one)) for one in series)]
-    steps: dict[tuple[object, ...], dict[int, Measurement]] = defaultdict(dict)
-    for index, measurements in enumerate(series):
-        seen: Counter[tuple[str, ...]] = Counter()
-        for measurement in measurements:
-            # How many offers a round made is its result, which may differ between series.
-            step = _OFFER_COUNT.sub("", measurement.label.casefold())
-            step = step.replace("slave", "agent")  # Mesos 1.0 renamed them.
-            key = (*(place(measurement).casefold() for place in places), step)
-            seen[key] += 1
-            steps[*key, seen[key]][index] = measurement
-    return list(steps.values())
-
-
-def _row(cells: dict[int, Measurement], width: int) -> Row:
-    first = next(iter(cells.values()))
-    seconds = [cells[i].seconds if i in cells else None for i in range(width)]
-    baseline = seconds[0]
+def _row(step: Step, width: int) -> Row:
+    first = step[min(step)]
+    seconds = [step[i].seconds if i in step else None for i in range(width)]
     return Row(
-        setting=" · ".join(filter(None, [_test_name(first), first.section, first.setup])),
+        setting=" · ".join(filter(None, [first.test, first.section, first.setup])),
         label=first.label,
         is_round=first.offers is not None or first.label.startswith("round"),
         seconds=seconds,
-        offers=[cells[i].offers if i in cells else None for i in range(width)],
-        ratios=[None if not baseline or time is None else time / baseline for time in seconds],
+        offers=[step[i].offers if i in step else None for i in range(width)],
+        ratios=_ratios(seconds),
     )
+
+
+def _ratios(seconds: list[float | None]) -> list[float | None]:
+    return [None if not seconds[0] or time is None else time / seconds[0] for time in seconds]
+
+
+def _unpaired(rows: list[Row], index: int) -> str:
+    """Says so if some set-ups were compared, and others were run on one side only."""
+    compared = {row.setting for row in rows if row.ratios[index]}
+    timed = {row.setting for row in rows if row.seconds[0] or row.seconds[index]}
+    alone = len(timed - compared)
+    if not (compared and alone):
+        return ""
+    return f" Not compared: {plural(alone, 'set-up')} that only one of them has."
 
 
 def _finding(rows: list[Row], index: int, names: list[str]) -> str:
@@ -102,8 +96,8 @@ def _finding(rows: list[Row], index: int, names: list[str]) -> str:
     ratios = [row.ratios[index] or 1 for row in rounds or paired]
     name, baseline = f"“{names[index]}”", f"“{names[0]}”"
     if not ratios:
-        return f"{name} has no step in common with {baseline}."
-    steps = f"{len(ratios)} {'round' if rounds else 'step'}{'s' if len(ratios) > 1 else ''}"
+        return f"{name} has no step in common with {baseline} at the same set-up."
+    steps = plural(len(ratios), "round" if rounds else "step")
     faster = [1 / ratio for ratio in ratios if ratio < 1 - TOLERANCE]
     slower = [ratio for ratio in ratios if ratio > 1 + TOLERANCE]
     if faster and slower:

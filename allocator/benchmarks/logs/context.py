@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 # A test's name has BENCHMARK in it, unless someone shortened it to `CamelCase/2`.
 _NAME = r"[\w*/.]{0,150}?(?-i:BENCHMARK[_*.]|[a-z][A-Z][A-Za-z]{1,40}/\d)[\w*/.]{0,150}"
-_COUNTS = r"\d+ [a-z]+(?:(?:,| and|, and) \d+ [a-z]+){0,6}"
+COUNT = r"\d{1,12}(?:,\d{3}){0,3}"
+_COUNTS = rf"{COUNT} [a-z]+(?:(?:,| and|, and) {COUNT} [a-z]+){{0,6}}"
 _SETUP = (
-    rf"Using {_COUNTS}"
+    rf"Using {_COUNTS}(?:,? with (?:the )?\w+ sorter)?"
     r"|Agent resources size: \d+ \(\d+ frameworks\)"
-    rf"|(?:Benchmark|(?:Non)?quota run) setup: {_COUNTS}(?:, with \w+ sorter)?"
+    rf"|(?:Benchmark|(?:Non)?quota run) setup: {_COUNTS}(?:,? with (?:the )?\w+ sorter)?"
     r"|Test setup: \d+ agents with a total of \d+ [a-z ]{1,30}\d+ [a-z]+ tasks"
     r"|Test setup: \d+ agents with a total of \d+ frameworks"
     r"|(?:Baseline|Benchmark): launching \d+ \S+ requests(?: with [^:]{1,80}? in background)?"

@@ -1,6 +1,6 @@
 """What is read from a log."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,11 @@ class Measurement:
     written: str
     line: int
 
+    @property
+    def test(self) -> str:
+        """The end of `Prefix/Suite.Test/2`, since people shorten it from the left."""
+        return self.benchmark.rpartition(".")[2]
+
 
 @dataclass(frozen=True, slots=True)
 class Unread:
@@ -34,3 +39,4 @@ class Unread:
 class Log:
     measurements: list[Measurement]
     unread: list[Unread]
+    warnings: list[str] = field(default_factory=list)

@@ -12,6 +12,7 @@ from allocator.benchmarks.logs.outline import Outline
 from allocator.benchmarks.logs.paste import Paste
 from allocator.benchmarks.logs.statements import statement_around
 from allocator.errors import InputError, Problem
+from allocator.files import read_text
 from allocator.formats import Evidence, Purpose, reader
 from allocator.limits import MAX_LOG_CHARACTERS, MAX_LOG_TIMINGS
 
@@ -67,16 +68,21 @@ def _read_plain(text: str) -> Log:
     return Log(outline.measurements, unread)
 
 
-def read_logs(files: Iterable[tuple[str, str]]) -> Log:
-    """Several (name, text) logs as one. Those that hold one series each are compared by name."""
+def read_logs(files: Iterable[tuple[str, bytes]]) -> Log:
+    """Several (name, content) logs as one. Those that hold one series each are compared by name."""
     logs: dict[str, Log] = {}
-    for name, text in files:
+    warnings: list[str] = []
+    room = MAX_LOG_CHARACTERS
+    for name, data in files:
         try:
+            text, about_text = read_text(data, room)
             logs[name if name not in logs else f"{name} ({len(logs) + 1})"] = read_log(text)
         except InputError as error:
             raise error.in_file(name) from None
+        warnings += (f"{name}: {warning}" for warning in about_text)
+        room -= len(text)
     if len(logs) == 1:
-        return next(iter(logs.values()))
+        return replace(next(iter(logs.values())), warnings=warnings)
     measurements: list[Measurement] = []
     last = 1
     for name, log in logs.items():
@@ -88,7 +94,7 @@ def read_logs(files: Iterable[tuple[str, str]]) -> Log:
             measurements += (replace(m, comparison=last + m.comparison) for m in log.measurements)
             last = measurements[-1].comparison
     _check_count(len(measurements))
-    return Log(measurements, [unread for log in logs.values() for unread in log.unread])
+    return Log(measurements, [unread for log in logs.values() for unread in log.unread], warnings)
 
 
 def looks_like_log(text: str) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from allocator.benchmarks.logs.context import CONTEXT, names_a_series
+from allocator.benchmarks.logs.context import CONTEXT, COUNT, names_a_series
 from allocator.benchmarks.logs.durations import DURATION
 from allocator.benchmarks.logs.paste import Paste
 
@@ -46,7 +46,7 @@ class Site(NamedTuple):
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text.replace("<n>", r"\d{1,12}(?:,\d{3}){0,3}"), re.IGNORECASE)
+    return re.compile(text.replace("<n>", COUNT), re.IGNORECASE)
 
 
 def _count(text: str | None) -> int | None:

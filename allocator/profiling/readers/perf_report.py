@@ -132,7 +132,7 @@ class Report:
         return row.shares[self._total_place] if self._total_place < len(row.shares) else 0.0
 
     def _find_scale(self) -> float | None:
-        """The percentage of the whole that a value of 1 in a tree is. None if it is of the parent."""
+        """What percentage of the whole a value of 1 is. None if values are of the parent."""
         if counted := [row for row in self.drawn if row.tree.counted and row.tree.root.taken]:
             # A row's branches come to all of it at most, so the fullest row gives the true scale.
             return min((self.total(row) + 0.005) / row.tree.root.taken for row in counted)

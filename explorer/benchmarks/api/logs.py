@@ -10,14 +10,18 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.errors import InputError
-from allocator.files import read_text
-from allocator.limits import MAX_FILES, MAX_LOG_CHARACTERS
+from allocator.benchmarks.logs import Comparison
 from explorer.api.deletion import DeletionMixin
 from explorer.api.parameters import validated
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response
 from explorer.api.uploads import uploaded_files
-from explorer.benchmarks.logs import chart_rows, outline, store_logs, table_rows
+from explorer.benchmarks.logs import (
+    chart_rows,
+    load_comparison,
+    settings_of,
+    store_logs,
+    table_rows,
+)
 from explorer.benchmarks.models import BenchmarkLog
 
 
@@ -26,7 +30,7 @@ class BenchmarkLogSerializer(serializers.ModelSerializer[BenchmarkLog]):
 
     class Meta:
         model = BenchmarkLog
-        fields = ["id", "url", "name", "created", "timings", "finding"]
+        fields = ["id", "url", "name", "created", "timings", "finding", "warnings"]
 
 
 class NewBenchmarkLogSerializer(serializers.Serializer[Any]):
@@ -39,22 +43,11 @@ class NewBenchmarkLogSerializer(serializers.Serializer[Any]):
 
 class LogViewSerializer(serializers.Serializer[Any]):
     comparison = serializers.IntegerField(default=1, min_value=1)
+    baseline = serializers.CharField(
+        default="", allow_blank=True, trim_whitespace=False, help_text="The series to put first."
+    )
     setting = serializers.CharField(default=None, allow_blank=True, help_text="For the chart.")
     search = serializers.CharField(default="", allow_blank=True, help_text="For the rows.")
-
-
-def _texts(request: Request) -> list[tuple[str, str]]:
-    files = uploaded_files(request)
-    if len(files) > MAX_FILES:
-        raise InputError(f"Send at most {MAX_FILES} files at once.")
-    texts, room = [], MAX_LOG_CHARACTERS
-    for name, data in files:
-        try:
-            texts.append((name, read_text(data, room).text))
-        except InputError as error:
-            raise error.in_file(name) from None
-        room -= len(texts[-1][1])
-    return texts
 
 
 class BenchmarkLogViewSet(
@@ -80,11 +73,10 @@ class BenchmarkLogViewSet(
         """Read a log. Several files of one series each are compared with the first."""
         asked = validated(NewBenchmarkLogSerializer, request.data)
         if "file" in asked:
-            texts = _texts(request)
-            log = store_logs(asked["name"] or ", ".join(name for name, _ in texts), texts)
+            log = store_logs(asked["name"], uploaded_files(request))
         else:
             name = asked["name"] or "Pasted log"
-            log = store_logs(name, [(name, asked["text"])])
+            log = store_logs(name, [(name, asked["text"].encode())])
         return Response(self.get_serializer(log).data, status=201)
 
     @extend_schema(parameters=TABLE_PARAMETERS, responses=dict)
@@ -106,9 +98,10 @@ class BenchmarkLogViewSet(
     def comparison(self, request: Request, pk: str) -> Response:
         """One comparison's series and findings, and the rows to chart for one of its settings."""
         log, comparison, asked = self._view(request)
-        described = outline(comparison)
-        setting = described["settings"][0] if asked["setting"] is None else asked["setting"]
-        chart = {"setting": setting, "chart": chart_rows(comparison, setting)}
+        described = {key: getattr(comparison, key) for key in ("title", "series", "findings")}
+        settings = settings_of(comparison)
+        setting = settings[0] if asked["setting"] is None else asked["setting"]
+        chart = {"settings": settings, "setting": setting, "chart": chart_rows(comparison, setting)}
         return Response(described | chart | {"comparisons": len(log.comparisons)})
 
     @extend_schema(parameters=[LogViewSerializer, *TABLE_PARAMETERS], responses=dict)
@@ -118,8 +111,8 @@ class BenchmarkLogViewSet(
         log, comparison, asked = self._view(request)
         return table_response(request, table_rows(comparison, asked["search"]), log.name)
 
-    def _view(self, request: Request) -> tuple[BenchmarkLog, dict[str, Any], dict[str, Any]]:
+    def _view(self, request: Request) -> tuple[BenchmarkLog, Comparison, dict[str, Any]]:
         log, asked = self.get_object(), validated(LogViewSerializer, request.query_params)
         if asked["comparison"] > len(log.comparisons):
             raise Http404(f"This log has no comparison {asked['comparison']}.")
-        return log, log.comparisons[asked["comparison"] - 1], asked
+        return log, load_comparison(log, asked["comparison"], asked["baseline"]), asked

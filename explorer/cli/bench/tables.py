@@ -66,6 +66,7 @@ def print_comparison(comparison: Comparison, other: str, result: Result) -> None
     for note in comparison.notes:
         say(note)
     columns = ["stage", "before>", "after>", "ratio>", f"{CONFIDENCE:.0%} interval>", "verdict"]
+    say("Before and after are geometric means at one pace, so they differ from each run's medians.")
     print_table(columns, map(_stage_row, comparison.stages))
 
 

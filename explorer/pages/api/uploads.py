@@ -10,14 +10,13 @@ from rest_framework.response import Response
 from typing_extensions import TypedDict
 
 from allocator.errors import InputError, Problem
-from allocator.files import read_text
 from allocator.formats import Purpose, purpose_of
 from explorer.api.schema import Typed
 from explorer.api.uploads import uploaded_files
 from explorer.benchmarks.logs import store_logs
 from explorer.benchmarks.models import BenchmarkLog
 from explorer.profiles.models import Profile
-from explorer.profiles.store import save_uploads
+from explorer.profiles.store import main_profiles, save_uploads
 from explorer.scenarios.api import import_upload
 from explorer.scenarios.models import Scenario
 from explorer.scenarios.serializers import UploadSerializer
@@ -51,8 +50,8 @@ def upload(request: Request) -> Response:
         by_kind[purpose_of(data)].append((name, data))
     store: dict[Purpose, Callable[[Files], Stored]] = {
         Purpose.SCENARIO: lambda files: [import_upload(request, files)[0]],
-        Purpose.PROFILE: store_profiles,
-        Purpose.BENCHMARK_LOG: store_benchmark_logs,
+        Purpose.PROFILE: lambda files: main_profiles(save_uploads(files)),
+        Purpose.BENCHMARK_LOG: lambda files: [store_logs("", files)],
     }
     created: list[CreatedByUpload] = []
     problems: list[Problem] = []
@@ -65,14 +64,3 @@ def upload(request: Request) -> Response:
     if not created:
         raise InputError(*problems)
     return Response({"created": created, "problems": list(map(str, problems))}, status=201)
-
-
-def store_profiles(files: Files) -> list[Profile]:
-    """Only each file's main profile is listed, since its page links to the others."""
-    profiles = save_uploads(files)
-    return sorted({each.batch: each for each in reversed(profiles)}.values(), key=profiles.index)
-
-
-def store_benchmark_logs(files: Files) -> list[BenchmarkLog]:
-    texts = [(name, read_text(data).text) for name, data in files]
-    return [store_logs(", ".join(name for name, _ in files), texts)]

@@ -95,7 +95,11 @@ function outcomeCard(outcome) {
 
 function flamegraph({ findings, slow_profile: before, fast_profile: after }, signal) {
   const [outcome] = findings.outcomes;
-  const sampled = `Sampled stacks of “${outcome.title}” with ${sized(findings.headline_size, outcome.axis)}. `;
+  const sampled = `Sampled stacks of “${outcome.title}” with ${sized(findings.headline_size, outcome.axis)}. ${
+    findings.profiles_match_timings
+      ? "The samples give the shares, and the timings above give the totals."
+      : "Sampling was a pass of its own, so its totals differ from the timings above."
+  } `;
   const share = percent(findings.share_of_change, 0);
   const cause = ["The cause described above is ", functionName(findings.cause)];
   const found =
@@ -166,7 +170,7 @@ async function measured(signal) {
     flamegraph(run, signal),
     h(
       "p.note",
-      `Medians of at least ${findings.passes} interleaved repeats, in CPU time at the machine's median pace. Every implementation gave the same results at every size. Measured ${dateTime(run.finished)} by ${machineText(run)}.`,
+      `Medians of at least ${findings.passes} interleaved repeats, in CPU time at the machine's median pace. A ratio is of all the repeats, so it can differ from the ratio of the medians. Every implementation gave the same results at every size. Measured ${dateTime(run.finished)} by ${machineText(run)}.`,
     ),
   ];
 }

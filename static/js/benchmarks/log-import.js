@@ -5,6 +5,7 @@ import { fill, h } from "../ui/dom.js";
 import { ago } from "../ui/format.js";
 import { errorMessage } from "../ui/states.js";
 import { table } from "../ui/table.js";
+import { url } from "../ui/url.js";
 
 const EXAMPLE = `Before:
 round 0 allocate() took 3.18secs to make 10000 offers
@@ -25,7 +26,7 @@ export function logsCard() {
 
   async function send(body) {
     try {
-      location.assign((await api.post("benchmark-logs/", body)).url);
+      url.open((await api.post("benchmark-logs/", body)).url);
     } catch (error) {
       fill(problems, notice("bad", errorMessage(error))).hidden = false;
     }

@@ -1,6 +1,6 @@
 // An imported Mesos benchmark log: its series side by side, with a ratio for each round.
 import { api, apiUrl } from "../ui/api.js";
-import { answer, button, card, select } from "../ui/controls.js";
+import { answer, button, card, notice, select } from "../ui/controls.js";
 import { deleteAfterAsking } from "../ui/deletion.js";
 import { fill, h, pageData } from "../ui/dom.js";
 import { keepingFocus } from "../ui/focus.js";
@@ -53,7 +53,7 @@ function rowsCard({ series, settings }, comparison, signal) {
   const rows = table({
     label: "Steps",
     source: `${path}rows/`,
-    params: { comparison },
+    params: { comparison, baseline: series[0] },
     columns,
     urlKey: "steps",
     pageSize: 25,
@@ -65,8 +65,14 @@ function rowsCard({ series, settings }, comparison, signal) {
   return card(heading, h(".long-headings", rows.element));
 }
 
-function choices({ comparisons, settings, setting, title }, comparison) {
-  if (comparisons <= 1 && settings.length <= 1 && !setting) return null;
+function baselineChoice(series) {
+  const choose = (baseline) => url.set({ baseline });
+  if (series.length === 2) return button("Swap sides", () => choose(series[1]), "small");
+  return h("label.check.small", "Compare with", select(series.toSorted(), series[0], choose));
+}
+
+function choices({ comparisons, series, settings, setting, title }, comparison) {
+  if (comparisons <= 1 && series.length <= 1 && settings.length <= 1 && !setting) return null;
   const numbered = Array.from({ length: Math.min(comparisons, 500) }, (_, index) => ({
     value: index + 1,
     label: `Comparison ${index + 1} of ${comparisons}`,
@@ -74,11 +80,12 @@ function choices({ comparisons, settings, setting, title }, comparison) {
   const options = settings.map((value) => ({ value, label: value || "No set-up named" }));
   return h(
     ".toolbar.log-choice",
+    series.length > 1 && baselineChoice(series),
     comparisons > 1 &&
       select(
         numbered,
         comparison,
-        (value) => url.set({ comparison: value, setting: null, steps_page: null }),
+        (value) => url.set({ comparison: value, baseline: null, setting: null, steps_page: null }),
         "Comparison",
       ),
     settings.length > 1
@@ -112,8 +119,9 @@ function unreadCard({ count }, signal) {
 
 async function show(signal) {
   const comparison = url.number("comparison", 1);
+  const asked = { comparison, baseline: url.get("baseline"), setting: url.get("setting") };
   const [found, unread] = await Promise.all([
-    api.get(`${path}comparison/`, { comparison, setting: url.get("setting") }, { signal }),
+    api.get(`${path}comparison/`, asked, { signal }),
     api.get(`${path}unread/`, { page_size: 1 }, { signal }),
   ]);
   const compared = found.chart.some((row) => row.ratios.slice(1).some(Boolean));
@@ -122,6 +130,7 @@ async function show(signal) {
       found.findings.join(" ") ||
         "This log holds one series. Put headings such as “Before:” and “After:” above two, and they will be compared.",
     ),
+    pageData().warnings.map((warning) => notice("warn", warning)),
     choices(found, comparison),
     found.chart.length > 0 &&
       (compared ? h(".columns.level", timesCard(found), ratiosCard(found)) : timesCard(found)),
@@ -143,7 +152,7 @@ fill(
     "quiet",
   ),
 );
-url.watch(["comparison", "setting"], () =>
+url.watch(["comparison", "baseline", "setting"], () =>
   keepingFocus(view, () => load(view, show, { keep: true })),
 );
 load(view, show);

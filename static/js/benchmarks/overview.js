@@ -48,6 +48,10 @@ function flattened(benchmark) {
   };
 }
 
+/** At the size and with the engine that the row shows, since only like runs get a verdict. */
+const runAgain = ({ name, latest }) =>
+  startRun({ benchmark: name, size: latest?.size, engine: latest?.engine });
+
 const COLUMNS = [
   {
     key: "name",
@@ -83,7 +87,7 @@ const COLUMNS = [
     numeric: true,
     format: (_, row) =>
       Object.assign(
-        button("Run", () => startRun({ benchmark: row.name }), "small"),
+        button("Run", () => runAgain(row), "small"),
         { ariaLabel: `Run ${row.name}` },
       ),
   },

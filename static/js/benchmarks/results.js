@@ -100,10 +100,17 @@ export function verdictAnswer(comparison, baseline) {
 export function verdictCards({ comparison, baseline, result }) {
   const engines = [baseline, result].map(({ engine }) => `${capitalised(engine)} engine`);
   const [before, after] = engines[0] === engines[1] ? ["Before", "After"] : engines;
-  const note = comparison.interleaved
+  const rule = comparison.interleaved
     ? "The repeats took turns and are compared in pairs. A change counts if its interval excludes 1 and it is over 5%."
     : "These ran at different times. A change counts if its interval excludes 1 and it is over 15%.";
-  const stages = plainTable("Verdicts", comparison.stages, [
+  const note = `Times are medians, as on a run's own page. A ratio is of all the repeats, brought to one pace of the machine, so it can differ from the ratio of the medians. ${rule}`;
+  const median = (side, stage) => side.stages.find(({ name }) => name === stage).median;
+  const rows = comparison.stages.map((row) => ({
+    ...row,
+    before: median(baseline, row.stage),
+    after: median(result, row.stage),
+  }));
+  const stages = plainTable("Verdicts", rows, [
     { key: "stage", title: "Stage" },
     time("before", before),
     time("after", after),
@@ -151,7 +158,11 @@ export function growthCard(growth, heading = {}) {
     time("largest", `At ${number(growth.sizes.at(-1))}`),
     { key: "exponent", title: "Exponent", numeric: true, format: exponent },
   ]);
-  const note = ["Both axes are logarithmic, so a line's slope is its ", exponentTerm(), "."];
+  const note = [
+    "Both axes are logarithmic, so a line's slope is its ",
+    exponentTerm(),
+    ". The smaller sizes are brought to the pace that the machine kept for the largest.",
+  ];
   return card(
     { title: `Growth with ${growing(growth)}`, note, ...heading },
     h(".columns.wide-left", h("div", curveChart({ label, ...growth })), exponents),

@@ -5,10 +5,11 @@ import { h } from "../ui/dom.js";
 import { actionForm } from "../ui/form.js";
 import { term } from "../ui/terms.js";
 import { capitalised } from "../ui/text.js";
+import { url } from "../ui/url.js";
 import { parts } from "./wording.js";
 
 export async function startRun(request) {
-  location.assign((await api.post("benchmark-runs/", request)).url);
+  url.open((await api.post("benchmark-runs/", request)).url);
 }
 
 function count(name, value, max) {

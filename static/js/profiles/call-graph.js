@@ -1,6 +1,6 @@
 // The call graph card: pruning, focus, zoom, and the selection that it shares.
 import { api } from "../ui/api.js";
-import { button, card, select } from "../ui/controls.js";
+import { button, card, notice, select } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { downloadButton, downloadJson } from "../ui/download.js";
 import { keepingFocus } from "../ui/focus.js";
@@ -8,15 +8,20 @@ import { number, percent, plural } from "../ui/format.js";
 import { emptyState, load } from "../ui/states.js";
 import { onDrag } from "./dragging.js";
 import { drawGraph } from "./graph-drawing.js";
-import { shortName } from "./names.js";
 
 const THRESHOLDS = ["0.02", "0.2", "0.1", "0.05", "0.01", "0.005", "0.001"];
 const SMALLEST_READABLE = 0.8;
 const NOTES = {
-  counted:
-    "From a separate cProfile pass. Counts are exact; times are inflated where calls are many and short.",
+  counted: "Times are the flamegraph's. Calls are counted exactly, in a separate cProfile pass.",
   summed: "Summed from the stacks, so it has costs but no call counts.",
 };
+
+const TIMES = [
+  { value: "sampled", label: "Sampled" },
+  { value: "cprofile", label: "cProfile's own" },
+];
+const OWN_TIMES =
+  "These are cProfile's own times, which differ from the flamegraph's and the table's. Counting slows every call, so they are inflated, most where calls are many and short.";
 
 export function callGraph(profile, state, palette) {
   return new CallGraph(profile, state, palette).element;
@@ -28,15 +33,17 @@ class CallGraph {
     this.pane = h(".call-pane");
     this.dragged = onDrag(this.pane, (dx, dy) => this.pane.scrollBy(-dx, -dy));
     this.pane.addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
-    const note = `${NOTES[profile.counted ? "counted" : "summed"]} Deeper colour is more self cost; dashed arrows are recursion.`;
     this.save = downloadButton("Call graph", () => downloadJson("call graph", this.graph), "JSON");
     this.save.hidden = true;
+    this.caution = notice("warn", OWN_TIMES);
+    this.note = h("span");
     this.element = card(
-      { title: "Call graph", note, actions: this.save },
+      { title: "Call graph", note: this.note, actions: this.save },
       this.buildToolbar(),
+      this.caution,
       this.pane,
     );
-    state.watch(["prune", "focus"], () => this.loadGraph());
+    state.watch(["prune", "focus", "times"], () => this.loadGraph());
     state.watch(["fn"], () =>
       this.nodeOf(state.get("fn")) || !state.get("fn") ? this.showSelection() : this.loadGraph(),
     );
@@ -50,6 +57,7 @@ class CallGraph {
       label: percent(Number(value)),
     }));
     this.threshold = select(options, null, (prune) => state.set({ prune }));
+    this.times = select(TIMES, null, (times) => state.set({ times }));
     this.focusing = h("span.actions");
     this.count = h("span.small.muted");
     const zoom = (text, factor, ariaLabel) =>
@@ -67,6 +75,7 @@ class CallGraph {
     return h(
       ".toolbar",
       h("label.check.small", "Hide functions under", this.threshold),
+      this.profile.counted && h("label.check.small", "Times", this.times),
       this.focusing,
       this.count,
       zooming,
@@ -83,7 +92,12 @@ class CallGraph {
       threshold: state.choice("prune", THRESHOLDS),
       focus: state.get("focus"),
       keep: state.get("fn"),
+      times: profile.counted && state.get("times") === "cprofile" ? "cprofile" : "sampled",
     };
+    this.times.value = params.times;
+    this.caution.hidden = params.times === "sampled";
+    const source = this.caution.hidden ? NOTES[profile.counted ? "counted" : "summed"] : "";
+    this.note.textContent = `${source} Deeper colour is more self cost; dashed arrows are recursion.`;
     this.threshold.value = params.threshold;
     const produce = async (signal) => {
       const graph = (this.graph = await api.get(`profiles/${profile.id}/graph/`, params, {
@@ -119,7 +133,7 @@ class CallGraph {
       part.classList.toggle("chosen", [part.dataset.caller, part.dataset.callee].includes(key));
     }
     const [picked, focused] = [this.nodeOf(key), this.nodeOf(state.get("focus"))];
-    const label = (words, node) => h("span.clip.call-focus", `${words} ${shortName(node.name)}`);
+    const label = (words, node) => h("span.clip.call-focus", `${words} ${node.short}`);
     const buttons = [
       picked &&
         picked !== focused &&

@@ -62,7 +62,7 @@ function summary(largest, unit) {
     change = ["which is new, and takes ", h("strong", amount(largest.self_after))];
   return answer(
     "The largest change is in ",
-    h("strong", nameInSentence(largest.name)),
+    h("strong", nameInSentence(largest)),
     ", ",
     change,
     ".",
@@ -110,10 +110,10 @@ function columns(unit, [labelBefore, labelAfter]) {
   const amount = (value) => cost(value, unit, { bare: true });
   const change = (value) =>
     h(`span.change${value > 0 ? ".grew" : value < 0 ? ".shrank" : ""}`, signed(value, amount));
-  const name = (text, row) =>
+  const name = (_, row) =>
     h(
       "span.function-label",
-      functionLabel(text),
+      functionLabel(row),
       !row.total_after && badge("vanished"),
       !row.total_before && badge("new"),
     );

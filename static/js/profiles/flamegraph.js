@@ -69,9 +69,14 @@ class Flamegraph {
     this.views = segmented(views, this.state.view, (view) => this.showView(view), "View");
     const oninput = (q) => this.state.set({ q }, { replace: Boolean(q && this.state.get("q")) });
     this.searchBox = searchBox({ label: "Search frames", oninput });
-    this.searchBox.addEventListener(
-      "keydown",
-      (event) => event.key === "Enter" && this.nextMatch(),
+    this.searchBox.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter") return;
+      oninput(this.searchBox.value);
+      this.nextMatch();
+    });
+    this.next = Object.assign(
+      button("Next match", () => this.nextMatch(), "small"),
+      { hidden: true },
     );
     this.matches = h("span.flame-matches.small.muted", { role: "status" });
     this.magnification = h("span.small.muted.num");
@@ -88,7 +93,7 @@ class Flamegraph {
       zoom("+", 2, "Zoom in"),
       this.reset,
     );
-    return h(".toolbar", this.views, this.searchBox, this.matches, zooming);
+    return h(".toolbar", this.views, this.searchBox, this.matches, this.next, zooming);
   }
 
   showView(view) {
@@ -114,7 +119,7 @@ class Flamegraph {
       this.frames = frames;
       this.showLegend();
       flame.look.rootSearched = needsFunction(view);
-      flame.element.dataset.view = view;
+      Object.assign(flame.element.dataset, { view, root: frames.overview[0].fn.short });
       flame.show(frames, (frame) => this.fillOf(frame));
       this.loading = false;
       this.restorePlace({ jump: false });
@@ -209,14 +214,15 @@ class Flamegraph {
     const text = state.get("q") ?? "";
     if (document.activeElement !== this.searchBox) this.searchBox.value = text;
     this.flame.draw({ search: text.toLowerCase() });
-    this.matchNumber = 0;
     const produce = async (signal) => {
+      this.next.hidden ||= !text;
       if (!text) return "";
       const found = await api.get(
         `profiles/${subject.id}/matches/`,
         { ...subject.params, search: text },
         { signal },
       );
+      this.next.hidden = !found.functions;
       const shares = found.shares.map((share) => percent(share)).join(" → ");
       return found.functions
         ? [h("strong", shares), ` matched, in ${plural(found.functions, "function")}`]
@@ -226,16 +232,29 @@ class Flamegraph {
     load(this.matches, produce, { signal: state.signal, keep: true });
   }
 
-  nextMatch() {
-    const { search } = this.flame.look;
-    const found = search ? (this.frames?.matching((fn) => fn.lower.includes(search)) ?? []) : [];
-    const frame = found[this.matchNumber++ % found.length];
-    if (!frame) return;
-    const middle = frame.start + frame.width / 2;
-    const half = Math.min(0.5, frame.width * 2);
-    this.flame.moveTo({ left: middle - half, right: middle + half }, { jump: true });
-    this.flame.reveal(frame);
-    this.flame.point(frame);
+  /** Steps through the matches, widest first, zooming in as far as each one needs. */
+  async nextMatch() {
+    const { flame, frames, state } = this;
+    const text = state.get("q");
+    if (!text || !frames) return;
+    try {
+      if (this.found?.frames !== frames || this.found.text !== text)
+        this.found = { frames, text, next: 0, places: frames.places(text, state.signal) };
+      const { found } = this;
+      const places = await found.places;
+      const place = places[found.next++ % places.length];
+      if (!place || found !== this.found) return;
+      const middle = place.start + place.width / 2;
+      const half = Math.min(0.5, place.width * 2);
+      flame.moveTo({ left: middle - half, right: middle + half }, { jump: true });
+      await frames.sharpen(flame.viewport, place.row, state.signal);
+      flame.repaint();
+      flame.reveal(place);
+      flame.point(frames.at(place.row, middle));
+    } catch (error) {
+      this.found = null;
+      reportFailure(error);
+    }
   }
 
   pressKey(key) {

@@ -1,7 +1,6 @@
 // The frames that the browser holds: an overview, and more detail wherever the user has zoomed.
 // Starts and widths are fractions of the whole graph.
 import { api } from "../ui/api.js";
-import { shortName } from "./names.js";
 
 const ROWS_ABOVE = 30;
 const ROWS_BELOW = 90;
@@ -45,14 +44,14 @@ class Frames {
   }
 
   unpack({ functions, frames, totals }) {
-    const known = functions.map(([key, name, packageName]) => {
+    const known = functions.map(([key, name, packageName, short]) => {
       if (!this.functions.has(key)) {
         this.functions.set(key, {
           key,
           name,
           package: packageName,
-          short: shortName(name),
-          lower: name.toLowerCase(),
+          short,
+          lower: `${name}\n${short}`.toLowerCase(),
         });
       }
       return this.functions.get(key);
@@ -69,6 +68,12 @@ class Frames {
       (rows[frame.row] ??= new Map()).set(frame.start, frame);
     }
     this.rows = rows.map((row) => [...row.values()].sort((a, b) => a.start - b.start));
+  }
+
+  /** Where the widest frames that match a search are, whether or not the browser holds them. */
+  async places(search, signal) {
+    const path = this.path.replace(/flame\/$/, "matches/");
+    return (await api.get(path, { ...this.params, search, places: true }, { signal })).places;
   }
 
   row(index) {

@@ -6,7 +6,7 @@ import { keepingFocus } from "../ui/focus.js";
 import { number, plural } from "../ui/format.js";
 import { emptyState, load } from "../ui/states.js";
 import { cost, selfTerm, share, totalTerm } from "./figures.js";
-import { shortName, splitName } from "./names.js";
+import { splitName } from "./names.js";
 
 export function functionPanel(profile, state, hottest) {
   const panel = h("section.card.function-panel", { "aria-label": "Selected function" });
@@ -64,7 +64,7 @@ function neighbours(fn, side, profile, state) {
     const name = h(
       "button.clip.mono",
       { type: "button", title: other.name, onclick: () => state.select(other.key) },
-      shortName(other.name),
+      other.short,
     );
     return h(
       "li",

@@ -3,7 +3,6 @@ import { svg } from "../ui/dom.js";
 import { number, plural } from "../ui/format.js";
 import { shortened } from "../ui/text.js";
 import { cost, share } from "./figures.js";
-import { shortName } from "./names.js";
 
 const BOX = { width: 196, height: 54 };
 const STEP = { x: 216, y: 98 };
@@ -88,7 +87,7 @@ function drawNode(node, whole, { unit, palette, onPick }) {
     props,
     svg("title", `${node.name}\n${summary(node, unit)}`),
     svg("rect", { ...BOX, rx: 7 }),
-    text(0, "name", shortened(shortName(node.name), LETTERS)),
+    text(0, "name", shortened(node.short, LETTERS)),
     text(
       1,
       "figure",
@@ -115,7 +114,7 @@ function drawEdge(edge, byKey, whole, unit) {
   const size = 4 + thickness * 0.7;
   const dataset = { caller: edge.caller, callee: edge.callee };
   const title = () =>
-    svg("title", `${shortName(caller.name)} → ${shortName(callee.name)}\n${summary(edge, unit)}`);
+    svg("title", `${caller.short} → ${callee.short}\n${summary(edge, unit)}`);
   const line = svg(
     route.back ? "g.call-edge.back" : "g.call-edge",
     { dataset },

@@ -44,13 +44,13 @@ export function mountProfile(element, { id, ...options }) {
 
 function summary(profile, [first, ...others]) {
   if (!first?.self) return answer("This ended before a single sample could be taken.");
-  const name = (fn) => h("strong", nameInSentence(fn.name));
+  const name = (fn) => h("strong", nameInSentence(fn));
   const part = (fn) => share(fn.self, profile) ?? cost(fn.self, profile.unit);
   const next = others
     .filter((fn) => fn.self > 0)
     .map((fn, index) => [
       index ? " and " : ", ahead of ",
-      nameInSentence(fn.name),
+      nameInSentence(fn),
       ` (${part(fn)})`,
     ]);
   const whole = profile.unit === "percent" ? "all that was recorded" : extent(profile);
@@ -106,7 +106,7 @@ function columns({ unit, total, counted }) {
     );
   };
   return [
-    { key: "name", title: "Function", format: (name) => functionLabel(name) },
+    { key: "name", title: "Function", format: (_, row) => functionLabel(row) },
     { key: "self", title: "Self", numeric: true, format: withShare },
     { key: "total", title: "Total", numeric: true, format: withShare },
     counted && { key: "calls", title: "Calls", numeric: true, format: (calls) => number(calls) },
