@@ -7,10 +7,11 @@ from typing import Any
 
 import orjson
 
-from allocator.analysis.causes import Cause
+from allocator.analysis.causes import DESCRIPTIONS
 from allocator.analysis.caveats import Caveat, find_caveats, find_notes
 from allocator.analysis.culprits import Culprit, find_culprits
 from allocator.analysis.idle import Idle, idle_capacity, idle_sentence
+from allocator.analysis.judge import Cause
 from allocator.analysis.questions import no_such_framework
 from allocator.analysis.remedies import Remedy, RemedySearch, Unproven
 from allocator.analysis.verdicts import Verdict, find_verdicts
@@ -19,23 +20,6 @@ from allocator.engine import Offer
 from allocator.errors import InputError
 from allocator.scenario import Scenario, edit_scenario, phrases
 from allocator.simulation import Simulation
-
-_BECAUSE = {
-    Cause.NEVER_FITS: "no agent is big enough for {task}",
-    Cause.AGENT_FULL: "running tasks leave no agent room for {task}",
-    Cause.AGENT_UNAVAILABLE: "the agents with room are deactivated",
-    Cause.CONSTRAINTS: "its constraints rule out the agents with room",
-    Cause.GPU_AGENT: "the agents with room have GPUs, and are withheld from it",
-    Cause.REMOTE_REGION: "the agents with room are in another region",
-    Cause.RESERVED: "what is left is reserved to other roles, or hidden from it",
-    Cause.SUPPRESSED: "it is not asking for offers",
-    Cause.HELD_IN_OFFERS: "what it needs is out in offers that nobody has answered",
-    Cause.QUOTA_LIMIT: "a limit on its role cuts every offer too small",
-    Cause.HEADROOM: "the free resources are kept back for other roles' guarantees",
-    Cause.BELOW_MINIMUM: "any offer would be under the minimum size",
-    Cause.FILTERED: "it has refused the agents with room",
-    Cause.OUTRANKED: "others are offered the free resources first",
-}
 
 
 @dataclass(frozen=True)
@@ -167,7 +151,7 @@ def _headline(explanation: Explanation, wait: Wait, launched: int) -> str:
         waited = phrases.duration(wait.time - wait.since)
         state += f" for {waited}" if pending == 1 else f", the oldest for {waited},"
     task = phrases.resources(wait.demand.resources)
-    reason = _BECAUSE[wait.cause].format(task=task)
+    reason = DESCRIPTIONS[wait.cause].because.format(task=task)
     if wait.cause == Cause.AGENT_FULL and wait.scattered:
         reason = f"enough is free for {task}, but on no one agent"
     if not wait.agents:

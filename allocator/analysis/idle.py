@@ -8,8 +8,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from allocator.analysis.causes import CLOSENESS, MEANINGS, Cause, closest_first
-from allocator.analysis.judge import Judge
+from allocator.analysis.causes import DESCRIPTIONS
+from allocator.analysis.judge import CLOSENESS, Cause, Judge, closest_first
 from allocator.engine.agents import Agent
 from allocator.engine.frameworks import Subscription
 from allocator.resources import EMPTY, Kind, Quantities
@@ -166,7 +166,7 @@ def idle_sentence(idle: tuple[Idle, ...]) -> str:
     for resource, group in groupby(idle, attrgetter("resource")):
         parts = list(group)
         main = max(parts, key=attrgetter("amount"))
-        label = SCATTERED if main.scattered else MEANINGS[main.cause][0].lower()
+        label = SCATTERED if main.scattered else DESCRIPTIONS[main.cause].label.lower()
         cause = f"mainly {label}" if len(parts) > 1 else label
         by_cause[cause][resource] = sum(to_thousandths(part.amount) for part in parts)
     clauses = [f"{phrases.amounts(amounts)} ({cause})" for cause, amounts in by_cause.items()]

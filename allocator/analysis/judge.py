@@ -1,9 +1,9 @@
 """The first thing that keeps a task off an agent, found with the allocator's own rules."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
-from allocator.analysis.causes import Cause
 from allocator.engine import rules
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
@@ -14,6 +14,35 @@ from allocator.resources.kinds import SHARED
 from allocator.resources.quantities import covers, total
 from allocator.scenario.amounts import bare
 from allocator.scenario.demand import Demand
+
+
+class Cause(StrEnum):
+    """Why an agent cannot take a task. They are tested in order, so a later is a closer miss."""
+
+    # Not a cause of waiting: it marks idle resources that no waiting task asks for.
+    NO_DEMAND = "no_demand"
+    NEVER_FITS = "never_fits"
+    AGENT_FULL = "agent_full"
+    AGENT_UNAVAILABLE = "agent_unavailable"
+    CONSTRAINTS = "constraints"
+    GPU_AGENT = "gpu_agent"
+    REMOTE_REGION = "remote_region"
+    RESERVED = "reserved"
+    SUPPRESSED = "suppressed"
+    HELD_IN_OFFERS = "held_in_offers"
+    QUOTA_LIMIT = "quota_limit"
+    HEADROOM = "headroom"
+    BELOW_MINIMUM = "below_minimum"
+    FILTERED = "filtered"
+    OUTRANKED = "outranked"
+    OFFERED = "offered"
+
+
+CLOSENESS = {cause: place for place, cause in enumerate(Cause)}
+
+
+def closest_first(causes: Iterable[Cause]) -> list[Cause]:
+    return sorted(set(causes), key=CLOSENESS.__getitem__, reverse=True)
 
 
 class Obstacle(NamedTuple):

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 
-from allocator.analysis.causes import Cause, closest_first
-from allocator.analysis.judge import Judge, Obstacle, free_in_sum, lacking
+from allocator.analysis.judge import Cause, Judge, Obstacle, closest_first, free_in_sum, lacking
 from allocator.analysis.quota_facts import QuotaFacts, quota_facts
 from allocator.engine import Offer, rules
 from allocator.engine.config import SECOND

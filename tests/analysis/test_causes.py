@@ -3,6 +3,8 @@
 import pytest
 
 from allocator.analysis import explain
+from allocator.analysis.causes import DESCRIPTIONS
+from allocator.analysis.judge import Cause
 from allocator.errors import InputError
 from tests.analysis.stories import TASK, app, app_that_fills_node_1, hog, nodes, story
 
@@ -228,3 +230,7 @@ def test_wrong_names_and_rounds_are_errors_with_advice():
         explain(story(app()), "apps")
     with pytest.raises(InputError, match="no round 21"):
         explain(story(app()), "app", 21)
+
+
+def test_every_cause_is_described_in_a_colour_of_its_own():
+    assert len({DESCRIPTIONS[cause].colour for cause in Cause}) == len(Cause)

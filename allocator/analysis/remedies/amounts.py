@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable
 
-from allocator.analysis.remedies.levers import Edit, Lever, together
+from allocator.analysis.levers.lever import Edit, Lever, together
 from allocator.analysis.remedies.trials import Trials
 
 

@@ -18,7 +18,7 @@ from allocator.analysis.changes import (
     hinted_changes,
 )
 from allocator.analysis.effects import DECIDING_FIGURES, describe_effect, find_effects
-from allocator.analysis.remedies.levers import Edit
+from allocator.analysis.levers.lever import Edit
 from allocator.analysis.remedies.trials import NO_CHANGE, Trials
 from allocator.scenario import phrases
 from allocator.scenario.capacity import cluster_total

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from allocator.analysis.causes import Cause
+from allocator.analysis.judge import Cause
 from allocator.scenario import Scenario, edit_scenario
 
 

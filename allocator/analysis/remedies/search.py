@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from allocator.analysis.causes import Cause
 from allocator.analysis.caveats import find_caveats
 from allocator.analysis.effects import describe_effect
 from allocator.analysis.exports import export_changes
+from allocator.analysis.judge import Cause
+from allocator.analysis.levers.lever import Edit
 from allocator.analysis.remedies import amounts
 from allocator.analysis.remedies.catalogue import Option, options_for
-from allocator.analysis.remedies.levers import Edit
 from allocator.analysis.remedies.proof import NotProven, Proof, prove
 from allocator.analysis.remedies.remedy import Remedy, Unproven
 from allocator.analysis.remedies.trials import Trials

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import orjson
 
 from allocator.analysis.changes import Figures, figures_of
-from allocator.analysis.remedies.levers import Edit
+from allocator.analysis.levers.lever import Edit
 from allocator.analysis.waiting import Wait, examine
 from allocator.analysis.what_if import try_changes
 from allocator.errors import InputError

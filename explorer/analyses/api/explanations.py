@@ -13,7 +13,7 @@ from rest_framework.decorators import action, api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.analysis.causes import MEANINGS
+from allocator.analysis.causes import DESCRIPTIONS
 from allocator.errors import InputError, Problem
 from allocator.scenario.phrases import did_you_mean
 from explorer.analyses.findings import run_findings
@@ -49,7 +49,7 @@ class ExplanationSerializer(JobSerializer):
     outdated = serializers.BooleanField(
         help_text="Whether an earlier version answered it, which tried remedies on one seed only."
     )
-    causes = serializers.SerializerMethodField(help_text="Each cause's label and meaning.")
+    causes = serializers.SerializerMethodField(help_text="Each cause's label, meaning and colour.")
     searched = serializers.SerializerMethodField(help_text="Whether remedies were asked for.")
 
     class Meta(JobSerializer.Meta):
@@ -62,8 +62,8 @@ class ExplanationSerializer(JobSerializer):
 
     def get_causes(self, job: Explanation) -> dict[str, dict[str, str]]:
         return {
-            cause.value: {"label": label, "meaning": meaning}
-            for cause, (label, meaning) in MEANINGS.items()
+            cause.value: {"label": each.label, "meaning": each.meaning, "colour": each.colour}
+            for cause, each in DESCRIPTIONS.items()
         }
 
     def get_searched(self, job: Explanation) -> bool:

@@ -54,6 +54,7 @@ export function agentsCard(explanation, view, signal) {
     "Each agent gets the first cause that keeps the task off it. Pick one to see who is offered it first.";
   const bar = splitBar(
     result.agents,
+    causes,
     (cause, count) => `${causes[cause].label}: ${plural(count, "agent")}`,
   );
   return card({ title: "Agents by cause", note }, bar, agents.element, detail);
@@ -64,7 +65,7 @@ function causeFilter({ result, causes }, signal) {
     const onclick = () =>
       url.set({ cause: cause === url.get("cause") ? null : cause, agents_page: null });
     const props = { type: "button", title: causes[cause].meaning, onclick };
-    const content = [swatch(cause), causes[cause].label, h("strong", number(count))];
+    const content = [swatch(cause, causes), causes[cause].label, h("strong", number(count))];
     const toggle = h("button.button.small.cause-group", props, content);
     const mark = () => (toggle.ariaPressed = String(cause === url.get("cause")));
     mark();

@@ -31,7 +31,8 @@ function resourceRow(name, parts, causes) {
   const legend = Object.entries(parts).map(([cause, part]) =>
     h("span", causeChip(cause, causes), " ", h("strong", amount(name, part))),
   );
-  const bar = splitBar(parts, (cause, part) => `${causes[cause].label}: ${amount(name, part)}`);
+  const describe = (cause, part) => `${causes[cause].label}: ${amount(name, part)}`;
+  const bar = splitBar(parts, causes, describe);
   return h(
     "div",
     h("dt", h("strong", amount(name, total)), " ", name),

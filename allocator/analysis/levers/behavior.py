@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from allocator.analysis.remedies.levers import (
+from allocator.analysis.levers.lever import (
     Edit,
     Lever,
     all_copies,

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from allocator.analysis.causes import Cause
-from allocator.analysis.judge import lacking
-from allocator.analysis.remedies.levers import (
+from allocator.analysis.judge import Cause, lacking
+from allocator.analysis.levers.lever import (
     NEW_AGENTS,
     Edit,
     Lever,

@@ -1,6 +1,6 @@
 """A lever is one kind of change to a scenario, in steps from the gentlest to the strongest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -34,6 +34,10 @@ class Lever(NamedTuple):
     @property
     def strongest(self) -> Edit:
         return self.at(self.steps - 1)
+
+
+Proposer = Callable[[Wait], Iterator[Lever]]
+"""Gives the levers of one kind that could act on this wait."""
 
 
 def switch(edit: Edit) -> Lever:

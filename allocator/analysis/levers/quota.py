@@ -5,8 +5,8 @@ from functools import partial
 from itertools import groupby
 
 from allocator.analysis.exports.master import why_no_quota
+from allocator.analysis.levers.lever import Edit, Lever, counts_up_to, dial
 from allocator.analysis.quota_facts import Promise
-from allocator.analysis.remedies.levers import Edit, Lever, counts_up_to, dial
 from allocator.analysis.waiting import Wait
 from allocator.analysis.what_if import setting_path
 from allocator.engine.roles import Role

@@ -1,0 +1,9 @@
+"""Each cause of waiting: its words, its colour, who is behind it, and what could end it.
+
+`judge.py` decides which cause an agent has. The modules here each describe a family of causes.
+"""
+
+from allocator.analysis.causes import agents, offers, quotas
+from allocator.analysis.causes.description import DESCRIPTIONS
+
+__all__ = ["DESCRIPTIONS", "agents", "offers", "quotas"]

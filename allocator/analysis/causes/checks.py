@@ -1,0 +1,12 @@
+"""Where a live master shows what an import could only assume."""
+
+_FRAMEWORK_METRIC = "the master's metric master/frameworks/<name>/<id>/"
+SUPPRESSED = _FRAMEWORK_METRIC + "roles/{role}/suppressed"
+DECLINED = _FRAMEWORK_METRIC + "offers/declined of the frameworks ahead of it"
+FILTERS = "the master's metric allocator/mesos/offer_filters/roles/{role}/active"
+OFFERS = "each framework's offers in the master's /state, fetched twice a minute apart"
+FLAGS = "the master's /flags"
+CAPABILITIES = "the framework's capabilities in the master's /state"
+ROLES = "the master's /roles"
+AGENTS = "the master's /slaves"
+TASKS = "the master's GET_STATE"
