@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from allocator.analysis import Comparison, Explanation, Sweep, compare, explain, sweep
+    from allocator.engine.claimant import Claimant
+    from allocator.engine.plugins import sorter
     from allocator.errors import InputError
     from allocator.scenario import Scenario
     from allocator.scenario import edit_scenario as edit
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from allocator.simulation import simulate as run
 
 __all__ = [
+    "Claimant",
     "Comparison",
     "Explanation",
     "InputError",
@@ -27,11 +30,13 @@ __all__ = [
     "explain",
     "load",
     "run",
+    "sorter",
     "sweep",
 ]
 
 # Imported on first use, so that a command that needs only the engine starts quickly.
 _HOMES = {
+    "Claimant": "engine.claimant.Claimant",
     "Comparison": "analysis.Comparison",
     "Explanation": "analysis.Explanation",
     "InputError": "errors.InputError",
@@ -43,6 +48,7 @@ _HOMES = {
     "explain": "analysis.explain",
     "load": "scenario.load_scenario",
     "run": "simulation.simulate",
+    "sorter": "engine.plugins.sorter",
     "sweep": "analysis.sweep",
 }
 
@@ -51,7 +57,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module, original = _HOMES[name].split(".")
+        module, original = _HOMES[name].rsplit(".", 1)
         return getattr(import_module(f"{__name__}.{module}"), original)
 
     def __dir__() -> list[str]:

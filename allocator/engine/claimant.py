@@ -10,11 +10,12 @@ class Claimant:
     frameworks compete with the subroles as one claimant, named like "eng/.", of weight 1.
     """
 
-    __slots__ = ("_basis", "_contender")
+    __slots__ = ("_basis", "_contender", "_history")
 
-    def __init__(self, contender: Contender, basis: ShareBasis) -> None:
+    def __init__(self, contender: Contender, basis: ShareBasis, history: bool = False) -> None:
         self._contender = contender
         self._basis = basis
+        self._history = history
 
     @property
     def name(self) -> str:
@@ -47,6 +48,8 @@ class Claimant:
 
         Time before the run counts as holding nothing.
         """
+        if not self._history:
+            raise AttributeError("usage is kept only for a sorter that is given history=True")
         return self._contender.usage
 
     def __repr__(self) -> str:

@@ -1,6 +1,5 @@
 """Finding a policy, such as a sorter or a placement, by the name that a scenario gives it."""
 
-from difflib import get_close_matches
 from typing import TypeVar
 
 from allocator.errors import InputError
@@ -25,5 +24,10 @@ class Registry(dict[str, Policy]):
 
     def not_found(self, name: str) -> str:
         """What to tell someone who asked for a name that is not here."""
+        from difflib import get_close_matches  # Only errors need it, and start-up time counts.
+
         hints = [f' Did you mean "{close}"?' for close in get_close_matches(name, self, n=1)]
-        return f'There is no {self.kind} "{name}".{"".join(hints)} Use one of {", ".join(self)}.'
+        return (
+            f'There is no {self.kind} "{name}".{"".join(hints)} Use one of {", ".join(self)}, '
+            "or load the plug-in that has it."
+        )

@@ -39,6 +39,8 @@ class Sorter:
     """Its key reads `usage`, and so changes as time passes."""
     needs_jobs: bool = False
     """It goes by the waiting jobs, which an allocator that makes offers cannot see."""
+    digest: str = ""
+    """Of a plug-in's source."""
 
     @property
     def has_standing_order(self) -> bool:

@@ -17,6 +17,7 @@ from allocator.scenario.loading import (
 from allocator.scenario.model import Assumption, Scenario
 from allocator.scenario.paths import field_path, value_at
 from allocator.scenario.plan import Agent, Event, Framework, Job, Plan, Role, Running
+from allocator.scenario.policies import plugin_digests
 from allocator.scenario.sweepable import sweepable_fields
 from allocator.scenario.times import format_time, parse_time
 
@@ -44,6 +45,7 @@ __all__ = [
     "load_scenario",
     "parse_scenario",
     "parse_time",
+    "plugin_digests",
     "review_scenario",
     "sweepable_fields",
     "to_document",

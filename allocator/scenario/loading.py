@@ -38,10 +38,10 @@ def parse_scenario(content: str | bytes, file: str | None = None) -> Scenario:
 
 
 def review_scenario(
-    content: str | bytes, file: str | None = None
+    content: str | bytes, file: str | None = None, changes: Mapping[str, Any] | None = None
 ) -> tuple[Scenario, list[Problem]]:
-    """A scenario and its warnings, each with its line."""
-    scenario, document, of_encoding = read_scenario(content, file)
+    """A scenario, with any `changes` made by field path, and its warnings, each with its line."""
+    scenario, document, of_encoding = read_scenario(content, file, changes)
     warnings = of_encoding + find_warnings(scenario, document)
     return scenario, [each._replace(file=file) for each in warnings]
 
@@ -51,7 +51,7 @@ def find_warnings(scenario: Scenario, document: Document | None = None) -> list[
 
 
 def read_scenario(
-    content: str | bytes, file: str | None
+    content: str | bytes, file: str | None, changes: Mapping[str, Any] | None = None
 ) -> tuple[Scenario, Document, list[Problem]]:
     """The scenario, the document that knows its lines, and any warning about its encoding."""
     try:
@@ -62,9 +62,21 @@ def read_scenario(
         text = text.removeprefix("\ufeff")
         refuse_long_lists(text)
         document = Document(text)
-        return validate(document.root, document), document, [Problem(w, file) for w in warnings]
+        scenario = changed(document, changes) if changes else validate(document.root, document)
+        return scenario, document, [Problem(w, file) for w in warnings]
     except InputError as error:
         raise (error.in_file(file) if file else error) from None
+
+
+def changed(document: Document, changes: Mapping[str, Any]) -> Scenario:
+    """Parts are held against each other only after the changes, which may be what mends them."""
+    try:
+        written = Scenario.model_validate(document.root)
+    except ValidationError:
+        written = None
+    if written is None or document.problems or any(past_limits(written)):
+        written = validate(document.root, document)
+    return validate(with_changes(written, changes))
 
 
 def from_document(document: Mapping[str, Any]) -> Scenario:

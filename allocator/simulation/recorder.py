@@ -74,6 +74,7 @@ class Recorder:
             "duration": self._scheduling.end / 1e9,
             "interval": config.allocation_interval,
             "sorter": config.sorter,
+            "sorter_digest": self._allocator.cluster.sorter.digest,
             "quota_model": config.quota_model,
             "fairness_exclude": config.fairness_exclude,
             "roles_with_quota": sorted(episodes.roles_with_quota),

@@ -53,6 +53,7 @@ class Recording:
         self.interval: float = index["interval"]
         self.duration: float = index.get("duration", self.rounds * moment(self.interval) / 1e9)
         self.sorter: str = index["sorter"]
+        self._sorter_digest: str = index.get("sorter_digest", "")
         self.quota_model: str = index["quota_model"]
         self.roles_with_quota: list[str] = index["roles_with_quota"]
         self._excluded: list[str] = index["fairness_exclude"]
@@ -266,9 +267,9 @@ class Recording:
         return share_basis(total, self._excluded)
 
     def _order_at(self, round: int) -> RecordedOrder | None:
-        """None if the run's sorter has no order to show, or is a plug-in that is not loaded."""
+        """None if the sorter has no order to show, or is a plug-in that is gone or changed."""
         sorter = SORTERS.get(self.sorter)
-        if sorter is None or not sorter.has_standing_order:
+        if not (sorter and sorter.has_standing_order and sorter.digest == self._sorter_digest):
             return None
         usage, time = {}, self.time_of(round)
         if self._usage:

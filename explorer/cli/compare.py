@@ -10,7 +10,7 @@ from allocator.analysis import Change, Comparison, compare
 from allocator.analysis.changes import DEFAULT_SEEDS
 from allocator.analysis.comparison import Timing
 from allocator.scenario.phrases import number, plural
-from explorer.cli.options import INPUT, json_option
+from explorer.cli.options import INPUT, json_option, plugin_option
 from explorer.cli.reading import open_scenario
 from explorer.cli.terminal import duration, print_json, print_table, progress_bar, say
 
@@ -22,6 +22,7 @@ ROWS_SHOWN = 40
 @click.argument("after", type=INPUT)
 @click.option("--seeds", default=DEFAULT_SEEDS, show_default=True, help="Pairs of runs to make.")
 @click.option("--all", "everything", is_flag=True, help="List the unchanged figures too.")
+@plugin_option
 @json_option
 def command(before: Path, after: Path, seeds: int, everything: bool, as_json: bool) -> None:
     """Run two scenarios on paired seeds, and say who gains and loses.

@@ -4,6 +4,7 @@ import shlex
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -20,7 +21,7 @@ from allocator.errors import InputError
 from allocator.scenario import Scenario, dump_scenario, edit_scenario
 from allocator.scenario.phrases import amount
 from allocator.simulation import Recording, simulate
-from explorer.cli.options import INPUT, OUTPUT, json_option, seed_option
+from explorer.cli.options import INPUT, OUTPUT, json_option, plugin_option, seed_option, set_option
 from explorer.cli.reading import open_scenario
 from explorer.cli.saving import check_outputs, write
 from explorer.cli.terminal import print_json, print_table, progress_bar, say
@@ -50,9 +51,11 @@ OPTION_FOR_FIELD = {"count": "--launch", "resources": "--size", "role": "--role"
 @click.option(
     "--baseline",
     type=OUTPUT,
-    help="Write the scenario with the tasks of --launch and no remedy, to compare with.",
+    help="Write the scenario with --launch and --set but no remedy, to compare with.",
 )
 @seed_option
+@set_option
+@plugin_option
 @json_option
 def command(
     path: Path,
@@ -67,6 +70,7 @@ def command(
     chosen: int | None,
     baseline: Path | None,
     seed: int | None,
+    changes: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Say why a framework is waiting, and prove what would help.
@@ -85,7 +89,7 @@ def command(
     if bool(launch) != (size is not None) or (role and not launch):
         raise click.UsageError("To ask about more tasks, give both --launch and --size.")
     check_outputs(baseline, output)
-    scenario = open_scenario(path)
+    scenario = open_scenario(path, changes)
     if launch:
         scenario, framework = _ask(scenario, framework, count=launch, resources=size, role=role)
     if seed is not None:
@@ -121,7 +125,7 @@ def command(
             raise InputError(f"there is no remedy {chosen} to apply: {len(found.remedies)} found")
         write(dump_scenario(found.remedies[chosen - 1].apply(scenario)), output)
         if not as_json:
-            _print_next_step(chosen, baseline or (None if launch else path), output)
+            _print_next_step(chosen, baseline or (None if launch or changes else path), output)
 
 
 class _Printer:
@@ -152,7 +156,7 @@ def _ask(scenario: Scenario, framework: str, **tasks: object) -> tuple[Scenario,
 
 
 def _print_next_step(chosen: int, before: Path | None, after: Path) -> None:
-    advice = "It has the new tasks too: add --baseline FILE for a scenario to compare it with."
+    advice = "It has your other changes too: add --baseline FILE for a scenario to compare it with."
     if before:
         advice = f"Next: offerscope compare {shlex.join([str(before), str(after)])}"
     say(f"Wrote {after}, with remedy {chosen}. {advice}")

@@ -10,9 +10,27 @@ from pathlib import Path
 import click
 
 from allocator.engine import relax_garbage_collector
+from allocator.engine.plugins import ENVIRONMENT_VARIABLE, files_in_environment
 from allocator.errors import InputError
 from allocator.scenario.phrases import plural, series
 
+
+def _name_plugins(context: click.Context, option: click.Parameter, files: tuple[Path, ...]) -> None:
+    """In the environment, so that every process of the server and the worker loads them."""
+    if files:
+        named = [*files_in_environment(), *files]
+        os.environ[ENVIRONMENT_VARIABLE] = os.pathsep.join(str(file.absolute()) for file in named)
+
+
+server_plugin_option = click.option(
+    "--plugin",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    expose_value=False,
+    callback=_name_plugins,
+    help="Load this file of sorters or placements, besides those in OFFERSCOPE_PLUGINS.",
+)
 data_option = click.option(
     "--data",
     type=click.Path(file_okay=False, path_type=Path),

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from allocator.files import read_bytes, read_text
 from allocator.limits import MAX_FILE_BYTES
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from allocator.scenario import Scenario
 
 
-def open_scenario(path: Path) -> "Scenario":
+def open_scenario(path: Path, changes: dict[str, Any] | None = None) -> "Scenario":
     """Read a scenario file, and print its warnings to standard error."""
     from allocator.scenario import review_scenario  # slow to import, for `bench-log`
 
-    scenario, warnings = review_scenario(read_bytes(path), file=str(path))
+    scenario, warnings = review_scenario(read_bytes(path), str(path), changes)
     for warning in warnings:
         warn(f"warning: {warning}")
     return scenario

@@ -8,12 +8,13 @@ import orjson
 from allocator.engine import relax_garbage_collector, replay
 from allocator.errors import InputError
 from allocator.files import read_bytes, read_json_lines
-from explorer.cli.options import INPUT, engine_option
+from explorer.cli.options import INPUT, engine_option, plugin_option
 
 
 @click.command("replay")
 @click.argument("trace", type=INPUT)
 @engine_option
+@plugin_option
 def command(trace: Path, engine: str) -> None:
     """Carry out a trace of allocator calls.
 

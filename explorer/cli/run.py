@@ -12,7 +12,15 @@ from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError
 from allocator.scenario.phrases import amounts, plural
 from allocator.simulation import Outcome, Result, simulate
-from explorer.cli.options import INPUT, OUTPUT, engine_option, json_option, seed_option
+from explorer.cli.options import (
+    INPUT,
+    OUTPUT,
+    engine_option,
+    json_option,
+    plugin_option,
+    seed_option,
+    set_option,
+)
 from explorer.cli.reading import open_scenario
 from explorer.cli.saving import check_outputs, writing
 from explorer.cli.terminal import duration, print_json, print_table, progress_bar, say
@@ -31,18 +39,28 @@ OUTCOME_COLUMNS = ["Launched", "Pending", "Median wait>", "95% wait>", "Mean sha
     type=OUTPUT,
     help="Also write the calls made to the allocator, for `offerscope replay`.",
 )
+@set_option
+@plugin_option
 @json_option
-def command(file: Path, seed: int | None, engine: str, trace: Path | None, as_json: bool) -> None:
+def command(
+    file: Path,
+    seed: int | None,
+    engine: str,
+    trace: Path | None,
+    changes: dict[str, Any],
+    as_json: bool,
+) -> None:
     """Simulate a scenario, and say who launched what.
 
     \b
     Examples:
       offerscope run cluster.yaml
       offerscope run cluster.yaml --seed 7 --json
+      offerscope run cluster.yaml --plugin mine.py --set allocator.sorter=cpu-share
       offerscope run cluster.yaml --trace calls.jsonl
     """
     relax_garbage_collector()
-    scenario = open_scenario(file)
+    scenario = open_scenario(file, changes)
     check_outputs(trace, inputs=[file])
     with _tracing(trace) as write, progress_bar("Simulating") as progress:
         try:

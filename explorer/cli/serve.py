@@ -10,7 +10,13 @@ import click
 
 from allocator.errors import InputError
 from explorer.access.addresses import is_loopback
-from explorer.cli.installation import concurrency_option, data_option, database, stop_signal
+from explorer.cli.installation import (
+    concurrency_option,
+    data_option,
+    database,
+    server_plugin_option,
+    stop_signal,
+)
 
 
 @click.command("serve")
@@ -20,6 +26,7 @@ from explorer.cli.installation import concurrency_option, data_option, database,
 )
 @data_option
 @concurrency_option
+@server_plugin_option
 @click.option("--no-worker", is_flag=True, help="Leave all jobs to `offerscope worker`.")
 def command(
     host: str, port: int | None, data: Path | None, concurrency: int, no_worker: bool

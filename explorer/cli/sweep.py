@@ -12,7 +12,7 @@ from allocator.analysis.sweeps.running import Sweep, sweep
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
 from explorer.api.spreadsheets import to_csv
-from explorer.cli.options import INPUT, OUTPUT, engine_option, json_option
+from explorer.cli.options import INPUT, OUTPUT, engine_option, json_option, plugin_option
 from explorer.cli.reading import open_scenario
 from explorer.cli.saving import check_outputs, write
 from explorer.cli.terminal import duration, print_json, print_table, progress_bar, say, warn
@@ -39,6 +39,7 @@ from explorer.cli.terminal import duration, print_json, print_table, progress_ba
 @click.option("--resume", type=OUTPUT, help="Keep finished points here, and reuse those it has.")
 @click.option("--csv", type=OUTPUT, help="Also write every point's figures to this file.")
 @engine_option
+@plugin_option
 @json_option
 def command(
     file: Path,

@@ -4,12 +4,19 @@ from pathlib import Path
 
 import click
 
-from explorer.cli.installation import concurrency_option, data_option, database, stop_signal
+from explorer.cli.installation import (
+    concurrency_option,
+    data_option,
+    database,
+    server_plugin_option,
+    stop_signal,
+)
 
 
 @click.command("worker")
 @data_option
 @concurrency_option
+@server_plugin_option
 @click.option("--check", is_flag=True, help="Only say whether a worker is alive on this host.")
 def command(data: Path | None, concurrency: int, check: bool) -> None:
     """Perform queued jobs. Start any number, on any machines that reach the database and Redis.

@@ -1,4 +1,4 @@
-"""A run is a pure function of a revision, some changes to it, a seed and an engine."""
+"""A run is a pure function of a revision, some changes to it, a seed, an engine and plug-ins."""
 
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
@@ -10,8 +10,10 @@ from django.db.models.functions import Length
 from django.utils.functional import cached_property
 
 from allocator.engine import Offer
-from allocator.scenario import Scenario, edit_scenario
+from allocator.engine.plugins import PLUGINS, changed_plugins
+from allocator.scenario import Scenario, edit_scenario, plugin_digests
 from allocator.scenario.difference import brief
+from allocator.scenario.paths import with_changes
 from allocator.simulation import VERSION, Recording, digest
 from explorer.api.errors import Conflict
 from explorer.database.packing import PackedField
@@ -39,6 +41,7 @@ class Run(Job):
     fingerprint = models.CharField(max_length=64, db_index=True, help_text="Equal in equal runs.")
 
     version = models.PositiveIntegerField(null=True, help_text="Of the simulator that ran it.")
+    plugins = models.JSONField(default=dict, help_text="Digests of the source of those it used.")
     rounds = models.PositiveIntegerField(null=True)
     offers = models.PositiveBigIntegerField(null=True)
     summary = PackedField(null=True)
@@ -62,6 +65,8 @@ class Run(Job):
 
     def fresh_fingerprint(self) -> str:
         inputs = [VERSION, self.revision.digest, self.changes, self.seed, self.engine]
+        if PLUGINS:  # Or the scenario would be loaded for nothing.
+            inputs += plugin_digests(self.revision.load(), self.changes).values()
         return sha256(orjson.dumps(inputs)).hexdigest()
 
     def get_absolute_url(self) -> str:
@@ -80,6 +85,9 @@ class Run(Job):
         if not Run.revision.is_cached(self):
             self.revision = Revision.objects.defer(*Revision.HEAVY).get(pk=self.revision_id)
         scenario = self.revision.load()
+        if self.changes and self.plugins:
+            # It was checked when it ran, and must open even if a plug-in has gone since.
+            return Scenario.model_validate(with_changes(scenario, self.changes))
         return edit_scenario(scenario, self.changes) if self.changes else scenario
 
     @cached_property
@@ -101,11 +109,16 @@ class Run(Job):
 
     @property
     def outdated(self) -> bool:
-        """Whether another version of the simulator ran it, so that a rerun may differ."""
-        return self.version not in (None, VERSION)
+        """Whether the simulator or a plug-in has changed since, so that a rerun may differ."""
+        return self.version not in (None, VERSION) or bool(changed_plugins(self.plugins))
 
     def mismatch(self, round: int, offers: Sequence[Offer]) -> str | None:
         """What to tell the user if a rerun's offers in that round are not this run's."""
+        if changed := changed_plugins(self.plugins):
+            return (
+                f"The {changed[0]} has changed since this run, so what is shown here may differ "
+                "from the recording. Start a new run."
+            )
         if digest(offers) == self.recording.cluster_at(round).digest:
             return None
         return (

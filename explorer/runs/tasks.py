@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from allocator.scenario import plugin_digests
 from allocator.simulation import VERSION, simulate
 from explorer.jobs.performing import Progress, performs
 from explorer.runs.models import Chunk, Run
@@ -20,8 +21,10 @@ def profiles_runs(profiler: Profiler) -> Profiler:
 @performs(Run)
 def perform_run(run: Run, progress: Progress) -> None:
     progress.stage("Simulating")
-    result = simulate(run.load(), run.seed, run.engine, record=True, progress=progress)
+    scenario = run.load()
+    result = simulate(scenario, run.seed, run.engine, record=True, progress=progress)
     run.version, run.fingerprint = VERSION, run.fresh_fingerprint()
+    run.plugins = plugin_digests(scenario)
     run.rounds, run.offers, run.summary = result.rounds, result.offers, result.summary()
     stores = [profiler(run, progress) for profiler in PROFILERS] if run.profile else []
     with run.finishing():

@@ -2,16 +2,15 @@
 
 from collections import Counter
 from random import Random
-from unittest.mock import patch
 
 import orjson
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from allocator.engine import Allocator, TracingAllocator, replay
-from allocator.engine.fast import agent_classes, places, ranking
 from allocator.resources import EMPTY, parse_resources
 from allocator.resources.kinds import RESERVED, REVOCABLE, SHARED
+from tests.engine.differential import assert_engines_agree, indexes_of_a_large_cluster
 from tests.engine.random_master import ROLES, RandomMaster, random_config
 
 randoms = st.integers(0, 2**32).map(Random)
@@ -46,18 +45,6 @@ def charged_to(master, role):
     return reserved_to(master, role) + count(bundle.plain for bundle in held.values())
 
 
-def assert_engines_agree(random):
-    config = random_config(random)
-    master = RandomMaster(random, Allocator(config, "fast"), Allocator(config, "literal"))
-    for _ in master.rounds(20):
-        fast, literal = master.allocate()
-        assert fast.offers == literal.offers
-        assert fast.inverse_offers == literal.inverse_offers
-        if random.random() < 0.3:
-            fast_headroom, literal_headroom = master.call("headroom")
-            assert fast_headroom == literal_headroom
-
-
 @settings(max_examples=100)
 @given(randoms)
 def test_fast_and_literal_agree(random):
@@ -67,11 +54,7 @@ def test_fast_and_literal_agree(random):
 @settings(max_examples=100)
 @given(randoms)
 def test_fast_and_literal_agree_with_the_indexes_of_a_large_cluster(random):
-    with (
-        patch.multiple(places, SHORT=0, MOST_SHORTLISTS=3),
-        patch.object(ranking, "LONGEST_FLAT", 3),
-        patch.object(agent_classes, "MOST_CLASSES", 40),
-    ):
+    with indexes_of_a_large_cluster():
         assert_engines_agree(random)
 
 

@@ -6,11 +6,13 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from multiprocessing import Pipe
+from multiprocessing import Pipe, get_start_method
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, TypeVar
 
 from allocator.engine import relax_garbage_collector
+from allocator.engine.plugins import LOADED_FILES, load_plugins
 from allocator.errors import InputError
 
 Input = TypeVar("Input")
@@ -29,7 +31,7 @@ def as_finished(
         return
     their_end, our_end = Pipe(duplex=False)
     pool = ProcessPoolExecutor(
-        processes, initializer=_start, initargs=(function, their_end, our_end)
+        processes, initializer=_start, initargs=(function, LOADED_FILES, their_end, our_end)
     )
     with pool, their_end, our_end:  # The pipe closes first, or the pool would finish its queue.
         try:
@@ -42,13 +44,17 @@ def as_finished(
             ) from None
 
 
-def _start(function: Callable[[Any], Any], their_end: Connection, our_end: Connection) -> None:
+def _start(
+    function: Callable[[Any], Any], plugins: list[Path], their_end: Connection, our_end: Connection
+) -> None:
     global _function
     _function = function
     our_end.close()
     threading.Thread(target=_exit_when_closed, args=[their_end], daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to handle.
     relax_garbage_collector()
+    if get_start_method() != "fork":  # Only a fork inherits them.
+        load_plugins(plugins)
 
 
 def _exit_when_closed(pipe: Connection) -> None:

@@ -12,7 +12,7 @@ from allocator.analysis.sweeps.figures import DEFAULT_FIGURE, Figure, Figures, r
 from allocator.analysis.sweeps.grid import Grid, Point, Setting, Verdict, judge
 from allocator.analysis.sweeps.processes import as_finished
 from allocator.errors import InputError
-from allocator.scenario import Scenario, edit_scenario, to_document
+from allocator.scenario import Scenario, edit_scenario, plugin_digests, to_document
 from allocator.simulation import VERSION, Progress, simulate
 
 __all__ = ["Sweep", "sweep"]
@@ -91,7 +91,8 @@ def sweep(
 def _fingerprints(scenario: Scenario, points: Sequence[Point]) -> list[str]:
     """The engine is left out, because both give the same figures."""
     base = sha256(orjson.dumps([VERSION, to_document(scenario)])).digest()
-    return [sha256(base + repr(tuple(point)).encode()).hexdigest() for point in points]
+    inputs = ((*point, *plugin_digests(scenario, point.changes).values()) for point in points)
+    return [sha256(base + repr(each).encode()).hexdigest() for each in inputs]
 
 
 class _Runner(NamedTuple):

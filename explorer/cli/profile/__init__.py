@@ -1,11 +1,20 @@
 """`offerscope profile`: record, summarise, convert and compare profiles."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from allocator.profiling import Stacks, to_folded, to_speedscope, to_svg
-from explorer.cli.options import DASH, FILE_OR_DASH, engine_option, json_option, seed_option
+from explorer.cli.options import (
+    DASH,
+    FILE_OR_DASH,
+    engine_option,
+    json_option,
+    plugin_option,
+    seed_option,
+    set_option,
+)
 from explorer.cli.profile.opening import Sampling, is_scenario, open_profile
 from explorer.cli.profile.tables import print_changes, print_costs
 from explorer.cli.saving import check_outputs, write_file_or_dash
@@ -28,6 +37,8 @@ from explorer.cli.terminal import warn
 )
 @seed_option
 @engine_option
+@set_option
+@plugin_option
 @json_option
 def command(
     file: Path,
@@ -41,6 +52,7 @@ def command(
     rounds: str | None,
     seed: int | None,
     engine: str,
+    changes: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Profile a scenario, or summarise, convert or compare a profile.
@@ -63,8 +75,10 @@ def command(
     paths = [earlier, file] if earlier else [file]
     if (rounds or seed is not None or engine != "fast") and not any(map(is_scenario, paths)):
         raise click.UsageError("--round, --seed and --engine need a scenario, named *.yaml.")
+    if changes and not any(map(is_scenario, paths)):
+        raise click.UsageError("--set needs a scenario, named *.yaml.")
     check_outputs(svg, speedscope, inputs=paths)
-    sampling = Sampling(rounds, seed, engine)
+    sampling = Sampling(rounds, seed, engine, changes)
     opened: list[Stacks] = []
     for path in paths:
         prefer = opened[0].event if opened else None

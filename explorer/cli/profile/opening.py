@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
@@ -26,10 +27,11 @@ class Sampling:
     rounds: str | None
     seed: int | None
     engine: str
+    changes: dict[str, Any]
 
     def stacks(self, path: Path) -> Stacks:
         relax_garbage_collector()
-        scenario = open_scenario(path)
+        scenario = open_scenario(path, self.changes)
         try:
             with progress_bar("Sampling") as progress:
                 run = Simulation(scenario, self.seed, self.engine)
