@@ -1,5 +1,5 @@
+import itertools
 import json
-from itertools import chain, count
 
 import pytest
 from click.testing import CliRunner
@@ -103,7 +103,7 @@ def cluster(tmp_path, twelve_repeats):
 
 
 def test_a_scenarios_slowest_round_is_found_and_sampled(cluster, monkeypatch):
-    second_is_slow = chain(range(5), range(5, 500, 100), count(500))
+    second_is_slow = itertools.chain(range(5), range(5, 500, 100), itertools.count(500))
     monkeypatch.setattr("allocator.engine.allocator.thread_time", second_is_slow.__next__)
 
     summary = json.loads(offerscope_profile(cluster, "--round=slowest", "--json").stdout)
