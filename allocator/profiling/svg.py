@@ -21,6 +21,7 @@ def format_cost(value: float, unit: str) -> str:
     if unit == "percent":
         return f"{value:.2f}%"
     if unit != "seconds":
+        unit = unit.removesuffix("s") if value == 1 else unit
         return f"{value:,.0f} {unit}" if abs(value) >= 1000 else f"{value:.4g} {unit}"
     steps = [(1, "s"), (1e-3, "ms"), (1e-6, "µs")]
     size, suffix = next((step for step in steps if abs(value) >= step[0]), steps[1])
@@ -35,7 +36,7 @@ def to_svg(
         sides, unit = [Side(stacks, stacks.scale)], stacks.unit
         caption = format_cost(stacks.total, unit)
         if stacks.samples and unit != "samples":
-            caption += f" in {stacks.samples:,} samples"
+            caption += f" in {format_cost(stacks.samples, 'samples')}"
     else:
         sides = list(map(Side, (before, stacks), scales(before, stacks, normalise)))
         unit = "percent" if normalise else stacks.unit

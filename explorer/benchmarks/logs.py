@@ -12,6 +12,7 @@ from allocator.errors import InputError, Problem
 from allocator.limits import MAX_FILES
 from explorer.benchmarks.models import BenchmarkLog
 from explorer.database.packing import storable
+from explorer.jobs.offloading import request_progress
 
 CHART_ROWS = 400
 LISTED_SETTINGS = 200
@@ -22,6 +23,7 @@ def store_logs(name: str, files: Sequence[tuple[str, bytes]]) -> BenchmarkLog:
     if len(files) > MAX_FILES:
         raise InputError(f"Send at most {MAX_FILES} files at once.")
     name = name or ", ".join(filename for filename, _ in files)
+    request_progress.stage(f"Reading {name}")
     log = read_logs(files)
     if not log.measurements:
         raise InputError(Problem(NO_TIMINGS, file=name))

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 from django.db import models
+from django.db.models.functions import Length
 
 from allocator.errors import InputError
 
 FORMAT = 1
+LARGE_BYTES = 100_000
 
 if TYPE_CHECKING:
     Blob = models.BinaryField[Any, Any]
@@ -41,6 +43,12 @@ class PackedField(Blob):
 
     def to_python(self, value: object) -> Any:
         return unpack(b64decode(value)) if isinstance(value, str) else value
+
+
+def is_large(row: models.Model, *fields: str) -> bool:
+    """Whether these packed fields are too much to unpack in the web process. It reads none."""
+    sizes = type(row)._default_manager.filter(pk=row.pk).values_list(*map(Length, fields))
+    return sum(size or 0 for size in sizes.first() or ()) > LARGE_BYTES
 
 
 def storable(text: str) -> str:

@@ -13,8 +13,12 @@ from allocator.profiling import CallGraph, Change, FunctionCost, function_costs,
 from allocator.profiling.callgraph import Calls, graph_of
 from allocator.profiling.flame import Flame, Side, Sight, View, Window
 from allocator.profiling.names import package_of
+from explorer.database.packing import is_large
+from explorer.jobs.offloading import leave_web_process
 from explorer.profiles.models import LIGHT_PROFILES, Profile
 from explorer.profiles.store import load_calls, load_stacks
+
+MOST_FRAMES_IN_WEB_PROCESS = 200_000
 
 
 def key_of(name: str) -> str:
@@ -57,6 +61,8 @@ class Opened:
 
 
 def opened(profile: Profile) -> Opened:
+    if profile.stacks * profile.depth > MOST_FRAMES_IN_WEB_PROCESS or is_large(profile, "tree"):
+        leave_web_process(f"profile {profile.pk}")
     kept = _opened(profile, profile.batch)
     kept.profile = profile  # its name may have changed
     return kept

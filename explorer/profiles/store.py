@@ -11,6 +11,7 @@ from allocator.errors import InputError
 from allocator.profiling import CallGraph, Stacks, read_profiles
 from allocator.profiling.callgraph import Calls
 from explorer.database.packing import storable
+from explorer.jobs.offloading import request_progress
 from explorer.profiles.models import LIGHT_PROFILES, Profile
 from explorer.runs.models import Run
 
@@ -53,6 +54,7 @@ def save_uploads(files: Iterable[tuple[str, bytes]]) -> list[Profile]:
     """Stores all the files or none. They are read first, so as not to hold the database."""
     rows: list[Profile] = []
     for filename, data in files:
+        request_progress.stage(f"Reading {filename}")
         batch = uuid4()
         try:
             rows += [_row(stacks, filename, batch=batch) for stacks in read_profiles(data)]

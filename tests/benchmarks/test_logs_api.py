@@ -7,6 +7,7 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from explorer.benchmarks.models import BenchmarkLog, BenchmarkRun
+from explorer.jobs.offloading import TooMuchForWebProcess, in_web_process
 
 LOG = (
     "=Before:\nround 0 allocate() took 4ms to make 5 offers\nAfter:\nround 0 allocate() took 1ms\n"
@@ -108,3 +109,14 @@ def test_upgrading_pairs_stored_logs_again_and_drops_verdicts_against_nothing(ap
     assert api.get(f"{path}rows/").json()["results"][0]["ratio"] == {"After": 0.25}
     assert "is faster" in api.get(path).json()["finding"]
     assert BenchmarkRun.objects.get().summary == {"median": 1}
+
+
+def test_only_a_small_log_is_opened_in_the_web_process(api, monkeypatch):
+    monkeypatch.setattr("explorer.database.packing.LARGE_BYTES", 1000)
+    small = import_log(api, LOG)
+    large = import_log(api, "".join(f"round {n} allocate() took {n}ms\n" for n in range(200)))
+
+    with in_web_process():
+        assert api.get(f"{small}rows/").status_code == api.get(large).status_code == 200
+        with pytest.raises(TooMuchForWebProcess):
+            api.get(f"{large}rows/")

@@ -28,8 +28,8 @@ def test_real_profiles_give_their_known_figures(shared):
         path = shared / "samples" / name
         weights = folded_weights(path)
         if "by_event" in facts:
-            for event, count in facts["by_event"].items():
-                assert sum(folded_weights(path, "--event", event).values()) == count
+            for event, samples_of_event in facts["by_event"].items():
+                assert sum(folded_weights(path, "--event", event).values()) == samples_of_event
             for event, nanoseconds in facts["period_sum"].items():
                 summary = json.loads(offerscope_profile(path, "--json", "--event", event).stdout)
                 assert summary["total"] == pytest.approx(nanoseconds / 1e9)
@@ -134,3 +134,13 @@ def test_rounds_that_a_scenario_lacks_are_refused(cluster, rounds):
 
 def test_a_recorded_profile_has_no_rounds(two_events):
     assert "need a scenario" in offerscope_profile(two_events, "--round=1").stderr
+
+
+def test_one_sample_is_in_the_singular(tmp_path):
+    path = tmp_path / "one.folded"
+    path.write_text("main;work 1")
+
+    said = offerscope_profile(path).stdout + offerscope_profile(path, "--svg", "-").stdout
+
+    assert "1 sample" in said
+    assert "1 samples" not in said

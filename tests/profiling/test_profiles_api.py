@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from allocator.profiling import CallGraph, Stacks, read_profiles
 from allocator.profiling.callgraph import Calls
+from explorer.jobs.offloading import TooMuchForWebProcess, in_web_process
 from explorer.profiles.models import Profile
 from explorer.profiles.opened import key_of
 from explorer.profiles.store import save_profile
@@ -242,3 +243,14 @@ def test_a_profile_that_was_open_goes_by_its_new_name(api):
 
     assert api.get(f"{path}comparison/", {"before": before}).json()["after"]["name"] == "lazy sort"
     assert "lazy-sort.svg" in api.get(f"{path}profile.svg")["Content-Disposition"]
+
+
+@pytest.mark.parametrize("route", ["flame/", "functions/", "graph/", "profile.folded"])
+def test_only_a_small_profile_is_opened_in_the_web_process(api, route):
+    small = stored(api, b"a;b 1")
+    deep = stored(api, "".join(f"{'a;' * 999}f{n} 1\n" for n in range(201)).encode())
+
+    with in_web_process():
+        assert api.get(small + route).status_code == 200
+        with pytest.raises(TooMuchForWebProcess):
+            api.get(deep + route)

@@ -23,6 +23,8 @@ from explorer.benchmarks.logs import (
     table_rows,
 )
 from explorer.benchmarks.models import BenchmarkLog
+from explorer.database.packing import is_large
+from explorer.jobs.offloading import leave_web_process
 
 
 class BenchmarkLogSerializer(serializers.ModelSerializer[BenchmarkLog]):
@@ -63,6 +65,12 @@ class BenchmarkLogViewSet(
 
     def get_queryset(self) -> QuerySet[BenchmarkLog]:
         return super().get_queryset().defer(*BenchmarkLog.HEAVY)
+
+    def get_object(self) -> BenchmarkLog:
+        log: BenchmarkLog = super().get_object()
+        if self.action != "retrieve" and is_large(log, *BenchmarkLog.HEAVY):
+            leave_web_process(f"benchmark log {log.pk}")
+        return log
 
     def filter_queryset(self, queryset: Any) -> Any:
         # On a single log's routes, `search` is for its rows.

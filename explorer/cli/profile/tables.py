@@ -14,7 +14,7 @@ def print_costs(stacks: Stacks, top: int, as_json: bool) -> None:
         return
     facts = [stacks.format, stacks.event, format_cost(stacks.total, stacks.unit)]
     if stacks.samples and stacks.unit != "samples":
-        facts.append(f"{stacks.samples:,} samples")
+        facts.append(format_cost(stacks.samples, "samples"))
     say(", ".join(filter(None, facts)))
     rows = (
         [format_cost(own, stacks.unit), *(f"{x / stacks.total:.1%}" for x in (own, total)), name]

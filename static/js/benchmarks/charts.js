@@ -1,7 +1,7 @@
 // Charts of times, on axes that name their units.
 import { chart, timeAxis } from "../ui/chart.js";
 import { seriesColor } from "../ui/colors.js";
-import { number, seconds } from "../ui/format.js";
+import { number, plural, seconds } from "../ui/format.js";
 
 /** Ticks for a logarithmic axis: powers of ten, with 2 and 5 between them if there is room. */
 export function logTicks(values, format) {
@@ -87,7 +87,7 @@ export function roundsChart(results) {
       rounds.map((round) => round.median),
       index,
       {
-        text: rounds.map((round) => `${seconds(round.median)}, ${number(round.offers)} offers`),
+        text: rounds.map((round) => `${seconds(round.median)}, ${plural(round.offers, "offer")}`),
       },
     );
   });

@@ -1,7 +1,7 @@
 // The cards that show one result, a verdict between two, or a growth curve.
 import { answer, card, notice, stats } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { bytes, list, number, seconds } from "../ui/format.js";
+import { bytes, list, number, plural, seconds } from "../ui/format.js";
 import { table } from "../ui/table.js";
 import { capitalised } from "../ui/text.js";
 import { curveChart, roundsChart } from "./charts.js";
@@ -32,7 +32,7 @@ export function resultAnswer(result, ...more) {
   const each = [
     ": ",
     strong(seconds(result.seconds_per_offer)),
-    ` for each of ${number(result.offers)} offers`,
+    result.offers === 1 ? " for the one offer" : ` for each of ${number(result.offers)} offers`,
   ];
   return answer(
     size,
@@ -59,7 +59,7 @@ export function resultCards(result) {
     isWorkload(result) && {
       label: "Cost per offer",
       value: seconds(result.seconds_per_offer),
-      hint: `${number(result.offers)} offers`,
+      hint: plural(result.offers, "offer"),
     },
     { label: "Peak memory", value: bytes(result.peak_memory_bytes), hint: "Python objects" },
   ]);
