@@ -55,6 +55,11 @@ class Bundle:
     def get(self, kind: Kind) -> Amount | None:
         return self._parts.get(kind)
 
+    def in_order_of_use(self, name: str, type: str) -> Iterable[tuple[Kind, Amount]]:
+        """The kinds of one resource, starting with the one that a task would take first."""
+        kinds = [kind for kind in self._parts if kind.name == name and kind.type == type]
+        return [(kind, self._parts[kind]) for kind in sorted(kinds, key=Kind.preference)]
+
     def __add__(self, other: "Bundle") -> "Bundle":
         if not other._parts:
             return self

@@ -3,7 +3,7 @@
 import re
 from sys import intern
 from threading import Lock
-from typing import Any, Final, NamedTuple
+from typing import Any, Final, NamedTuple, TypeAlias
 from weakref import WeakValueDictionary
 
 # Traits are plain bits, not an enum.Flag, because a round tests them for every grant.
@@ -14,6 +14,8 @@ REFINED: Final = 8
 COUNTABLE: Final = 16  # ranges and sets
 SOURCED: Final = 32  # a disk that names its source or volume
 NOT_PLAIN: Final = RESERVED | REVOCABLE | COUNTABLE
+
+Preference: TypeAlias = tuple[bool, int, bool, int, str]
 
 _TEXT_SYNTAX = re.compile(r"[\s:;()]")
 
@@ -56,6 +58,7 @@ class Kind:
 
     __slots__ = (
         "__weakref__",
+        "_preference",
         "group",
         "identity",
         "indivisible",
@@ -100,6 +103,7 @@ class Kind:
         # Kinds of one group count alike towards a big enough offer. Strings cache their hash.
         self.group = intern(f"{self.traits & ~SOURCED} {self.name}")
         self.text = self._as_text()
+        self._preference: Preference | None = None
 
     @classmethod
     def of(
@@ -128,6 +132,14 @@ class Kind:
     def usable_by(self, role: str) -> bool:
         """Whether this is unreserved, or reserved to `role` or one of its ancestors."""
         return self.role is None or role == self.role or role.startswith(self.role + "/")
+
+    def preference(self) -> Preference:
+        """A task takes the lowest first: firm before revocable, narrowly reserved before
+        unreserved, and then the least waste of disks."""
+        if self._preference is None:
+            narrowness, text = len(self.role or ""), self.text or repr(self.identity)
+            self._preference = self.revocable, -narrowness, self.indivisible, self.size, text
+        return self._preference
 
     def _as_text(self) -> str | None:
         """`cpus` or `cpus(eng)`, unless Mesos resource text cannot say what this is."""

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from allocator.resources import EMPTY, Amount, Bundle, Kind
 from allocator.resources.kinds import RESERVED, REVOCABLE, SOURCED
+from allocator.resources.stock import Stock
 
 _OTHER_KINDS = RESERVED | REVOCABLE | SOURCED
 
@@ -33,7 +34,7 @@ class Demand:
         count, taken = self.take_many(bundle, 1)
         return taken if count else None
 
-    def take_many(self, bundle: Bundle, most: int) -> tuple[int, Bundle]:
+    def take_many(self, bundle: Bundle | Stock, most: int) -> tuple[int, Bundle]:
         """How many tasks, up to `most`, start together in `bundle`, and what they take of it.
 
         A task takes an indivisible disk whole, so where there is one, tasks start one at a time.
@@ -55,32 +56,26 @@ class Demand:
             return 0, EMPTY
         return 1, self.resources
 
-    def _choose_kinds(self, bundle: Bundle, count: int) -> Bundle | None:
+    def _choose_kinds(self, bundle: Bundle | Stock, count: int) -> Bundle | None:
         wanted: dict[tuple[str, str], Amount] = {
             (kind.name, kind.type): self.quantities[kind.name] * count if kind.scalar else members
             for kind, members in self.resources.items()
         }
-        useful = [part for part in bundle.items() if (part[0].name, part[0].type) in wanted]
         taken: dict[Kind, Amount] = {}
-        for kind, amount in sorted(useful, key=lambda part: _preference(part[0])):
-            missing = wanted[kind.name, kind.type]
-            if not missing:
-                continue
-            if kind.scalar:
-                taken[kind] = kind.size if kind.indivisible else min(amount, missing)
-                wanted[kind.name, kind.type] = max(missing - taken[kind], 0)
-            elif found := missing - (missing - amount):
-                taken[kind] = found
-                wanted[kind.name, kind.type] = missing - found
-        return None if any(wanted.values()) else Bundle(taken)
+        for (name, type), missing in wanted.items():
+            for kind, amount in bundle.in_order_of_use(name, type):
+                if kind.scalar:
+                    taken[kind] = kind.size if kind.indivisible else min(amount, missing)
+                    missing = max(missing - taken[kind], 0)
+                elif found := missing - (missing - amount):
+                    taken[kind] = found
+                    missing -= found
+                if not missing:
+                    break
+            else:
+                return None
+        return Bundle(taken)
 
 
 shared_demand = lru_cache(maxsize=8192)(Demand)
 """The many jobs of one size share a demand."""
-
-
-def _preference(kind: Kind) -> tuple[bool, int, bool, int, str]:
-    """Firm before revocable, narrowly reserved before unreserved, and the least waste of disks."""
-    narrowness = len(kind.role or "")
-    identity = kind.text or repr(kind.identity)
-    return kind.revocable, -narrowness, kind.indivisible, kind.size, identity

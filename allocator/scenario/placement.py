@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from allocator.engine import Offer
 from allocator.resources import EMPTY, Bundle
 from allocator.resources.kinds import SHARED
+from allocator.resources.stock import Stock, left_of, take_out
 from allocator.scenario.amounts import bare
 from allocator.scenario.demand import shared_demand
 from allocator.scenario.frameworks import FrameworkGroup, Holding, TaskGroup
@@ -28,7 +29,7 @@ class StartingState:
         self.offers: dict[str, list[Offer]] = defaultdict(list)
         self.misfits: dict[Location, str] = {}
         self._agents = Directory(scenario.agents)
-        self._free = {
+        self._free: dict[str, Bundle | Stock] = {
             agent: scenario.agents[group].resources
             for agent, group in self._agents.group_of.items()
         }
@@ -69,35 +70,43 @@ class StartingState:
                 free = self._free[agent]
                 if not free.contains(needed):
                     self.misfits[location] = (
-                        f'"{agent}" does not have {needed - free} left for this.'
+                        f'"{agent}" does not have {needed - left_of(free)} left for this.'
                     )
                     return
-                self._free[agent] = free - used_up
+                self._free[agent] = take_out(free, used_up)
             if each:
                 yield agent
 
     def _fill(self, member: Member, position: int, jobs: list[Job]) -> None:
         names = jobs[0].spec.running_on if jobs else []
         agents = (agent for name in names for agent in self._agents.find(name))
-        agent = next(agents, None)
+        agent, usable = self._next_with_usable(agents, jobs)
         for job in jobs:
             number, past = job.number, job.number + job.count
             while agent and number < past:
-                free = self._free[agent]
-                count, taken = job.demand.take_many(free.usable_by(job.role), past - number)
+                count, taken = job.demand.take_many(usable, past - number)
                 if count:
-                    self._free[agent] = free - taken.without(SHARED)
+                    used_up = taken.without(SHARED)
+                    usable = take_out(usable, used_up)
+                    self._free[agent] = take_out(self._free[agent], used_up)
                     placed = job._replace(number=number, count=count)
                     self.running[member.id].append(Running(placed, agent, taken))
                     number += count
                 else:
-                    agent = next(agents, None)
+                    agent, usable = self._next_with_usable(agents, jobs)
             if number < past:
                 self.misfits["frameworks", member.group, "tasks", position, "running_on"] = (
                     f"these agents have room for {number - jobs[0].number} of {member.id}'s "
                     f"{job.spec.count} tasks. List more agents, or lower the count."
                 )
                 return
+
+    def _next_with_usable(
+        self, agents: Iterator[str], jobs: list[Job]
+    ) -> tuple[str | None, Bundle | Stock]:
+        """The next agent, and what is free on it to the role that all these jobs share."""
+        agent = next(agents, None)
+        return agent, left_of(self._free[agent]).usable_by(jobs[0].role) if agent else EMPTY
 
 
 def _times(resources: Bundle, count: int) -> Bundle:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from allocator.resources import Bundle, Quantities
 from allocator.resources.quantities import covers
+from allocator.resources.stock import Stock, left_of, take_out
 from allocator.simulation.workload import Batch
 
 BLOCK = 128
@@ -42,21 +43,22 @@ class Backlog:
         """
         launches: list[tuple[Batch, int, Bundle]] = []
         emptied = False
+        left: Bundle | Stock = offered
         for block in self._blocks:
-            if block.smallest and not _any_covered(block.smallest, offered.quantities):
+            if block.smallest and not _any_covered(block.smallest, left.quantities):
                 continue
             before = len(launches)
-            free = offered.quantities
+            free = left.quantities
             for batch in block.batches:
                 while most and batch.count and covers(free, batch.job.demand.quantities):
-                    count, taken = batch.job.demand.take_many(offered, min(most, batch.count))
+                    count, taken = batch.job.demand.take_many(left, min(most, batch.count))
                     if not count:
                         break
                     launches.append((batch, count, taken))
                     batch.count -= count
                     most -= count
-                    offered -= taken
-                    free = offered.quantities
+                    left = take_out(left, taken)
+                    free = left.quantities
             if len(launches) > before:
                 block.batches = [batch for batch in block.batches if batch.count]
                 block.exact = False
@@ -67,7 +69,7 @@ class Backlog:
                 break
         if emptied:
             self._blocks = [block for block in self._blocks if block.batches]
-        return launches, offered
+        return launches, left_of(left)
 
 
 @dataclass(slots=True)
