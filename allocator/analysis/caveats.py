@@ -47,7 +47,7 @@ def find_notes(scenario: Scenario, scheduler: Scheduler, pending: int) -> Iterat
     if scenario.assumed("demand") and not (pending or scheduler.launched):
         yield (
             "A dump does not say which tasks are waiting. Ask whether this framework could launch "
-            "more: on the scenario's page, or with --launch and --size."
+            "more tasks of some size."
         )
     if scenario.assumed("behavior") and scheduler.launched and not pending:
         roles = scheduler.spec.roles

@@ -14,7 +14,7 @@ from allocator.analysis.idle import Idle, idle_capacity, idle_sentence
 from allocator.analysis.judge import Cause
 from allocator.analysis.questions import no_such_framework
 from allocator.analysis.remedies import Remedy, RemedySearch, Unproven
-from allocator.analysis.verdicts import Verdict, find_verdicts
+from allocator.analysis.verdicts import AgentVerdict, find_verdicts
 from allocator.analysis.waiting import Wait, examine
 from allocator.engine import Offer
 from allocator.errors import InputError
@@ -45,7 +45,7 @@ class Explanation:
     left_waiting: int = 0
     launched: int | None = None
     culprits: tuple[Culprit, ...] = field(default=(), repr=False)
-    verdicts: tuple[Verdict, ...] = field(default=(), repr=False)
+    verdicts: tuple[AgentVerdict, ...] = field(default=(), repr=False)
     idle: tuple[Idle, ...] = field(default=(), repr=False)
     doubts: tuple[Caveat, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)

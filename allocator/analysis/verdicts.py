@@ -9,13 +9,13 @@ from allocator.scenario import phrases
 
 
 @dataclass(frozen=True)
-class Verdict:
+class AgentVerdict:
     agent: str
     cause: Cause
     detail: str
 
 
-def find_verdicts(wait: Wait) -> tuple[Verdict, ...]:
+def find_verdicts(wait: Wait) -> tuple[AgentVerdict, ...]:
     """One for each agent, closest misses first."""
     avoided = set(wait.avoided)
     verdicts = []
@@ -24,7 +24,7 @@ def find_verdicts(wait: Wait) -> tuple[Verdict, ...]:
             detail = DESCRIPTIONS[cause].verdict.format_map(_Blanks(wait, agent))
             if agent in avoided:
                 detail += " The framework stays off it, since it is due for maintenance."
-            verdicts.append(Verdict(agent, cause, detail))
+            verdicts.append(AgentVerdict(agent, cause, detail))
     return tuple(verdicts)
 
 

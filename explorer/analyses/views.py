@@ -16,19 +16,14 @@ def choose_runs(request: HttpRequest) -> HttpResponse:
     """The latest runs, and any that `?before=` and `?after=` name."""
     named = {side: request.GET.get(side, "") for side in ("before", "after")}
     chosen = {side: int(pk) for side, pk in named.items() if pk.isdecimal() and len(pk) < 10}
-    rows = Run.objects.values(
-        "id",
-        "seed",
-        "engine",
-        "note",
-        name=F("revision__scenario__name"),
-        number=F("revision__number"),
+    rows = Run.objects.only("seed", "engine", "note", "changes").annotate(
+        name=F("revision__scenario__name"), number=F("revision__number")
     )
     found = [
         *rows.filter(background=False)[:RUNS_TO_CHOOSE_FROM],
         *rows.filter(pk__in=chosen.values()),
     ]
-    runs = {run["id"]: run for run in found}
+    runs = {run.pk: run for run in found}
     unnamed = [pk for pk in runs if pk not in chosen.values()] or list(runs)
     after = chosen.get("after", next(iter(unnamed), None))
     before = chosen.get("before", next((pk for pk in unnamed if pk != after), after))

@@ -5,6 +5,7 @@ from typing import Any
 from allocator.analysis.what_if import setting_path, try_changes
 from allocator.scenario import Scenario, phrases
 from allocator.scenario.paths import chain_changes
+from allocator.simulation import Simulation
 from explorer.database.packing import storable
 from explorer.jobs.models import Status
 from explorer.jobs.queue import submit
@@ -44,7 +45,7 @@ def run_with_roles(
 ) -> Run:
     """Each change goes where the value in force in that round is written, which may be an event."""
     scenario = base.load()
-    time = ((round or scenario.rounds) - 1) * scenario.allocator.interval
+    time = _time_of(base, round)
     settings = [
         (change["role"], field, value)
         for change in changes
@@ -54,6 +55,17 @@ def run_with_roles(
     edits = {setting_path(scenario, role, field, time): value for role, field, value in settings}
     words = [f"the {field} of {role} to {_in_words(value)}" for role, field, value in settings]
     return run_with(base, edits, f"Set {phrases.names(words)}" if words else "", author, keep)
+
+
+def _time_of(run: Run, round: int | None) -> float:
+    """Of a round, by default the last."""
+    if run.status == Status.DONE:
+        return run.recording.time_of(min(round or run.recording.rounds, run.recording.rounds))
+    if round is None:
+        return run.load().duration
+    simulation = Simulation(run.load(), run.seed)
+    simulation.run_to(round)
+    return simulation.time
 
 
 def _in_words(setting: float | str) -> str:

@@ -16,12 +16,14 @@ from allocator.analysis.effects import find_effects
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_COMPARISON_SEEDS
 from allocator.scenario.difference import brief
+from explorer.analyses.api import replies
 from explorer.analyses.models import Comparison, Explanation, Topic
 from explorer.analyses.what_ifs import run_of, run_with, run_with_roles
 from explorer.api.deletion import DeletionMixin
 from explorer.api.errors import Conflict
 from explorer.api.listing import LIST_PARAMETERS, listed
 from explorer.api.parameters import validated
+from explorer.api.schema import Page, Typed, TypedField
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response, wants_csv
 from explorer.jobs.api import JobActions, JobSerializer
 from explorer.jobs.models import Status
@@ -48,12 +50,13 @@ class ComparedRunSerializer(serializers.ModelSerializer[Run]):
     scenario_name = serializers.CharField(source="revision.scenario.name")
     revision = serializers.IntegerField(source="revision.number")
     changes = field_changes()
+    changes_in_words = serializers.CharField()
 
     class Meta:
         model = Run
         fields = [
             *("id", "scenario", "scenario_name", "revision", "seed", "engine", "rounds"),
-            *("changes", "note", "kept_as"),
+            *("changes", "note", "changes_in_words", "kept_as"),
         ]
 
 
@@ -65,7 +68,7 @@ class ComparisonSerializer(JobSerializer):
     outdated = serializers.BooleanField(
         help_text="Whether an earlier version made it, with another rule for who loses."
     )
-    result = serializers.JSONField(allow_null=True, help_text="Its tables appear as their lengths.")
+    result = TypedField(replies.ComparisonResult, allow_null=True)
 
     class Meta(JobSerializer.Meta):
         model = Comparison
@@ -170,7 +173,7 @@ class ComparisonViewSet(
         submit(job := Comparison(before=before, after=after, seeds=asked["seeds"]))
         return Response(ComparisonSerializer(COMPARISONS.get(pk=job.pk)).data, status=201)
 
-    @extend_schema(parameters=LIST_PARAMETERS, responses=dict)
+    @extend_schema(parameters=LIST_PARAMETERS, responses=Typed(Page[replies.DifferenceRow]))
     @action(detail=True, filter_backends=[])
     def differences(self, request: Request, pk: str) -> HttpResponse:
         """The fields in which the two scenarios differ. Long values are whole only in CSV."""
@@ -179,20 +182,22 @@ class ComparisonViewSet(
             rows = [{k: None if v is None else brief(v) for k, v in row.items()} for row in rows]
         return listed(request, rows, "differences")
 
-    @extend_schema(parameters=[*LIST_PARAMETERS, SCOPE], responses=dict)
+    @extend_schema(parameters=[*LIST_PARAMETERS, SCOPE], responses=Typed(Page[Change]))
     @action(detail=True, filter_backends=[])
     def changes(self, request: Request, pk: str) -> HttpResponse:
         """One row for each figure, with its interval and verdict."""
         return listed(request, self._changes(request.query_params.get("scope")), "changes")
 
-    @extend_schema(parameters=[*LIST_PARAMETERS, SCOPE], responses=dict)
+    @extend_schema(
+        parameters=[*LIST_PARAMETERS, SCOPE], responses=Typed(Page[replies.OutcomeChangeRow])
+    )
     @action(detail=True, filter_backends=[])
     def outcomes(self, request: Request, pk: str) -> HttpResponse:
         """One row for each framework, or each role, with those that gain or lose most first."""
         scope: Scope = "role" if request.query_params.get("scope") == "role" else "framework"
         return listed(request, _side_by_side(self._changes(scope), scope), f"{scope}-changes")
 
-    @extend_schema(parameters=TABLE_PARAMETERS, responses=dict)
+    @extend_schema(parameters=TABLE_PARAMETERS, responses=Typed(Page[replies.RequestRow]))
     @action(detail=True, filter_backends=[])
     def requests(self, request: Request, pk: str) -> HttpResponse:
         """What to send to a Mesos master, in order, for the changed quota and weights."""
@@ -202,6 +207,8 @@ class ComparisonViewSet(
         job = self.get_object()
         if job.status != Status.DONE:
             raise Conflict(f"Comparison {job.pk} is {job.status}, so it has no results.")
+        job.after.leave_web_process_if_large()
+        job.before.leave_web_process_if_large()
         return list(job.tables[name])
 
     def _changes(self, scope: str | None) -> list[dict[str, Any]]:
@@ -209,7 +216,6 @@ class ComparisonViewSet(
 
 
 def _side_by_side(changes: list[dict[str, Any]], scope: Scope) -> list[dict[str, Any]]:
-    parts = (*SIDES, "change", "low", "high", "verdict")
     effects = find_effects((Change(**change) for change in changes), scope)
     by_name: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict, {one: {} for one in effects})
     for change in changes:
@@ -219,7 +225,7 @@ def _side_by_side(changes: list[dict[str, Any]], scope: Scope) -> list[dict[str,
         | {
             f"{figure}_{part}": figures.get(figure, {}).get(part)
             for figure in OUTCOME_FIGURES
-            for part in parts
+            for part in replies.OUTCOME_PARTS
         }
         | {"effect": EFFECTS[effects[name].verdict] if name in effects else None}
         for name, figures in by_name.items()

@@ -13,14 +13,18 @@ from rest_framework.decorators import action, api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from allocator.analysis import Turn
 from allocator.analysis.causes import DESCRIPTIONS
+from allocator.analysis.verdicts import AgentVerdict
 from allocator.errors import InputError, Problem
 from allocator.scenario.phrases import did_you_mean
+from explorer.analyses.api import replies
 from explorer.analyses.findings import run_findings
 from explorer.analyses.models import VERSION, Explanation, Topic
 from explorer.api.errors import Conflict
 from explorer.api.listing import LIST_PARAMETERS, listed
 from explorer.api.parameters import validated
+from explorer.api.schema import Page, Typed, TypedField
 from explorer.api.tables import CSV_PARAMETER, csv_response, wants_csv
 from explorer.jobs.api import JobActions, JobSerializer
 from explorer.jobs.models import Status
@@ -42,9 +46,10 @@ class InquirySerializer(RoundSerializer):
 
 class ExplanationSerializer(JobSerializer):
     run = serializers.IntegerField(source="subject_id")
-    result = serializers.JSONField(
+    result = TypedField(
+        replies.CauseResult | replies.RemediesResult | replies.OrderResult,
         allow_null=True,
-        help_text="Parts of what `explain` prints. While remedies are searched for, those so far.",
+        help_text="By topic. While remedies are searched for, those so far.",
     )
     outdated = serializers.BooleanField(
         help_text="Whether an earlier version answered it, which tried remedies on one seed only."
@@ -60,7 +65,7 @@ class ExplanationSerializer(JobSerializer):
             "outdated",
         ]
 
-    def get_causes(self, job: Explanation) -> dict[str, dict[str, str]]:
+    def get_causes(self, job: Explanation) -> dict[str, replies.CauseWords]:
         return {
             cause.value: {"label": each.label, "meaning": each.meaning, "colour": each.colour}
             for cause, each in DESCRIPTIONS.items()
@@ -79,13 +84,13 @@ class ExplanationViewSet(
 ):
     """A question about one round of a run, and its answer once a worker has repeated the run."""
 
-    queryset = Explanation.objects.defer("rows")
+    queryset = Explanation.objects.select_related("subject").defer("rows", "subject__summary")
     serializer_class = ExplanationSerializer
     lookup_value_regex = "[0-9]+"
 
     @extend_schema(
         parameters=[*LIST_PARAMETERS, OpenApiParameter("cause"), OpenApiParameter("agent")],
-        responses=dict,
+        responses=Typed(Page[AgentVerdict]),
     )
     @action(detail=True, filter_backends=[])
     def agents(self, request: Request, pk: str) -> HttpResponse:
@@ -95,7 +100,7 @@ class ExplanationViewSet(
             rows = [row for row in rows if row[column] == request.query_params[column]]
         return listed(request, rows, "agents-by-cause")
 
-    @extend_schema(parameters=LIST_PARAMETERS, responses=dict)
+    @extend_schema(parameters=LIST_PARAMETERS, responses=Typed(Page[Turn]))
     @action(detail=True, filter_backends=[])
     def order(self, request: Request, pk: str) -> HttpResponse:
         """Every framework's turn at the agent, and what it was offered."""
@@ -115,6 +120,7 @@ class ExplanationViewSet(
         job = self.get_object()
         if job.topic != topic or job.status != Status.DONE:
             raise Conflict(f"Only a finished explanation with the topic {topic} has this table.")
+        job.subject.leave_web_process_if_large()
         return list(job.rows)
 
 
@@ -145,7 +151,9 @@ def inquire(request: Request, pk: int) -> Response:
     return Response(ExplanationSerializer(job).data)
 
 
-@extend_schema(parameters=[*LIST_PARAMETERS, RoundSerializer], responses=dict)
+@extend_schema(
+    parameters=[*LIST_PARAMETERS, RoundSerializer], responses=Typed(Page[replies.WaitingRow])
+)
 @api_view()
 def waiting(request: Request, pk: int) -> HttpResponse:
     """Each framework's pending tasks at the end of a round, most first."""
@@ -155,7 +163,7 @@ def waiting(request: Request, pk: int) -> HttpResponse:
     return listed(request, rows, "waiting")
 
 
-@extend_schema(parameters=[CSV_PARAMETER], responses=dict)
+@extend_schema(parameters=[CSV_PARAMETER], responses=Typed(replies.FindingList))
 @api_view()
 def findings(request: Request, pk: int) -> HttpResponse:
     """What matters in a finished run, most important first."""

@@ -18,7 +18,7 @@ form?.after(onSubmit(form, form.querySelector("button"), compare));
 const side = (run) => [
   clipped(run.scenario_name),
   h("span.muted.small", `Run ${run.id} · revision ${run.revision}`),
-  run.note && h(".muted.small", clipped(run.note)),
+  run.changes_in_words && h(".muted.small", clipped(run.changes_in_words)),
 ];
 const earlier = table({
   label: "Comparisons",
