@@ -7,7 +7,8 @@ from allocator.analysis.findings import Finding, find_findings
 from allocator.analysis.judge import Cause
 from allocator.analysis.questions import with_more_tasks
 from allocator.analysis.remedies import Remedy
-from allocator.analysis.sweeps.running import Sweep, sweep
+from allocator.analysis.sweeps.results import Sweep
+from allocator.analysis.sweeps.running import sweep
 from allocator.analysis.turns import Turn, offer_order
 
 __all__ = [

@@ -5,6 +5,8 @@ from typing import Any
 from allocator.scenario.model import RoleSettings, Scenario
 from allocator.scenario.paths import field_path, value_at
 
+SIDES = ("guarantees", "limits")
+
 
 def sweepable_fields(scenario: Scenario, each: int = 20) -> list[tuple[str, Any]]:
     """Their paths and values: at most `each` of a kind."""
@@ -13,8 +15,15 @@ def sweepable_fields(scenario: Scenario, each: int = 20) -> list[tuple[str, Any]
     for role in list(dict.fromkeys([*scenario.roles, *used]))[:each]:
         settings = scenario.roles.get(role) or RoleSettings()
         paths.append(field_path("roles", role, "weight"))
-        for side, amounts in (("guarantees", settings.guarantees), ("limits", settings.limits)):
-            paths += [field_path("roles", role, side, name) for name in amounts or ()]
+        for side in SIDES:
+            paths += [field_path("roles", role, side, n) for n in getattr(settings, side) or ()]
+    on_roles = [pair for pair in enumerate(scenario.events) if pair[1].section == "roles"]
+    for position, event in on_roles[:each]:
+        place = "events", position, event.action
+        if quota := event.set_quota:
+            paths += [field_path(*place, side, n) for side in SIDES for n in getattr(quota, side)]
+        else:
+            paths.append(field_path(*place, "weight"))
     for framework in scenario.frameworks[:each]:
         paths.append(field_path("frameworks", framework.name, "behavior", "refuse"))
     groups = [group for group in scenario.agents if group.count > 1]

@@ -1,12 +1,33 @@
-"""Short fingerprints of offers, by which a rerun is checked against a stored run."""
+"""Digests of a run's inputs, to find an equal run, and of its offers, to check a rerun."""
 
-from collections.abc import Iterable, Mapping
-from hashlib import blake2b
+from collections.abc import Callable, Iterable, Mapping
+from hashlib import blake2b, sha256
+from typing import Any
+
+import orjson
 
 from allocator.engine import Offer
+from allocator.engine.plugins import PLUGINS
+from allocator.scenario import Scenario, plugin_digests
 
 VERSION = 1
 """Goes up whenever the same scenario and seed may run differently."""
+
+
+def digest_of_document(document: Mapping[str, Any]) -> str:
+    return sha256(orjson.dumps(document)).hexdigest()
+
+
+def run_fingerprint(
+    document: str, load: Callable[[], Scenario], changes: Mapping[str, Any], seed: int, engine: str
+) -> str:
+    """Equal for runs that give equal results.
+
+    `document` is the scenario's digest. The scenario is loaded only if it might name a plug-in.
+    """
+    plugins = plugin_digests(load(), changes) if PLUGINS else {}
+    inputs = [VERSION, document, changes, seed, engine, *plugins.values()]
+    return sha256(orjson.dumps(inputs, default=repr)).hexdigest()
 
 
 def digest(offers: Iterable[Offer]) -> int:

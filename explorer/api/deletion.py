@@ -53,8 +53,8 @@ class Cascade(Collector):
         super().collect(objs, *args, **kwargs)
 
 
-def dependants(target: Model) -> dict[str, int]:
-    """How many of each kind of thing would be deleted along with `target`."""
+def dependants(target: Target) -> dict[str, int]:
+    """How many of each kind of thing would be deleted along with `target`, or with its rows."""
     collector = Cascade(target)
     doomed: dict[type[Model], set[object]] = defaultdict(set)
     for model, instances in collector.data.items():

@@ -7,10 +7,12 @@ from typing import Any
 import click
 
 from allocator.analysis.sweeps.figures import DEFAULT_FIGURE
+from allocator.analysis.sweeps.results import Sweep
 from allocator.analysis.sweeps.resuming import FinishedPoints
-from allocator.analysis.sweeps.running import Sweep, sweep
+from allocator.analysis.sweeps.running import sweep
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
+from allocator.scenario.phrases import MEASURED_IN_MEGABYTES, number
 from explorer.api.spreadsheets import to_csv
 from explorer.cli.options import INPUT, OUTPUT, engine_option, json_option, plugin_option
 from explorer.cli.reading import open_scenario
@@ -75,9 +77,11 @@ def command(
             finished=FinishedPoints(resume) if resume else None,
             progress=progress,
         )
-    failures = list(dict.fromkeys(reading.error for reading in done.readings if reading.error))
+    failures = list(done.errors)
     if all(reading.error for reading in done.readings):
         raise InputError(f"Every point failed. The first: {failures[0]}")
+    for warning in done.warnings:
+        warn(f"warning: {warning}")
     for failure in failures:
         warn(f"Some points failed: {failure}")
     if csv:
@@ -108,6 +112,7 @@ def _as_json(done: Sweep) -> dict[str, Any]:
         "not_clearly_worse": [rival.changes for rival in verdict.rivals] if verdict else [],
         "tied": bool(verdict and verdict.tied),
         "reused": done.reused,
+        "warnings": done.warnings,
         "points": done.rows(),
     }
 
@@ -129,12 +134,15 @@ def _describe(done: Sweep) -> None:
         marks = {rival.first_point: "not clearly worse" for rival in verdict.rivals}
         marks[verdict.best.first_point] = "best"
     rows = []
-    for each in done.settings:
+    totals = done.totals
+    for place, each in enumerate(done.settings):
         spread = each.mean, min(each.known, default=None), max(each.known, default=None)
         figures = [_shown(value, unit) for value in spread]
         values = map(_typed, each.changes.values())
-        rows.append([*values, *figures, marks.get(each.first_point, "")])
+        sizes = [None if (n := of[place]) is None else number(n) for of in totals.values()]
+        rows.append([*values, *sizes, *figures, marks.get(each.first_point, "")])
     fields = [f"{axis.field}>" for axis in done.grid.axes]
+    fields += [f"{name} (MB)>" if name in MEASURED_IN_MEGABYTES else f"{name}>" for name in totals]
     print_table([*fields, "Mean>", "Least>", "Most>", ""], rows)
     say(f"Points: {len(done.readings):,}, of which {done.reused:,} were reused.")
 

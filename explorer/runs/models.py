@@ -1,20 +1,19 @@
 """A run is a pure function of a revision, some changes to it, a seed, an engine and plug-ins."""
 
 from collections.abc import Mapping, Sequence
-from hashlib import sha256
 from typing import Any
 
-import orjson
 from django.db import models
 from django.db.models.functions import Length
 from django.utils.functional import cached_property
 
 from allocator.engine import Offer
-from allocator.engine.plugins import PLUGINS, changed_plugins
-from allocator.scenario import Scenario, edit_scenario, plugin_digests
+from allocator.engine.plugins import changed_plugins
+from allocator.scenario import Scenario, edit_scenario
 from allocator.scenario.difference import brief
 from allocator.scenario.paths import with_changes
 from allocator.simulation import VERSION, Recording, digest
+from allocator.simulation.digests import run_fingerprint
 from explorer.api.errors import Conflict
 from explorer.database.packing import PackedField
 from explorer.jobs.models import Job, Status
@@ -64,10 +63,8 @@ class Run(Job):
         return run
 
     def fresh_fingerprint(self) -> str:
-        inputs = [VERSION, self.revision.digest, self.changes, self.seed, self.engine]
-        if PLUGINS:  # Or the scenario would be loaded for nothing.
-            inputs += plugin_digests(self.revision.load(), self.changes).values()
-        return sha256(orjson.dumps(inputs)).hexdigest()
+        revision = self.revision
+        return run_fingerprint(revision.digest, revision.load, self.changes, self.seed, self.engine)
 
     def get_absolute_url(self) -> str:
         return f"/runs/{self.pk}/"

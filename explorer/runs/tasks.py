@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from allocator.analysis.what_if import try_changes
 from allocator.scenario import plugin_digests
 from allocator.simulation import VERSION, simulate
 from explorer.jobs.performing import Progress, performs
@@ -21,7 +22,8 @@ def profiles_runs(profiler: Profiler) -> Profiler:
 @performs(Run)
 def perform_run(run: Run, progress: Progress) -> None:
     progress.stage("Simulating")
-    scenario = run.load()
+    # A sweep checks each value first, but only here the values of a point together.
+    scenario = try_changes(run.revision.load(), run.changes) if run.background else run.load()
     result = simulate(scenario, run.seed, run.engine, record=True, progress=progress)
     run.version, run.fingerprint = VERSION, run.fresh_fingerprint()
     run.plugins = plugin_digests(scenario)

@@ -1,15 +1,14 @@
 """A scenario's text with what it reads as and its warnings: all that a revision is made of."""
 
-from hashlib import sha256
 from typing import NamedTuple
 
-import orjson
 from django.db import transaction
 
 import allocator.scenario as language
 from allocator.errors import Problem
 from allocator.importers import Imported
 from allocator.scenario.text_editing import rewrite_scenario
+from allocator.simulation.digests import digest_of_document
 from explorer.database.packing import storable
 from explorer.jobs.offloading import request_progress
 from explorer.scenarios.models import Revision, Scenario
@@ -81,7 +80,7 @@ class CheckedText(NamedTuple):
             text=self.text,
             characters=len(self.text),
             document=document,
-            digest=sha256(orjson.dumps(document)).hexdigest(),
+            digest=digest_of_document(document),
             seed=self.scenario.seed,
             counts=self.scenario.counts(),
             warnings=[warning._asdict() for warning in self.warnings],

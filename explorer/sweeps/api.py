@@ -1,6 +1,5 @@
 """Starting sweeps, following them and reading their figures."""
 
-from collections import Counter
 from typing import Any
 
 import django_filters
@@ -10,42 +9,42 @@ from rest_framework import mixins, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
-from typing_extensions import TypedDict
 
 from allocator.analysis.sweeps.axes import Axis
+from allocator.analysis.sweeps.checks import grid_warnings
 from allocator.analysis.sweeps.figures import SUBJECT_MEASURES, Figure, cluster_figures
-from allocator.analysis.sweeps.grid import Grid, judge
+from allocator.analysis.sweeps.grid import Grid
 from allocator.errors import InputError
 from allocator.scenario import sweepable_fields
 from allocator.scenario.contention import trace_slack
-from explorer.api.deletion import DeletionSerializer, delete_with_dependants
+from explorer.api.deletion import DeletionSerializer, delete_with_dependants, dependants
 from explorer.api.parameters import validated
-from explorer.api.schema import Typed
+from explorer.api.schema import Page, Typed
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response
 from explorer.jobs import queue
 from explorer.runs.api import named_revision
 from explorer.runs.serializers import WhichScenarioSerializer
-from explorer.sweeps import running
+from explorer.sweeps import queueing
 from explorer.sweeps.models import Sweep
-from explorer.sweeps.readings import read_points, some_summary
+from explorer.sweeps.readings import read_results, some_summary
+from explorer.sweeps.replies import (
+    FigureChoices,
+    PointRow,
+    SweepResults,
+    SweepSuggestions,
+    results_reply,
+)
 from explorer.sweeps.serializers import (
     FigureSerializer,
-    GridSerializer,
     NewSweepSerializer,
+    SizeQuerySerializer,
     SizeSerializer,
     SweepDetailSerializer,
     SweepSerializer,
 )
 
-MOST_ERRORS = 5
+MOST_WARNINGS = 5
 MOST_NAMES = 2000
-
-
-class FigureChoices(TypedDict):
-    cluster: dict[str, str]
-    each: dict[str, str]
-    roles: list[str]
-    frameworks: list[str]
 
 
 class SweepFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -68,19 +67,21 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
     def create(self, request: Request) -> Response:
         """Queue a run for each point that has no identical finished one."""
         asked = validated(NewSweepSerializer, request.data)
-        sweep = running.start(named_revision(asked), _axes(asked), asked["seeds"], asked["engine"])
+        sweep = queueing.start(named_revision(asked), _axes(asked), asked["seeds"], asked["engine"])
         return Response(self._described(sweep), status=201)
 
-    @extend_schema(request=GridSerializer, responses=SizeSerializer)
+    @extend_schema(request=SizeQuerySerializer, responses=SizeSerializer)
     @action(detail=False, methods=["post"])
     def size(self, request: Request) -> Response:
         """How many points these values and seeds would make. Nothing is started."""
-        asked = validated(GridSerializer, request.data)
+        asked = validated(SizeQuerySerializer, request.data)
         try:
             grid = Grid.of(_axes(asked), 0, asked["seeds"])
+            scenario = named_revision(asked).load() if "scenario" in asked else None
+            warnings = grid_warnings(grid, scenario) if scenario else []
         except InputError as error:
-            return Response({"points": None, "problem": str(error)})
-        return Response({"points": len(grid.points()), "problem": None})
+            return Response({"points": None, "problem": str(error), "warnings": []})
+        return Response({"points": len(grid.points()), "problem": None, "warnings": warnings})
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -95,44 +96,25 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
     def resume(self, request: Request, pk: str) -> Response:
         """Queue again the points that have no result."""
         sweep = self.get_object()
-        running.resume(sweep)
+        queueing.resume(sweep)
         return Response(self._described(sweep))
 
-    @extend_schema(parameters=[FigureSerializer], responses=dict)
+    @extend_schema(parameters=[FigureSerializer], responses=Typed(SweepResults))
     @action(detail=True)
     def results(self, request: Request, pk: str) -> Response:
         """One figure at every point, in lists by point: the first field changes slowest, and the
-        seed fastest. `best` and `rivals` (not clearly worse) give the first point of a setting."""
-        sweep, figure = self.get_object(), _figure(request)
-        readings = read_points(sweep, figure)
-        values = [reading.figures.get(figure.name) for reading in readings]
-        verdict = judge(sweep.grid.settings(values), figure)
-        errors = Counter(reading.error[:500] for reading in readings if reading.error)
-        return Response(
-            {
-                "figure": {"name": figure.name, **figure.measure._asdict()},
-                "values": values,
-                "runs": [reading.run for reading in readings],
-                "statuses": [reading.status for reading in readings],
-                "best": verdict and verdict.best.first_point,
-                "rivals": [rival.first_point for rival in verdict.rivals] if verdict else [],
-                "tied": bool(verdict and verdict.tied),
-                "errors": [{"error": e, "points": n} for e, n in errors.most_common(MOST_ERRORS)],
-            }
-        )
+        seed fastest. `best` and `rivals` (not clearly worse) give the first point of a setting.
+        `totals` has the cluster's size by setting, for the resources in which they differ."""
+        return Response(results_reply(read_results(self.get_object(), _figure(request))))
 
-    @extend_schema(parameters=[FigureSerializer, *TABLE_PARAMETERS], responses=dict)
+    @extend_schema(
+        parameters=[FigureSerializer, *TABLE_PARAMETERS], responses=Typed(Page[PointRow])
+    )
     @action(detail=True)
     def points(self, request: Request, pk: str) -> HttpResponse:
         """Each point's values, seed, run and figures."""
         sweep = self.get_object()
-        readings = read_points(sweep, _figure(request))
-        rows = [
-            point.row({}) | {"run": run, "status": status} | figures | {"error": error or None}
-            for point, (run, status, error, figures) in zip(
-                sweep.grid.points(), readings, strict=True
-            )
-        ]
+        rows = read_results(sweep, _figure(request)).rows()
         return table_response(request, rows, f"sweep-{sweep.pk}")
 
     @extend_schema(responses=Typed(FigureChoices))
@@ -150,7 +132,7 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
             }
         )
 
-    @extend_schema(parameters=[WhichScenarioSerializer], responses=dict)
+    @extend_schema(parameters=[WhichScenarioSerializer], responses=Typed(SweepSuggestions))
     @action(detail=False)
     def suggestions(self, request: Request) -> Response:
         """Fields that are often worth varying, with their values and, for some, a better one to
@@ -162,19 +144,20 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
             {"field": path, "value": value, "around": around.get(path)}
             for path, value in sweepable_fields(scenario)
         ]
-        warnings = [warning["message"] for warning in revision.warnings[:MOST_ERRORS]]
+        warnings = [warning["message"] for warning in revision.warnings[:MOST_WARNINGS]]
         return Response({"fields": fields, "warnings": warnings})
 
     @extend_schema(responses=DeletionSerializer)
     @action(detail=True)
     def deletion(self, request: Request, pk: str) -> Response:
         """What a DELETE would remove along with it."""
-        return Response({"deletes": {"runs": running.runs_that_go_with(self.get_object()).count()}})
+        runs = queueing.runs_that_go_with(self.get_object())
+        return Response({"deletes": {"runs": 0} | dependants(runs)})
 
     def destroy(self, request: Request, pk: str) -> Response:
         """Delete it, and those of its runs that no other sweep uses."""
         sweep = self.get_object()
-        delete_with_dependants(lambda: [sweep, running.runs_that_go_with(sweep).defer("summary")])
+        delete_with_dependants(lambda: [sweep, queueing.runs_that_go_with(sweep)])
         return Response(status=204)
 
     def _described(self, sweep: Sweep) -> dict[str, Any]:

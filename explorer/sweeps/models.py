@@ -30,6 +30,7 @@ class Sweep(models.Model):
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="sweeps")
     axes = PackedField(help_text="Pairs of a field and its values.")
     seeds = PackedField()
+    warnings = PackedField(default=list, help_text="About the fields that it varies.")
     engine = models.CharField(max_length=10, choices=Engine, default=Engine.FAST)
     created = models.DateTimeField(auto_now_add=True)
 

@@ -1,31 +1,25 @@
 """The figures of a sweep's points, as far as they have got."""
 
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
-from allocator.analysis.sweeps.figures import Figure, Figures, read_figures
+from allocator.analysis.sweeps import results
+from allocator.analysis.sweeps.figures import Figure, read_figures
 from explorer.jobs.models import Status
 from explorer.runs.models import Run
 from explorer.sweeps.models import Point, Sweep
 
 
-class Reading(NamedTuple):
-    run: int | None
-    status: str
-    error: str
-    figures: Figures
-
-
-def read_points(sweep: Sweep, figure: Figure) -> list[Reading]:
-    """In the grid's order. A summary can be large, so what is read from it stays with its point."""
-    points = sweep.points.order_by("number")
-    rows = list(points.annotate(status=F("run__status"), error=F("run__error")))
+def read_results(sweep: Sweep, figure: Figure) -> results.Sweep:
+    """A summary can be large, so what is read from it stays with its point."""
+    in_order = sweep.points.order_by("number")
+    points = list(in_order.annotate(status=F("run__status"), error=F("run__error")))
     unread = {
         point.run_id: point
-        for point in rows
+        for point in points
         if point.status == Status.DONE and figure.name not in (point.figures or ())
     }
     if unread:
@@ -33,10 +27,16 @@ def read_points(sweep: Sweep, figure: Figure) -> list[Reading]:
         for run, summary in summaries.iterator(chunk_size=50):
             unread[run].figures = (unread[run].figures or {}) | read_figures(summary, figure)
         _keep(list(unread.values()))
-    return [
-        Reading(p.run_id, p.status or "deleted", p.error or "", (p.run_id and p.figures) or {})
-        for p in rows
+    readings = [
+        results.Reading(
+            (point.run_id and point.figures) or {},
+            point.error or None,
+            {"run": point.run_id, "status": point.status or "deleted"},
+        )
+        for point in points
     ]
+    reused = sum(point.reused for point in points)
+    return results.Sweep(sweep.grid, figure, readings, reused, sweep.warnings)
 
 
 def some_summary(sweep: Sweep) -> dict[str, Any] | None:

@@ -2,13 +2,16 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from allocator.analysis.sweeps.figures import DEFAULT_FIGURE
+from explorer.api.schema import TypedField
 from explorer.jobs.models import Status, Worker
 from explorer.runs.models import Engine
 from explorer.runs.serializers import WhichScenarioSerializer
 from explorer.sweeps.models import Sweep
+from explorer.sweeps.replies import SweptAxis
 
 MOST_FIELDS = 8
 
@@ -32,9 +35,15 @@ class NewSweepSerializer(WhichScenarioSerializer, GridSerializer):
     engine = serializers.ChoiceField(Engine.choices, default=Engine.FAST.value)
 
 
+class SizeQuerySerializer(GridSerializer):
+    scenario = serializers.IntegerField(required=False, help_text="To get `warnings` too.")
+    revision = serializers.IntegerField(required=False, help_text="By default, the latest.")
+
+
 class SizeSerializer(serializers.Serializer[Any]):
     points = serializers.IntegerField(allow_null=True)
     problem = serializers.CharField(allow_null=True, help_text="Why they make none.")
+    warnings = serializers.ListField(child=serializers.CharField())
 
 
 class FigureSerializer(serializers.Serializer[Any]):
@@ -82,13 +91,15 @@ class SweepSerializer(serializers.ModelSerializer[Sweep]):
 class SweepDetailSerializer(SweepSerializer):
     axes = serializers.SerializerMethodField()
     seeds = serializers.ListField(child=serializers.IntegerField())
+    warnings = serializers.ListField(child=serializers.CharField())
     workers = serializers.SerializerMethodField(help_text="How many workers are alive.")
 
     class Meta(SweepSerializer.Meta):
-        fields = [*SweepSerializer.Meta.fields, "axes", "seeds", "workers"]
+        fields = [*SweepSerializer.Meta.fields, "axes", "seeds", "warnings", "workers"]
 
-    def get_axes(self, sweep: Sweep) -> list[dict[str, Any]]:
-        return [axis._asdict() for axis in sweep.grid.axes]
+    @extend_schema_field(TypedField(list[SweptAxis]))
+    def get_axes(self, sweep: Sweep) -> list[SweptAxis]:
+        return [SweptAxis(field=field, values=values) for field, values in sweep.axes]
 
     def get_workers(self, sweep: Sweep) -> int:
         return Worker.objects.alive().count()

@@ -57,7 +57,7 @@ def time_sweep(text: str, points: int) -> tuple[float, list[object]]:
     from allocator.analysis.sweeps.axes import Axis
     from explorer.jobs.models import ACTIVE
     from explorer.scenarios.editing import create
-    from explorer.sweeps.running import start
+    from explorer.sweeps.queueing import start
 
     scenario = create(text)
     started = time.perf_counter()

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import signal
 import subprocess
 
@@ -134,6 +135,7 @@ def test_a_wrong_combination_fails_only_its_own_points():
         (["--vary", "roles.devv.weight=1,2"], 'no role "devv". Did you mean "dev"?'),
         (["--vary", "roles.dev.weight=1,0"], "roles.dev.weight"),
         (["--vary", "seed=1,2"], "number of seeds"),
+        (["--vary", "roles.dev.limits.cpu=1,2"], 'Did you mean "cpus"'),
         ([*WEIGHTS, "--vary", "roles.dev.weight=3"], "varied twice"),
         ([*WEIGHTS, "--figure", "lanched"], 'Did you mean "launched"'),
         ([*WEIGHTS, "--figure", "frameworks.wbe.launched"], 'Did you mean "web"'),
@@ -147,3 +149,39 @@ def test_a_wrong_sweep_is_refused_with_its_cause(offerscope, options, cause):
 
     assert (refused.exit_code, refused.stdout) == (2, "")
     assert cause in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("field", "values", "event", "warning"),
+    [
+        (
+            "roles.dev.weight",
+            [1, 2],
+            "{at: 5, set_weight: {role: dev, weight: 4}}",
+            "only until 5 s.* sweep events.0..set_weight.weight",
+        ),
+        (
+            "roles.dev.limits.cpus",
+            [1, 2],
+            "{at: 0, set_quota: {role: dev}}",
+            "no effect.* sweep events.0..set_quota.limits.cpus",
+        ),
+        ("agents[*].active", [True], "{at: 3, deactivate_agent: node-2}", "only until 3 s"),
+    ],
+)
+def test_a_field_that_an_event_replaces_gets_a_warning(field, values, event, warning):
+    scenario = parse_scenario(f"{SMALL_SCENARIO}events: [{event}]")
+
+    (told,) = sweep(scenario, {field: values}).warnings
+
+    assert re.search(warning, told)
+    assert sweep(scenario, {"roles.prod.weight": [1]}).warnings == []
+
+
+def test_a_guarantee_above_its_limit_fails_only_that_setting():
+    vary = {"roles.dev.guarantees.cpus": "2, 6", "roles.dev.limits.cpus": "4, 8"}
+
+    errors = [row["error"] for row in sweep(parse_scenario(SMALL_SCENARIO), vary).rows()]
+
+    assert [bool(error) for error in errors] == [False, False, True, False]
+    assert "above its limit" in errors[2]

@@ -46,13 +46,18 @@ def test_results_fill_in_as_points_finish(api, start, work):
 
 
 def test_the_server_and_the_library_give_the_same_points(api, start, work, scenario):
-    sweep = address(start(["drf", "random"], "allocator.sorter"))
+    vary = {"roles.dev.guarantees.cpus": "2, 6", "roles.dev.limits.cpus": "4, 8"}
+    sweep = address(start(axes=[{"field": f, "values": values} for f, values in vary.items()]))
     work()
 
     served = api.get(f"{sweep}points/").json()["results"]
-    local = sweep_here(scenario.latest.load(), {"allocator.sorter": "drf, random"}, seeds=2).rows()
+    finished = {}
+    local = sweep_here(scenario.latest.load(), vary, seeds=2, finished=finished).rows()
 
-    assert [{key: row[key] for key in local[0]} for row in served] == local
+    assert [row | {"run": 0, "status": ""} for row in served] == [
+        row | {"run": 0, "status": ""} for row in local
+    ]
+    assert set(finished) == {run.fingerprint for run in Run.objects.filter(status="done")}
 
 
 def test_a_single_run_goes_ahead_of_waiting_points(api, start, scenario):
@@ -114,6 +119,15 @@ def test_deleting_a_sweep_spares_the_runs_that_another_uses(api, start, work):
     assert (Run.objects.count(), counts(api.get(second))) == (2, {"done": 2})
 
 
+def test_deleting_a_sweep_lists_the_comparisons_that_go_with_its_runs(api, start, work):
+    sweep = address(start("1, 2"))
+    work()
+    before, *_, after = api.get(f"{sweep}results/").json()["runs"]
+    api.post("/api/v1/comparisons/", {"before_run": before, "after_run": after})
+
+    assert api.get(f"{sweep}deletion/").json() == {"deletes": {"runs": 4, "comparisons": 1}}
+
+
 def test_failed_points_say_why(api, start, work):
     axes = [
         {"field": "duration", "values": "5s, 200d"},
@@ -149,6 +163,7 @@ def test_points_download_as_csv(api, start, work):
         ({"values": 3}, "list of values"),
         ({"values": [{"a": [1]}]}, "roles.dev.weight"),
         ({"field": "roles.dev.wieght"}, '"weight"'),
+        ({"field": "roles.dev.limits.cpu"}, 'Did you mean "cpus"'),
         ({"values": "1..6000"}, "at most 10,000"),
         ({"seeds": 10**15}, "at most 10,000"),
         ({"axes": []}, "axes"),

@@ -1,23 +1,17 @@
 """The points of a sweep: every combination of its fields' values, on every seed."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from allocator.analysis.sweeps.axes import Axis
-from allocator.analysis.sweeps.figures import Figure, Figures
+from allocator.analysis.sweeps.figures import Figure
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_SWEEP_POINTS
-from allocator.scenario import Scenario, edit_scenario
-from allocator.scenario.paths import parse_path
-from allocator.scenario.phrases import did_you_mean
-from allocator.scenario.roles import all_roles
 from allocator.statistics import difference_interval
-
-CHECKED_AT_EACH_END = 10
 
 
 class Point(NamedTuple):
@@ -26,8 +20,8 @@ class Point(NamedTuple):
     changes: dict[str, Any]
     seed: int
 
-    def row(self, figures: Figures) -> dict[str, Any]:
-        return self.changes | {"seed": self.seed} | figures
+    def row(self, figures: Mapping[str, Any]) -> dict[str, Any]:
+        return {**self.changes, "seed": self.seed, **figures}
 
 
 class Setting(NamedTuple):
@@ -98,22 +92,6 @@ class Grid:
     def points(self) -> list[Point]:
         return [Point(changes, seed) for changes in self.combinations() for seed in self.seeds]
 
-    def check(self, scenario: Scenario) -> None:
-        """Refuse a wrong field or value before anything runs, trying each beside the first point.
-
-        Of a long list only the two ends are tried. A wrong value in its middle, or a wrong
-        combination of values that are right alone, fails only its own points.
-        """
-        first = next(self.combinations())
-        ends = CHECKED_AT_EACH_END
-        for axis in self.axes:
-            for value in (*axis.values[:ends], *axis.values[ends:][-ends:]):
-                try:
-                    edit_scenario(scenario, first | {axis.field: value})
-                except InputError:  # It may be the fault of another field's first value.
-                    edit_scenario(scenario, {axis.field: value})
-            _check_role(scenario, axis.field)
-
     def settings(self, values: Sequence[float | None]) -> list[Setting]:
         """Group one figure's values, given point by point."""
         seeds = len(self.seeds)
@@ -121,14 +99,6 @@ class Grid:
             Setting(changes, place * seeds, list(values[place * seeds : (place + 1) * seeds]))
             for place, changes in enumerate(self.combinations())
         ]
-
-
-def _check_role(scenario: Scenario, field: str) -> None:
-    """An edit adds a role that is absent, so a misspelt one would only make every setting tie."""
-    match parse_path(field):
-        case ["roles", str(role), *_] if role not in (known := all_roles(scenario)):
-            advice = did_you_mean(role, sorted(known)) or " Add it under roles first."
-            raise InputError(Problem(f'The scenario has no role "{role}".{advice}', field=field))
 
 
 def judge(settings: Sequence[Setting], figure: Figure) -> Verdict | None:

@@ -1,53 +1,26 @@
 """Running a scenario at every point of a grid, in this process or in several."""
 
 from collections.abc import Iterable, Mapping, MutableMapping, Sequence
-from dataclasses import dataclass
-from hashlib import sha256
 from typing import Any, NamedTuple
 
-import orjson
-
 from allocator.analysis.sweeps.axes import Axis
+from allocator.analysis.sweeps.checks import check_grid, grid_warnings
 from allocator.analysis.sweeps.figures import DEFAULT_FIGURE, Figure, Figures, read_figures
-from allocator.analysis.sweeps.grid import Grid, Point, Setting, Verdict, judge
+from allocator.analysis.sweeps.grid import Grid, Point
 from allocator.analysis.sweeps.processes import as_finished
+from allocator.analysis.sweeps.results import Reading, Sweep
+from allocator.analysis.what_if import try_changes
 from allocator.errors import InputError
-from allocator.scenario import Scenario, edit_scenario, plugin_digests, to_document
-from allocator.simulation import VERSION, Progress, simulate
-
-__all__ = ["Sweep", "sweep"]
-
-
-class Reading(NamedTuple):
-    """A point's figures, or why it has none."""
-
-    figures: Figures
-    error: str | None = None
+from allocator.scenario import Scenario, to_document
+from allocator.simulation import Progress, simulate
+from allocator.simulation.digests import digest_of_document, run_fingerprint
 
 
-@dataclass(frozen=True)
-class Sweep:
-    """A reading for each point of the grid, and the figure by which they are judged."""
-
-    grid: Grid
-    figure: Figure
-    readings: list[Reading]
-    reused: int
-
-    @property
-    def settings(self) -> list[Setting]:
-        return self.grid.settings([each.figures.get(self.figure.name) for each in self.readings])
-
-    @property
-    def verdict(self) -> Verdict | None:
-        return judge(self.settings, self.figure)
-
-    def rows(self) -> list[dict[str, Any]]:
-        """One flat record for each point, as a data frame takes them."""
-        return [
-            point.row(reading.figures) | {"error": reading.error}
-            for point, reading in zip(self.grid.points(), self.readings, strict=True)
-        ]
+def plan_sweep(scenario: Scenario, axes: Sequence[Axis], seeds: int) -> tuple[Grid, list[str]]:
+    """The checked grid, on seeds from the scenario's own upwards, and warnings about its fields."""
+    grid = Grid.of(axes, scenario.seed, seeds)
+    check_grid(grid, scenario)
+    return grid, grid_warnings(grid, scenario)
 
 
 def sweep(
@@ -65,13 +38,13 @@ def sweep(
 
     Each point is put in `finished` as it ends, and one that is already there is not run again.
     """
-    grid = Grid.of([Axis.of(*pair) for pair in vary.items()], scenario.seed, seeds)
-    grid.check(scenario)
+    grid, warnings = plan_sweep(scenario, [Axis.of(*pair) for pair in vary.items()], seeds)
     runner = _Runner(scenario, engine, Figure.named(figure))
     runner.figure.check(scenario)
     finished = {} if finished is None else finished
     points = grid.points()
-    keys = _fingerprints(scenario, points)
+    digest = digest_of_document(to_document(scenario))
+    keys = [run_fingerprint(digest, lambda: scenario, *point, engine) for point in points]
     readings = {
         number: Reading(finished[key])
         for number, key in enumerate(keys)
@@ -85,14 +58,8 @@ def sweep(
             finished[keys[number]] = finished.get(keys[number], {}) | reading.figures
         if progress:
             progress(len(readings), len(points))
-    return Sweep(grid, runner.figure, [readings[number] for number in sorted(readings)], reused)
-
-
-def _fingerprints(scenario: Scenario, points: Sequence[Point]) -> list[str]:
-    """The engine is left out, because both give the same figures."""
-    base = sha256(orjson.dumps([VERSION, to_document(scenario)])).digest()
-    inputs = ((*point, *plugin_digests(scenario, point.changes).values()) for point in points)
-    return [sha256(base + repr(each).encode()).hexdigest() for each in inputs]
+    in_order = [readings[number] for number in sorted(readings)]
+    return Sweep(grid, runner.figure, in_order, reused, warnings)
 
 
 class _Runner(NamedTuple):
@@ -102,7 +69,7 @@ class _Runner(NamedTuple):
 
     def run(self, point: Point) -> Reading:
         try:
-            result = simulate(edit_scenario(self.scenario, point.changes), point.seed, self.engine)
+            result = simulate(try_changes(self.scenario, point.changes), point.seed, self.engine)
         except InputError as error:
             return Reading({}, str(error))
         return Reading(read_figures(result.summary(), self.figure))

@@ -1,4 +1,4 @@
-"""Starting and resuming sweeps, and which runs go when one is deleted."""
+"""Putting a sweep's points on the queue as runs, and which runs go when it is deleted."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from allocator.analysis.sweeps.axes import Axis
-from allocator.analysis.sweeps.grid import Grid
+from allocator.analysis.sweeps.running import plan_sweep
 from explorer.jobs.models import Status
 from explorer.jobs.queue import retry, submit
 from explorer.runs.models import Run
@@ -16,11 +16,12 @@ from explorer.sweeps.models import Point, Sweep
 
 def start(revision: Revision, axes: Sequence[Axis], seeds: int, engine: str) -> Sweep:
     """Queue every point that has no identical finished run, or, if the queue is full, none."""
-    grid = Grid.of(axes, revision.seed, seeds)
-    grid.check(revision.load())
+    grid, warnings = plan_sweep(revision.load(), axes, seeds)
     pairs = [[axis.field, list(axis.values)] for axis in axes]
     with transaction.atomic():
-        sweep = Sweep.objects.create(revision=revision, axes=pairs, seeds=grid.seeds, engine=engine)
+        sweep = Sweep.objects.create(
+            revision=revision, axes=pairs, seeds=grid.seeds, engine=engine, warnings=warnings
+        )
         _add_points(sweep, range(len(grid.points())))
     return sweep
 
@@ -40,7 +41,7 @@ def runs_that_go_with(sweep: Sweep) -> QuerySet[Run]:
     """The runs that sweeps started, that this one uses and that no other does."""
     elsewhere = Point.objects.filter(~Q(sweep=sweep), run__isnull=False).values("run")
     used = Run.objects.filter(pk__in=sweep.points.values("run"), background=True)
-    return used.exclude(pk__in=elsewhere)
+    return used.exclude(pk__in=elsewhere).defer("summary")
 
 
 def _add_points(sweep: Sweep, numbers: Sequence[int]) -> None:
