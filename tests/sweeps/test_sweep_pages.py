@@ -87,3 +87,29 @@ def test_the_form_proposes_scales_at_which_a_trace_contends(page, server):
 
     expect(page.locator("#warnings")).to_contain_text("Set scale.cluster to about 0.25")
     expect(page.get_by_label("Values")).to_have_value("0.125, 0.25, 0.375, 0.5")
+
+
+def test_the_revision_that_was_open_is_named_and_swept_and_back_keeps_the_form(page, server):
+    text = f"{SMALL_SCENARIO}events: [{{at: 9, set_weight: {{role: dev, weight: 4}}}}]"
+    scenario = server.upload(text)
+    server.post(f"scenarios/{scenario}/revisions/", {"changes": {"roles.dev.weight": 7}})
+    page.set_viewport_size({"width": 390, "height": 800})
+    fits = "document.documentElement.scrollWidth <= innerWidth"
+
+    page.goto(f"/scenarios/{scenario}/?revision=1")
+    page.get_by_role("link", name="Sweep", exact=True).click()
+    expect(page.get_by_label("Revision").locator(":checked")).to_contain_text("Revision 1")
+    page.get_by_label("Field").first.select_option(label="roles.dev.weight (now 1)")
+    page.get_by_label("Values").fill("1, 3")
+    expect(page.locator("#field-warnings")).to_contain_text("holds only until 9 s")
+    assert page.evaluate(fits)
+
+    page.get_by_role("button", name="Start the sweep").click()
+    expect(page.locator(".meta")).to_contain_text("revision 1")
+    expect(page.locator("#field-warnings")).to_contain_text("holds only until 9 s")
+    expect(page.locator("#plot .scatterlayer")).to_be_attached()
+    assert page.evaluate(fits)
+
+    page.go_back(wait_until="commit")
+    expect(page.get_by_label("Values")).to_have_value("1, 3")
+    expect(page.get_by_label("Revision")).to_have_value("1")

@@ -34,6 +34,9 @@ export function settingsOf({ axes, seeds }, results) {
     return {
       places: placesOf(index, axes),
       points,
+      totals: Object.fromEntries(
+        Object.entries(results.totals).map(([resource, amounts]) => [resource, amounts[index]]),
+      ),
       run: (points.find((point) => point.status === "done") ?? points[0]).run,
       mean: known.length ? known.reduce((sum, value) => sum + value) / known.length : null,
       least: known.length ? Math.min(...known) : null,

@@ -4,9 +4,13 @@ import { debounce, fill, h, pageData } from "../ui/dom.js";
 import { onSubmit } from "../ui/form.js";
 import { plural } from "../ui/format.js";
 import { errorMessage } from "../ui/states.js";
+import { shortened } from "../ui/text.js";
 import { url } from "../ui/url.js";
 import { AxisRow, OTHER } from "./axis-row.js";
 import { valueText } from "./grid.js";
+
+const REVISIONS_OFFERED = 100;
+const LONGEST_REMEMBERED = 8000;
 
 class SweepForm {
   rows = [];
@@ -20,22 +24,50 @@ class SweepForm {
     );
     this.adder = document.getElementById("add-axis");
     this.adder.addEventListener("click", () => this.add().choice.focus());
-    form.elements.scenario.addEventListener("change", ({ target }) => {
-      url.set({ scenario: target.value }, { replace: true });
-      this.attempt(() => this.suggest());
-    });
+    const { scenario, revision } = form.elements;
+    scenario.addEventListener("change", () => this.attempt(() => this.choose(null)));
+    revision.addEventListener("change", () => this.attempt(() => this.suggest()));
     form.addEventListener("input", this.recount);
+    for (const type of ["input", "change"]) form.addEventListener(type, () => this.remember());
   }
 
+  /** As it was left, if Back led here; or else like an earlier sweep, if the address names one. */
   async open() {
-    await this.suggest();
-    const earlier = url.get("like") && (await api.get(`sweeps/${url.number("like", 0)}/`));
-    if (earlier) this.form.elements.seeds.value = earlier.seeds.length;
+    const typed = url.get("grid") && JSON.parse(url.get("grid"));
+    const like = url.get("like") && (await api.get(`sweeps/${url.number("like", 0)}/`));
+    await this.choose(url.number("revision") ?? like?.revision);
+    const earlier = typed ?? (like && asTyped(like));
+    if (earlier) this.form.elements.seeds.value = earlier.seeds;
     for (const axis of earlier?.axes ?? []) {
       const row = this.add(axis.field);
-      row.values.value = axis.values.map(valueText).join(", ");
+      row.values.value = axis.values;
       row.typed = true;
     }
+  }
+
+  /** Offers the chosen scenario's revisions, with `wanted` or else the latest selected. */
+  async choose(wanted) {
+    const { scenario, revision } = this.form.elements;
+    const id = scenario.value;
+    fill(revision);
+    const path = `scenarios/${id}/revisions/`;
+    const { results } = await api.get(path, { page_size: REVISIONS_OFFERED });
+    if (wanted && !results.some(({ number }) => number === wanted))
+      results.push(await api.get(`${path}${wanted}/`));
+    if (id !== scenario.value) return;
+    const option = ({ number, note }, at) =>
+      h(
+        "option",
+        { value: number },
+        `Revision ${number}${at ? "" : " (the latest)"}${note && `: ${shortened(note, 60)}`}`,
+      );
+    fill(revision, results.map(option)).value = wanted ?? results[0].number;
+    await this.suggest();
+  }
+
+  get subject() {
+    const { scenario, revision } = this.form.elements;
+    return { scenario: scenario.value, revision: revision.value };
   }
 
   async attempt(action) {
@@ -48,12 +80,12 @@ class SweepForm {
   }
 
   async suggest() {
-    const scenario = this.form.elements.scenario.value;
-    const { fields, warnings } = await api.get("sweeps/suggestions/", { scenario });
-    if (scenario !== this.form.elements.scenario.value) return;
+    const subject = (this.suggestedFor = this.subject);
+    url.set(subject, { replace: true });
+    const { fields, warnings } = await api.get("sweeps/suggestions/", subject);
+    if (subject !== this.suggestedFor) return;
     this.suggestions = fields;
-    const lines = warnings.map((warning) => h("p", warning));
-    fill(document.getElementById("warnings"), lines).hidden = !lines.length;
+    showWarnings("warnings", warnings);
     for (const row of this.rows) {
       const kept = row.typed || this.suggestions.some((each) => each.field === row.field);
       row.offer(this.suggestions, kept ? row.field : this.unused());
@@ -69,6 +101,7 @@ class SweepForm {
   add(path = this.unused()) {
     const row = new AxisRow(() => {
       this.show(this.rows.filter((each) => each !== row));
+      this.remember();
       this.adder.focus();
     });
     row.offer(this.suggestions, path);
@@ -93,8 +126,10 @@ class SweepForm {
   async count() {
     const grid = (this.counted = this.grid);
     const filled = this.form.matches(":valid") && grid.axes.every((axis) => axis.field.trim());
-    const size = filled && (await api.post("sweeps/size/", grid).catch(() => null));
+    const asking = () => api.post("sweeps/size/", { ...this.subject, ...grid }, { readOnly: true });
+    const size = filled && (await asking().catch(() => null));
     if (grid !== this.counted) return;
+    showWarnings("field-warnings", size?.warnings ?? []);
     const product = () => {
       const settings = plural(size.points / grid.seeds, "setting");
       return `${settings} × ${plural(grid.seeds, "seed")} = ${plural(size.points, "run")}`;
@@ -103,10 +138,28 @@ class SweepForm {
   }
 
   async start() {
-    const scenario = this.form.elements.scenario.value;
-    const sweep = await api.post("sweeps/", { scenario, ...this.grid });
-    location.assign(sweep.url);
+    this.remember();
+    const sweep = await api.post("sweeps/", { ...this.subject, ...this.grid });
+    url.open(sweep.url);
   }
+
+  remember() {
+    const grid = JSON.stringify(this.grid);
+    url.set({ grid: grid.length <= LONGEST_REMEMBERED ? grid : null }, { replace: true });
+  }
+}
+
+function asTyped({ axes, seeds }) {
+  const typed = axes.map(({ field, values }) => ({
+    field,
+    values: values.map(valueText).join(", "),
+  }));
+  return { axes: typed, seeds: seeds.length };
+}
+
+function showWarnings(id, warnings) {
+  const lines = warnings.map((warning) => h("p", warning));
+  fill(document.getElementById(id), lines).hidden = !lines.length;
 }
 
 const element = document.getElementById("new-sweep");

@@ -1,7 +1,7 @@
 // A row for each setting, with a link to the run on each seed.
 import { badge, clipped } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { inUnit, percent, timeUnit } from "../ui/format.js";
+import { amount, inUnit, percent, resourceName, timeUnit } from "../ui/format.js";
 import { table } from "../ui/table.js";
 import { figureText, valueText } from "./grid.js";
 
@@ -21,7 +21,13 @@ export function settingsTable(element, axes) {
       points.slice(0, MOST_LINKS).map(link),
       points.length > MOST_LINKS && h("span.muted", `and ${points.length - MOST_LINKS} more`),
     );
-  const columns = [
+  const total = (resource) => ({
+    key: `total.${resource}`,
+    title: `Total ${resourceName(resource)}`,
+    numeric: true,
+    format: (value) => amount(resource, value),
+  });
+  const columns = (resources) => [
     ...axes.map(({ field, values }) => {
       const numeric = values.every((value) => typeof value === "number");
       return {
@@ -31,6 +37,7 @@ export function settingsTable(element, axes) {
         format: (value) => (numeric ? String(value) : clipped(value)),
       };
     }),
+    ...resources.map(total),
     { key: "mean", title: "Mean", numeric: true, format: shown },
     { key: "least", title: "Least", numeric: true, format: shown },
     { key: "most", title: "Most", numeric: true, format: shown },
@@ -42,7 +49,7 @@ export function settingsTable(element, axes) {
         best || rival ? badge(text, best ? "good" : "") : h("span.muted", text),
     },
   ];
-  const view = table({ label: "Settings", rows: [], columns, urlKey: "settings" });
+  let view, totalled, watching;
 
   const row = (setting, best) => {
     const values = axes.map(({ field, values: all }, place) => {
@@ -51,10 +58,21 @@ export function settingsTable(element, axes) {
     });
     const verdict = standing(setting, best);
     const runs = setting.points.map((point) => point.run).join(" ");
-    return { ...Object.fromEntries(values), ...setting, verdict, runs };
+    const totals = Object.entries(setting.totals).map(([name, each]) => [`total.${name}`, each]);
+    return { ...Object.fromEntries([...values, ...totals]), ...setting, verdict, runs };
   };
   return (settings, figure) => {
     format = columnFormat(figure, settings);
+    // Which totals differ between settings is known only as their points finish.
+    const resources = Object.keys(settings[0].totals);
+    if (String(resources) !== totalled) {
+      totalled = String(resources);
+      view?.element.remove();
+      watching?.abort();
+      watching = new AbortController();
+      const options = { label: "Settings", urlKey: "settings", signal: watching.signal };
+      view = table({ ...options, rows: [], columns: columns(resources) });
+    }
     const best = settings.find((setting) => setting.best);
     view.setRows(settings.map((setting) => row(setting, best)));
     if (!view.element.isConnected) element.append(view.element);

@@ -1,6 +1,6 @@
 // What a sweep's points say so far, in a sentence.
 import { h } from "../ui/dom.js";
-import { plural } from "../ui/format.js";
+import { plural, quantities } from "../ui/format.js";
 import { isActive } from "../ui/jobs.js";
 import { shortened } from "../ui/text.js";
 import { figureText, settingText } from "./grid.js";
@@ -25,6 +25,7 @@ export function verdict(sweep, { figure, tied }, settings) {
   return [
     `The best setting${complete ? "" : " so far"} is `,
     h("strong", settingText(sweep.axes, best)),
+    Object.keys(best.totals).length > 0 && ` (${quantities(best.totals)})`,
     `, with ${label} at `,
     h("strong", figureText(figure, best.mean)),
     ".",
