@@ -1,6 +1,6 @@
 """What is wrong with a sweep, or would mislead, found before anything runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +9,7 @@ from allocator.analysis.what_if import try_changes
 from allocator.errors import InputError, Problem
 from allocator.scenario import Scenario, field_path, phrases
 from allocator.scenario.events import ScenarioEvent
-from allocator.scenario.naming import Directory
+from allocator.scenario.naming import Directory, Group
 from allocator.scenario.paths import EVERY, Step, parse_path
 from allocator.scenario.roles import all_roles
 
@@ -89,6 +89,6 @@ def _replaces(scenario: Scenario, event: ScenarioEvent, steps: list[Step]) -> bo
         return False
     if section == "roles":
         return event.subject == name
-    groups = scenario.agents if section == "agents" else scenario.frameworks
+    groups: Sequence[Group] = scenario.agents if section == "agents" else scenario.frameworks
     named = [group for n, group in enumerate(groups) if name in (n, group.name, EVERY)]
     return event.subject in Directory(named)
