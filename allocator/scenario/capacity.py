@@ -6,14 +6,15 @@ from allocator.resources import Bundle, Quantities
 from allocator.resources.quantities import covers
 from allocator.scenario.amounts import bare
 from allocator.scenario.model import Scenario
+from allocator.scenario.scaling import scaled_counts
 
 
 def cluster_total(scenario: Scenario) -> Quantities:
     total: Counter[str] = Counter()
-    for group in scenario.agents:
+    for group, count in zip(scenario.agents, scaled_counts(scenario), strict=True):
         for name, amount in group.resources.quantities.items():
-            total[name] += amount * group.count
-    return {name: round(amount * scenario.scale.cluster) for name, amount in total.items()}
+            total[name] += amount * count
+    return dict(total)
 
 
 class AgentSizes:

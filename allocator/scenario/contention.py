@@ -28,6 +28,8 @@ def trace_slack(scenario: Scenario) -> Slack | None:
     """Only for an imported trace that never contends: an author has chosen the load."""
     if not scenario.assumed("interval"):
         return None
+    if scenario.scale.cluster < 1 and scenario.counts()["agents"] == 1:
+        return None  # it can be made no smaller
     stays: list[Stay] = []
     for framework in expand(scenario).frameworks:
         jobs = [*framework.jobs, *(running.job for running in framework.running)]

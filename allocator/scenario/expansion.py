@@ -1,8 +1,7 @@
 """From a scenario and a seed to the plan that the simulator follows."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -11,13 +10,14 @@ from allocator.engine import Config
 from allocator.errors import InputError, Problem
 from allocator.resources import Bundle, Reservation
 from allocator.scenario.events import Reserve, ScenarioEvent
-from allocator.scenario.frameworks import EVERY_ROLE
-from allocator.scenario.model import AgentGroup, Scenario
+from allocator.scenario.frameworks import EVERY_ROLE, FrameworkGroup
+from allocator.scenario.model import Scenario
 from allocator.scenario.naming import Directory, ids_of
 from allocator.scenario.paths import field_path
 from allocator.scenario.placement import StartingState
 from allocator.scenario.plan import Agent, Event, Framework, Plan
 from allocator.scenario.roles import Member, list_members, resolve_roles
+from allocator.scenario.scaling import scaled_counts
 from allocator.scenario.times import FOREVER
 from allocator.scenario.workload import draw_jobs, first_numbers
 
@@ -33,7 +33,11 @@ def expand(scenario: Scenario, seed: int | None = None) -> Plan:
     placement = StartingState(scenario, members, seed)
     if misfits := placement.misfits.items():
         raise InputError(*(Problem(why, field=field_path(*where)) for where, why in misfits))
-    frameworks = [build_framework(scenario, m, seed, placement, present) for m in members]
+    templates, rate = list(map(Template, scenario.frameworks)), scenario.scale.arrival_rate
+    frameworks = [
+        build_framework(templates[member.group], member, seed, rate, placement, present)
+        for member in members
+    ]
     return Plan(
         seed,
         scenario.duration,
@@ -64,7 +68,7 @@ def build_config(scenario: Scenario, seed: int) -> Config:
 
 def list_agents(scenario: Scenario) -> list[Agent]:
     agents = []
-    counts = scaled_counts(scenario.agents, scenario.scale.cluster)
+    counts = scaled_counts(scenario)
     for position, (group, count) in enumerate(zip(scenario.agents, counts, strict=True)):
         ids = ids_of(group)[:count]
         ids += [f"{group.name}+{number}" for number in range(1, count - group.count + 1)]
@@ -78,63 +82,63 @@ def attribute_text(attributes: Mapping[str, str]) -> str:
     return ";".join(f"{name}:{value}" for name, value in attributes.items())
 
 
-def scaled_counts(groups: list[AgentGroup], factor: float) -> list[int]:
-    """Each group's count times `factor`.
+class Template:
+    """What all the copies of a framework have in common, and so share."""
 
-    Fractions carry over between groups of one size, and then to the next size, so that a cluster
-    listed agent by agent keeps its mix.
-    """
-    counts = [group.count for group in groups]
-    if factor == 1:
-        return counts
-    by_size = defaultdict(list)
-    for position, group in enumerate(groups):
-        by_size[frozenset(group.resources.quantities.items())].append(position)
-    seen = kept = 0
-    for positions in by_size.values():
-        for position in positions:
-            seen += counts[position]
-            counts[position] = math.ceil(round(seen * factor, 6)) - kept
-            kept += counts[position]
-    return counts
+    def __init__(self, group: FrameworkGroup) -> None:
+        self.group = group
+        self.capabilities = tuple(group.capabilities)
+        self.suppressed = tuple(group.suppressed)
+        self.first_numbers = first_numbers(group.tasks)
+        minimums = {
+            role: [dict(amounts) for amounts in alternatives]
+            for role, alternatives in group.min_allocatable.items()
+        }
+        constraints = {
+            role: [[test.constraint() for test in tests] for tests in groups]
+            for role, groups in group.constraints.items()
+        }
+        self.min_allocatable = for_each_role(minimums)
+        self.constraints = for_each_role(constraints)
+
+
+def for_each_role(setting: dict[str, T]) -> Callable[[tuple[str, ...]], dict[str, T]]:
+    """Gives a copy's setting by role. Copies that are dealt roles from a tree differ in them."""
+    if EVERY_ROLE not in setting:
+        return lambda roles: setting
+    return cache(lambda roles: dict.fromkeys(roles, setting[EVERY_ROLE]))
 
 
 def build_framework(
-    scenario: Scenario, member: Member, seed: int, placement: StartingState, agents: set[str]
+    template: Template,
+    member: Member,
+    seed: int,
+    rate: float,
+    placement: StartingState,
+    agents: set[str],
 ) -> Framework:
-    group = scenario.frameworks[member.group]
-    running = placement.running[member.id]
+    group = template.group
+    running = placement.running.pop(member.id, [])
     # What ran on an agent that scaling took away starts out waiting.
     jobs = [lost.job for lost in running if lost.agent not in agents]
-    numbers = first_numbers(group.tasks)
     for entry, spec in enumerate(group.tasks):
         if not spec.running_on:
-            jobs += draw_jobs(spec, member, entry, numbers[entry], seed)
-    if (rate := scenario.scale.arrival_rate) != 1:
+            jobs += draw_jobs(spec, member, entry, template.first_numbers[entry], seed)
+    if rate != 1:
         jobs = [job._replace(arrival=round(job.arrival / rate, 9)) for job in jobs]
     return Framework(
         *member,
-        capabilities=tuple(group.capabilities),
-        suppressed=tuple(group.suppressed),
-        min_allocatable={
-            role: [dict(amounts) for amounts in alternatives]
-            for role, alternatives in for_each_role(group.min_allocatable, member).items()
-        },
-        constraints={
-            role: [[test.constraint() for test in tests] for tests in groups]
-            for role, groups in for_each_role(group.constraints, member).items()
-        },
+        capabilities=template.capabilities,
+        suppressed=template.suppressed,
+        min_allocatable=template.min_allocatable(member.roles),
+        constraints=template.constraints(member.roles),
         joins=group.joins,
         active=group.active,
         behavior=group.behavior,
         jobs=sorted(jobs, key=attrgetter("arrival")),
         running=[each for each in running if each.agent in agents],
-        offers=[each for each in placement.offers[member.id] if each.agent in agents],
+        offers=[each for each in placement.offers.get(member.id, ()) if each.agent in agents],
     )
-
-
-def for_each_role(setting: dict[str, T], member: Member) -> dict[str, T]:
-    return dict.fromkeys(member.roles, setting[EVERY_ROLE]) if EVERY_ROLE in setting else setting
 
 
 def list_events(scenario: Scenario, agents: list[Agent], members: list[Member]) -> Iterator[Event]:

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain, groupby
 
 from allocator.engine import Offer
 from allocator.resources import EMPTY, Bundle
-from allocator.resources.kinds import SHARED
-from allocator.resources.stock import Stock, left_of, take_out
+from allocator.resources.lineage import lineage
 from allocator.scenario.amounts import bare
 from allocator.scenario.demand import shared_demand
+from allocator.scenario.first_fit import FirstFit, FreeResources
 from allocator.scenario.frameworks import FrameworkGroup, Holding, TaskGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import Directory
@@ -29,10 +31,11 @@ class StartingState:
         self.offers: dict[str, list[Offer]] = defaultdict(list)
         self.misfits: dict[Location, str] = {}
         self._agents = Directory(scenario.agents)
-        self._free: dict[str, Bundle | Stock] = {
-            agent: scenario.agents[group].resources
-            for agent, group in self._agents.group_of.items()
-        }
+        groups = self._agents.group_of.items()
+        self._free = FreeResources({id: scenario.agents[group].resources for id, group in groups})
+        self._reserved_to = {k.role for g in scenario.agents for k, _ in g.resources.items()}
+        self._lists: dict[tuple[tuple[str, ...], str], FirstFit] = {}
+        self._lists_by_entry: dict[tuple[int, int, str], list[FirstFit]] = {}
         numbers = [first_numbers(group.tasks) for group in scenario.frameworks]
         for member in members:
             group = scenario.frameworks[member.group]
@@ -61,39 +64,39 @@ class StartingState:
     def _hold(self, holding: Holding, role: str, count: int, location: Location) -> Iterator[str]:
         """Takes the resources on each agent that the holding names, and gives those agents."""
         each = holding.resources
-        needed, used_up = each.shared_once(), each.without(SHARED)
+        needed = each.shared_once()
         if stranger := next((k for k, _ in each.items() if not k.usable_by(role)), None):
             self.misfits[location] = f"{stranger} is reserved to a role that {role} is not under."
             return
         for agent in self._agents.find(holding.agent):
             for _ in range(count):
-                free = self._free[agent]
-                if not free.contains(needed):
-                    self.misfits[location] = (
-                        f'"{agent}" does not have {needed - left_of(free)} left for this.'
-                    )
+                if lacking := self._free.lacks(agent, needed):
+                    self.misfits[location] = f'"{agent}" does not have {lacking} left for this.'
                     return
-                self._free[agent] = take_out(free, used_up)
+                self._free.remove(agent, each)
             if each:
                 yield agent
 
     def _fill(self, member: Member, position: int, jobs: list[Job]) -> None:
-        names = jobs[0].spec.running_on if jobs else []
-        agents = (agent for name in names for agent in self._agents.find(name))
-        agent, usable = self._next_with_usable(agents, jobs)
+        """Each job goes to the agent that the one before it went to, or to the next with room."""
+        if not jobs:
+            return
+        lists = iter(self._lists_for(member.group, position, jobs[0]))
+        agents, index = next(lists, None), 0
         for job in jobs:
             number, past = job.number, job.number + job.count
-            while agent and number < past:
+            while agents and number < past:
+                if (found := agents.find(job.demand, index)) is None:
+                    agents, index = next(lists, None), 0
+                    continue
+                agent = agents.agents[found]
+                usable = self._free.usable(agent, agents.role)
                 count, taken = job.demand.take_many(usable, past - number)
                 if count:
-                    used_up = taken.without(SHARED)
-                    usable = take_out(usable, used_up)
-                    self._free[agent] = take_out(self._free[agent], used_up)
-                    placed = job._replace(number=number, count=count)
+                    self._free.remove(agent, taken)
+                    placed = job if count == job.count else job._replace(number=number, count=count)
                     self.running[member.id].append(Running(placed, agent, taken))
-                    number += count
-                else:
-                    agent, usable = self._next_with_usable(agents, jobs)
+                number, index = number + count, found if count else found + 1
             if number < past:
                 self.misfits["frameworks", member.group, "tasks", position, "running_on"] = (
                     f"these agents have room for {number - jobs[0].number} of {member.id}'s "
@@ -101,14 +104,32 @@ class StartingState:
                 )
                 return
 
-    def _next_with_usable(
-        self, agents: Iterator[str], jobs: list[Job]
-    ) -> tuple[str | None, Bundle | Stock]:
-        """The next agent, and what is free on it to the role that all these jobs share."""
-        agent = next(agents, None)
-        return agent, left_of(self._free[agent]).usable_by(jobs[0].role) if agent else EMPTY
+    def _lists_for(self, group: int, position: int, job: Job) -> list[FirstFit]:
+        """An entry's `running_on`: a list for each group, and one for each run of single agents.
+
+        Entries share a list if they name the same agents and may use the same reservations.
+        """
+        role = next((each for each in lineage(job.role) if each in self._reserved_to), "*")
+        if (key := (group, position, role)) not in self._lists_by_entry:
+            parts: list[tuple[str, ...]] = []
+            for are_groups, neighbours in groupby(job.spec.running_on, self._is_group):
+                names = tuple(neighbours)
+                parts += [(name,) for name in names] if are_groups else [names]
+            self._lists_by_entry[key] = [self._list_of(names, role) for names in parts]
+        return self._lists_by_entry[key]
+
+    def _is_group(self, name: str) -> bool:
+        return len(self._agents.find(name)) > 1
+
+    def _list_of(self, names: tuple[str, ...], role: str) -> FirstFit:
+        if (names, role) not in self._lists:
+            found = [self._agents.find(name) for name in names]
+            agents = found[0] if len(found) == 1 else list(chain.from_iterable(found))
+            self._lists[names, role] = FirstFit(agents, self._free, role)
+        return self._lists[names, role]
 
 
+@lru_cache(maxsize=256)
 def _times(resources: Bundle, count: int) -> Bundle:
     if count == 1:
         return resources

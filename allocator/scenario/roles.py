@@ -26,9 +26,10 @@ def resolve_roles(scenario: Scenario, seed: int) -> dict[str, Role]:
     for tree in scenario.role_trees:
         for depth, (level, paths) in enumerate(zip(tree.levels, role_levels(tree), strict=True)):
             weights = draw(level.weight, len(paths), f"{seed}/{tree.name}/{depth}/weight")
+            guarantees, limits = dict(level.guarantees), dict(level.limits)
             for path, weight in zip(paths, weights, strict=True):
                 weight = max(round(weight, 3), LEAST_WEIGHT)
-                roles[path] = Role(weight, dict(level.guarantees), dict(level.limits))
+                roles[path] = Role(weight, guarantees, limits)
     for path, settings in scenario.roles.items():
         role = roles.get(path, DEFAULT_ROLE)
         roles[path] = Role(
@@ -52,7 +53,17 @@ def list_members(scenario: Scenario) -> list[Member]:
 
 def roles_in_use(scenario: Scenario) -> set[str]:
     """Those that a framework subscribes to, and their ancestors."""
-    return set(with_ancestors(role for member in list_members(scenario) for role in member.roles))
+    return set(with_ancestors(subscribed_roles(scenario)))
+
+
+def subscribed_roles(scenario: Scenario) -> set[str]:
+    leaves = {tree.name: role_levels(tree)[-1] for tree in scenario.role_trees}
+    return {
+        role
+        for group in scenario.frameworks
+        if group.count
+        for role in leaves.get(group.role_tree or "", [])[: group.count] or group.roles
+    }
 
 
 def all_roles(scenario: Scenario) -> set[str]:

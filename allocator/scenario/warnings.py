@@ -14,7 +14,7 @@ from allocator.scenario.frameworks import TaskGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.phrases import did_you_mean
 from allocator.scenario.quota_checks import role_locations
-from allocator.scenario.roles import list_members, resolve_roles, roles_in_use
+from allocator.scenario.roles import resolve_roles, roles_in_use, subscribed_roles
 from allocator.scenario.times import format_time
 from allocator.scenario.workload import resized
 from allocator.scenario.yaml_text import Fault, Location
@@ -145,7 +145,7 @@ def quota_warnings(scenario: Scenario) -> Iterator[Fault]:
     scalars = cluster_total(scenario).keys()
     escaping: dict[str, str] = {}  # by top-level role
     if scenario.allocator.quota_model == "mesos":
-        for role in sorted({role for member in list_members(scenario) for role in member.roles}):
+        for role in sorted(subscribed_roles(scenario)):
             if "/" in role:
                 escaping.setdefault(top_of(role), role)
     for place, path, guarantees, limits in every_quota(scenario):
