@@ -32,7 +32,7 @@ class Benchmark:
     is_workload: bool
     size: Size
     scaled: tuple[str, ...]
-    repeat: Callable[["Setup", Stopwatch], None]
+    repeat: Callable[["BenchmarkSetup", Stopwatch], None]
 
     def describe(self) -> dict[str, object]:
         kind = "workload" if self.is_workload else "micro-benchmark"
@@ -40,7 +40,7 @@ class Benchmark:
 
 
 @dataclass(frozen=True)
-class Setup:
+class BenchmarkSetup:
     """A benchmark at one size, on one engine."""
 
     benchmark: str
@@ -55,7 +55,7 @@ class Setup:
         *,
         scale: float = 1,
         engine: str = "fast",
-    ) -> "Setup":
+    ) -> "BenchmarkSetup":
         """The usual size times `scale`, with the counts in `size` in place of theirs."""
         benchmark = find_benchmark(name)
         if engine not in ENGINES:
@@ -75,7 +75,7 @@ class Setup:
     def repeat(self, stopwatch: Stopwatch) -> None:
         BENCHMARKS[self.benchmark].repeat(self, stopwatch)
 
-    def growing(self, part: str) -> list["Setup"]:
+    def growing(self, part: str) -> list["BenchmarkSetup"]:
         """Sizes that double up to this one in `part`, or from it if it is too small to halve."""
         if part != "all" and part not in self.size:
             raise InputError(
@@ -85,7 +85,7 @@ class Setup:
         top = 2 ** (_GROWTH_STEPS - 1)
         first = 1 / top if self.size[parts[0]] >= top else 1
         return [
-            Setup.of(
+            BenchmarkSetup.of(
                 self.benchmark,
                 self.size | {p: max(1, round(self.size[p] * first * 2**step)) for p in parts},
                 engine=self.engine,
@@ -93,10 +93,10 @@ class Setup:
             for step in range(_GROWTH_STEPS)
         ]
 
-    def on(self, engine: str) -> "Setup":
+    def on(self, engine: str) -> "BenchmarkSetup":
         if not BENCHMARKS[self.benchmark].is_workload:
             raise InputError(f"{self.benchmark} does not use an engine, so none can be compared.")
-        return Setup.of(self.benchmark, self.size, engine=engine)
+        return BenchmarkSetup.of(self.benchmark, self.size, engine=engine)
 
 
 def find_benchmark(name: str) -> Benchmark:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import linear_regression, median
 
-from allocator.benchmarks.results import Result
+from allocator.benchmarks.results import BenchmarkResult
 
 _FITTED_POINTS = 3
 
@@ -25,7 +25,7 @@ def fit_exponent(sizes: Sequence[float], seconds: Sequence[float]) -> float | No
 
 
 @dataclass(frozen=True)
-class Curve:
+class StageCurve:
     name: str
     seconds: list[float]
     exponent: float | None
@@ -40,14 +40,14 @@ class Growth:
     alongside: list[str]
     sizes: list[int]
     headline: str
-    curves: list[Curve]
+    curves: list[StageCurve]
 
     @property
     def exponent(self) -> float | None:
         return next(curve.exponent for curve in self.curves if curve.name == self.headline)
 
 
-def growth_of(results: Sequence[Result]) -> Growth:
+def growth_of(results: Sequence[BenchmarkResult]) -> Growth:
     first, last = results[0], results[-1]
     axis, *alongside = (part for part in first.size if first.size[part] != last.size[part])
     sizes = [result.size[axis] for result in results]
@@ -56,5 +56,5 @@ def growth_of(results: Sequence[Result]) -> Growth:
     curves = []
     for name in stages[0]:
         seconds = [median(stage[name]) for stage in stages]
-        curves.append(Curve(name, seconds, fit_exponent(sizes, seconds)))
+        curves.append(StageCurve(name, seconds, fit_exponent(sizes, seconds)))
     return Growth(first.benchmark, axis, alongside, sizes, first.headline, curves)

@@ -3,24 +3,24 @@
 import subprocess
 from collections.abc import Sequence
 
-from allocator.benchmarks.catalogue import Setup
-from allocator.benchmarks.results import Result, read_results
+from allocator.benchmarks.catalogue import BenchmarkSetup
+from allocator.benchmarks.results import BenchmarkResult, read_results
 from allocator.benchmarks.runner import Progress, take_turns
 from allocator.errors import InputError, Problem
 
 
 def measure_installations(
-    commands: Sequence[Sequence[str]], setup: Setup, repeats: int, progress: Progress
-) -> list[Result]:
+    commands: Sequence[Sequence[str]], setup: BenchmarkSetup, repeats: int, progress: Progress
+) -> list[BenchmarkResult]:
     """A result from each `offerscope` command. Each process takes the machine's lock itself."""
-    taken: list[list[Result]] = [[] for _ in commands]
+    taken: list[list[BenchmarkResult]] = [[] for _ in commands]
     for done, index in enumerate(take_turns(len(commands), repeats)):
         progress(done, len(commands) * repeats)
         taken[index].append(_two_repeats(commands[index], setup))
     return [_last_samples(results) for results in taken]
 
 
-def _two_repeats(command: Sequence[str], setup: Setup) -> Result:
+def _two_repeats(command: Sequence[str], setup: BenchmarkSetup) -> BenchmarkResult:
     """The first repeat is the warm-up; a real one would also trace memory, which is slow."""
     options = {**setup.size, "engine": setup.engine, "warmups": 0, "repeats": 2}
     arguments = ["bench", setup.benchmark, "--json", *(f"--{k}={v}" for k, v in options.items())]
@@ -37,7 +37,7 @@ def _two_repeats(command: Sequence[str], setup: Setup) -> Result:
         raise error.in_file(command[0]) from None
 
 
-def _last_samples(results: list[Result]) -> Result:
+def _last_samples(results: list[BenchmarkResult]) -> BenchmarkResult:
     phases = [
         alike[0].model_copy(
             update={"samples": [p.samples[-1] for p in alike], "pace": [p.pace[-1] for p in alike]}

@@ -32,7 +32,7 @@ def _processor() -> str:
 
 
 @contextmanager
-def sole_use(waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+def benchmark_lock(waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Wait until no other benchmark is timing here, calling `waiting` meanwhile; it may raise.
 
     The lock is the operating system's, so a process that is killed gives it up.
@@ -61,7 +61,7 @@ def _acquired(lock: FileLock) -> bool:
 
 
 @contextmanager
-def settled_heap() -> Iterator[None]:
+def frozen_heap() -> Iterator[None]:
     """Collect garbage as the commands do, and only among what is made from here on."""
     thresholds = gc.get_threshold()
     relax_garbage_collector()

@@ -27,7 +27,7 @@ class Phase(BaseModel):
     pace: Samples
 
 
-class Result(BaseModel):
+class BenchmarkResult(BaseModel):
     benchmark: str
     engine: str
     size: dict[str, int]
@@ -104,7 +104,7 @@ def provenance() -> dict[str, Any]:
 class SavedResults(BaseModel):
     version: str
     machine: dict[str, str]
-    results: Annotated[list[Result], Field(min_length=1)]
+    results: Annotated[list[BenchmarkResult], Field(min_length=1)]
 
 
 def _check_format(stated: object) -> None:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
 
-from allocator.benchmarks.catalogue import Setup
-from allocator.benchmarks.machine import settled_heap
-from allocator.benchmarks.results import Phase, Result
-from allocator.benchmarks.stopwatch import Lap, Stopwatch, Timer, Timing, Work, time_work
+from allocator.benchmarks.catalogue import BenchmarkSetup
+from allocator.benchmarks.machine import frozen_heap
+from allocator.benchmarks.results import BenchmarkResult, Phase
+from allocator.benchmarks.stopwatch import Lap, PacedTime, Stopwatch, Timer, Work, time_work
 from allocator.profiling import Sampler, Stacks
 
 REPEATS = 7
 _SAMPLES_OF_AN_OPERATION = 100
-_UNTIMED = Timing(0, 0)
+_UNTIMED = PacedTime(0, 0)
 
 Progress = Callable[[int, int], None]
 
@@ -26,12 +26,12 @@ def take_turns(contenders: int, repeats: int) -> Iterator[int]:
 
 
 def measure(
-    setups: Sequence[Setup],
+    setups: Sequence[BenchmarkSetup],
     repeats: int = REPEATS,
     warmups: int = 1,
     progress: Progress | None = None,
-) -> list[Result]:
-    """A result for each set-up, from interleaved repeats. Hold `sole_use` around this.
+) -> list[BenchmarkResult]:
+    """A result for each set-up, from interleaved repeats. Hold `benchmark_lock` around this.
 
     The first warm-up also measures memory: tracing allocations would spoil a timing.
     """
@@ -41,7 +41,7 @@ def measure(
     def stopwatch(timer: Timer = time_work) -> Stopwatch:
         return Stopwatch(partial(report, next(step), steps), timer)
 
-    with settled_heap():
+    with frozen_heap():
         peaks = [_peak_memory(setup, stopwatch(_untimed)) if warmups else None for setup in setups]
         for index in take_turns(len(setups), warmups - 1):
             _time(setups[index], stopwatch())
@@ -51,11 +51,11 @@ def measure(
     return [_result(*each, warmups) for each in zip(setups, taken, peaks, strict=True)]
 
 
-def profile(setup: Setup) -> Stacks:
+def profile(setup: BenchmarkSetup) -> Stacks:
     """The sampled stacks of one repeat's timed work."""
     sampler = Sampler()
 
-    def sampled(work: Work, repeatable: bool) -> Timing:
+    def sampled(work: Work, repeatable: bool) -> PacedTime:
         enough = sampler.samples + (_SAMPLES_OF_AN_OPERATION if repeatable else 0)
         with sampler:
             work()
@@ -63,24 +63,24 @@ def profile(setup: Setup) -> Stacks:
                 work()
         return _UNTIMED
 
-    with settled_heap():
+    with frozen_heap():
         setup.repeat(Stopwatch(timer=sampled))
     return sampler.stacks()
 
 
-def _untimed(work: Work, repeatable: bool) -> Timing:
+def _untimed(work: Work, repeatable: bool) -> PacedTime:
     """A probe would count towards the peak."""
     work()
     return _UNTIMED
 
 
-def _time(setup: Setup, stopwatch: Stopwatch) -> dict[str, Lap]:
+def _time(setup: BenchmarkSetup, stopwatch: Stopwatch) -> dict[str, Lap]:
     gc.collect()
     setup.repeat(stopwatch)
     return stopwatch.laps
 
 
-def _peak_memory(setup: Setup, stopwatch: Stopwatch) -> int:
+def _peak_memory(setup: BenchmarkSetup, stopwatch: Stopwatch) -> int:
     tracemalloc.start()
     try:
         _time(setup, stopwatch)
@@ -89,7 +89,9 @@ def _peak_memory(setup: Setup, stopwatch: Stopwatch) -> int:
         tracemalloc.stop()
 
 
-def _result(setup: Setup, taken: list[dict[str, Lap]], peak: int | None, warmups: int) -> Result:
+def _result(
+    setup: BenchmarkSetup, taken: list[dict[str, Lap]], peak: int | None, warmups: int
+) -> BenchmarkResult:
     phases = [
         Phase(
             name=name,
@@ -100,7 +102,7 @@ def _result(setup: Setup, taken: list[dict[str, Lap]], peak: int | None, warmups
         )
         for name, lap in taken[0].items()
     ]
-    return Result(
+    return BenchmarkResult(
         benchmark=setup.benchmark,
         engine=setup.engine,
         size=setup.size,

@@ -21,14 +21,14 @@ _TICK = 1e-9
 Work = Callable[[], object]
 
 
-class Timing(NamedTuple):
+class PacedTime(NamedTuple):
     """`pace` is in probes a second."""
 
     seconds: float
     pace: float
 
 
-Timer = Callable[[Work, bool], Timing]
+Timer = Callable[[Work, bool], PacedTime]
 
 
 def _probe() -> None:
@@ -40,7 +40,7 @@ def _probe() -> None:
 
 
 class _PacedClock:
-    """A clock that stands still during probes. Off the main thread, it probes only at each end."""
+    """CPU time without that of the probes. Off the main thread, it probes only at each end."""
 
     def __init__(self) -> None:
         self.paces: list[float] = []
@@ -80,7 +80,7 @@ class _PacedClock:
                 return now - probing
 
 
-def time_work(work: Work, repeatable: bool = False) -> Timing:
+def time_work(work: Work, repeatable: bool = False) -> PacedTime:
     """One call's time. Repeatable work is looped until reading the clock does not matter."""
     loops = 1
     while True:
@@ -90,7 +90,7 @@ def time_work(work: Work, repeatable: bool = False) -> Timing:
                 work()
             elapsed = max(clock.now() - start, _TICK)
         if not repeatable or elapsed >= SHORTEST_LOOP:
-            return Timing(elapsed / loops, fmean(clock.paces))
+            return PacedTime(elapsed / loops, fmean(clock.paces))
         loops *= 4
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from allocator.benchmarks.results import ROUNDS, TOTAL, Result
+from allocator.benchmarks.results import ROUNDS, TOTAL, BenchmarkResult
 from allocator.errors import InputError
 from allocator.statistics import TimingVerdict, ratio_interval, timing_verdict
 
@@ -17,7 +17,7 @@ LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SpeedVerdict:
     """`ratio` is after over before. With one repeat there is no interval."""
 
     verdict: TimingVerdict
@@ -27,7 +27,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class StageVerdict(Verdict):
+class StageVerdict(SpeedVerdict):
     """`before` and `after` are geometric means, so that their ratio is the verdict's."""
 
     stage: str
@@ -36,7 +36,7 @@ class StageVerdict(Verdict):
 
 
 @dataclass(frozen=True)
-class Comparison(StageVerdict):
+class BenchmarkComparison(StageVerdict):
     """The verdict of the stage that got most slower, or of the headline stage if none did."""
 
     benchmark: str
@@ -45,15 +45,17 @@ class Comparison(StageVerdict):
     notes: list[str]
 
 
-def judge(before: Sequence[float], after: Sequence[float], *, paired: bool) -> Verdict:
+def judge(before: Sequence[float], after: Sequence[float], *, paired: bool) -> SpeedVerdict:
     ratio = ratio_interval(before, after, paired=paired, confidence=CONFIDENCE)
     verdict = timing_verdict(ratio, _tolerance(paired))
     if math.isinf(ratio.high):
-        return Verdict(verdict, ratio.estimate, None, None)
-    return Verdict(verdict, ratio.estimate, ratio.low, ratio.high)
+        return SpeedVerdict(verdict, ratio.estimate, None, None)
+    return SpeedVerdict(verdict, ratio.estimate, ratio.low, ratio.high)
 
 
-def compare_results(before: Result, after: Result, *, interleaved: bool) -> Comparison:
+def compare_results(
+    before: BenchmarkResult, after: BenchmarkResult, *, interleaved: bool
+) -> BenchmarkComparison:
     """Both are taken at the pace that `after` ran at. Interleaved repeats are judged in pairs."""
     if before.benchmark != after.benchmark:
         raise InputError(f"{before.benchmark} and {after.benchmark} are different benchmarks.")
@@ -68,7 +70,7 @@ def compare_results(before: Result, after: Result, *, interleaved: bool) -> Comp
         for stage in new
         if stage in old
     ]
-    return Comparison(
+    return BenchmarkComparison(
         **vars(_deciding(stages, _tolerance(interleaved))),
         benchmark=after.benchmark,
         interleaved=interleaved,
@@ -95,7 +97,7 @@ def _deciding(stages: list[StageVerdict], tolerance: float) -> StageVerdict:
     return max(slower, key=lambda stage: stage.ratio, default=headline)
 
 
-def _notes(before: Result, after: Result) -> list[str]:
+def _notes(before: BenchmarkResult, after: BenchmarkResult) -> list[str]:
     notes = []
     if before.size != after.size:
         notes.append("The two ran at different sizes.")

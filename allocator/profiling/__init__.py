@@ -1,7 +1,7 @@
 """Profiles: one stack model, a sampler, cProfile call graphs, and other tools' formats."""
 
 from allocator.profiling.callgraph import CallCounter, CallGraph, to_pstats
-from allocator.profiling.costs import Change, FunctionCost, function_costs, largest_changes
+from allocator.profiling.costs import CostChange, FunctionCost, function_costs, largest_changes
 from allocator.profiling.readers import read_profiles
 from allocator.profiling.sampler import Sampler, sample
 from allocator.profiling.stacks import Stacks
@@ -11,7 +11,7 @@ from allocator.profiling.writers import to_folded, to_speedscope
 __all__ = [
     "CallCounter",
     "CallGraph",
-    "Change",
+    "CostChange",
     "FunctionCost",
     "Sampler",
     "Stacks",

@@ -13,8 +13,6 @@ from typing import Self, TypeVar
 from allocator.profiling.names import code_name, is_comprehension, split_name
 from allocator.profiling.stacks import ROOT, Stacks
 
-__all__ = ["CallCounter", "CallGraph", "Calls", "graph_of", "to_pstats"]
-
 Key = TypeVar("Key")
 
 
@@ -52,15 +50,15 @@ class CallGraph:
     def pruned(
         self, threshold: float, focus: str | None = None, keep: str | None = None, limit: int = 120
     ) -> "CallGraph":
-        """The dearest functions that take at least `threshold` of the whole, and their calls.
+        """The costliest functions that take at least `threshold` of the whole, and their calls.
 
         With a focus, the whole is that function's total, and only what it calls or is called by,
         however indirectly, is kept. `keep` is there whatever it costs, with a way to it.
         """
         if focus in self.functions:
             floor = threshold * self.functions[focus].total
-            dear = [edge for edge, calls in self.edges.items() if calls.total >= floor]
-            above, below = _distances(focus, map(reversed, dear)), _distances(focus, dear)
+            costly = [edge for edge, calls in self.edges.items() if calls.total >= floor]
+            above, below = _distances(focus, map(reversed, costly)), _distances(focus, costly)
             # Nearest first, so that a limit never cuts the focus off from what is kept.
             distance = above | below
             names = sorted(distance, key=lambda n: (distance[n], -self.functions[n].total))
@@ -75,24 +73,24 @@ class CallGraph:
         return CallGraph(functions, self._edges_among(functions, floor / 5, 3 * limit))
 
     def callers(self, name: str) -> dict[str, Calls]:
-        """The calls of a function from each of its callers, dearest first."""
-        return _dearest_first({a: calls for (a, b), calls in self.edges.items() if b == name})
+        """The calls of a function from each of its callers, costliest first."""
+        return _costliest_first({a: calls for (a, b), calls in self.edges.items() if b == name})
 
     def callees(self, name: str) -> dict[str, Calls]:
-        return _dearest_first({b: calls for (a, b), calls in self.edges.items() if a == name})
+        return _costliest_first({b: calls for (a, b), calls in self.edges.items() if a == name})
 
     def _edges_among(
         self, names: dict[str, Calls], floor: float, limit: int
     ) -> dict[tuple[str, str], Calls]:
-        """Dear edges, with every function's dearest caller and its recursion however cheap.
+        """Costly edges, with every function's costliest caller and its recursion however cheap.
 
-        A caller that explains next to none of a function's cost would only seem to be its cause.
+        A caller with under a thousandth of a function's cost is left out even so.
         """
         inside = [edge for edge in self.edges if edge[0] in names and edge[1] in names]
         inside.sort(key=lambda edge: -self.edges[edge].total)
         kept = [edge for edge in inside[:limit] if self.edges[edge].total >= floor]
-        dearest = {edge[1]: edge for edge in reversed(inside) if edge[0] != edge[1]}
-        for callee, edge in dearest.items():
+        costliest = {edge[1]: edge for edge in reversed(inside) if edge[0] != edge[1]}
+        for callee, edge in costliest.items():
             if self.edges[edge].total >= names[callee].total / 1000:
                 kept.append(edge)
         kept += [edge for edge in inside if edge[0] == edge[1]]
@@ -120,7 +118,7 @@ def _distances(start: str, steps: Iterable[Iterable[str]]) -> dict[str, int]:
     return distance
 
 
-def _dearest_first(calls: dict[str, Calls]) -> dict[str, Calls]:
+def _costliest_first(calls: dict[str, Calls]) -> dict[str, Calls]:
     return dict(sorted(calls.items(), key=lambda item: -item[1].total))
 
 

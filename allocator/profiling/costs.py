@@ -5,18 +5,9 @@ from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
+from allocator.durations import duration
 from allocator.errors import InputError
 from allocator.profiling.stacks import ROOT, Stacks
-
-__all__ = [
-    "Change",
-    "FunctionCost",
-    "function_costs",
-    "largest_changes",
-    "matched_share",
-    "mismatch",
-    "scales",
-]
 
 
 class FunctionCost(NamedTuple):
@@ -27,7 +18,7 @@ class FunctionCost(NamedTuple):
     total: float
 
 
-class Change(NamedTuple):
+class CostChange(NamedTuple):
     name: str
     own_before: float
     own_after: float
@@ -43,8 +34,17 @@ class Change(NamedTuple):
         return self.total_after - self.total_before
 
 
+def format_cost(value: float, unit: str) -> str:
+    if unit == "percent":
+        return f"{value:.2f}%"
+    if unit == "seconds":
+        return duration(value)
+    unit = unit.removesuffix("s") if value == 1 else unit
+    return f"{value:,.0f} {unit}" if abs(value) >= 1000 else f"{value:.4g} {unit}"
+
+
 def function_costs(stacks: Stacks, scale: float | None = None) -> list[FunctionCost]:
-    """Every function, dearest own cost first: in the profile's unit, unless given a `scale`."""
+    """Every function, costliest own cost first: in the profile's unit, unless given a `scale`."""
     scale = stacks.scale if scale is None else scale
     weighed = zip(stacks.names, *stacks.function_weights, strict=True)
     costs = [FunctionCost(name, own * scale, total * scale) for name, own, total in weighed][1:]
@@ -74,7 +74,7 @@ def scales(before: Stacks, after: Stacks, normalise: bool) -> tuple[float, float
     return before.scale, after.scale
 
 
-def largest_changes(before: Stacks, after: Stacks, normalise: bool = False) -> list[Change]:
+def largest_changes(before: Stacks, after: Stacks, normalise: bool = False) -> list[CostChange]:
     """Every function of either profile, the largest change of own cost first."""
     scale_before, scale_after = scales(before, after, normalise)
     old = {cost.name: cost for cost in function_costs(before, scale_before)}
@@ -83,7 +83,7 @@ def largest_changes(before: Stacks, after: Stacks, normalise: bool = False) -> l
     changes = []
     for name in old | new:
         was, now = old.get(name, absent), new.get(name, absent)
-        changes.append(Change(name, was.own, now.own, was.total, now.total))
+        changes.append(CostChange(name, was.own, now.own, was.total, now.total))
     return sorted(changes, key=lambda c: (-abs(c.own_change), -abs(c.total_change), c.name))
 
 

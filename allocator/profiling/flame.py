@@ -13,23 +13,23 @@ from typing import Literal, NamedTuple
 
 from allocator.profiling.stacks import ROOT, Stacks
 
-__all__ = ["Flame", "Frame", "Side", "View", "Window"]
-
 View = Literal["top-down", "bottom-up", "callers", "callees"]
 # The nodes of one profile that a frame stands for, each with the weight that it brings.
 Group = dict[int, float]
-# How many nodes one look may pass over. It bounds the time of a look, whatever the profile.
+# How many nodes one request for frames may visit. It bounds the time, whatever the profile.
 EFFORT = 1_500_000
 
 
-class Side(NamedTuple):
+class FlameSide(NamedTuple):
+    """A profile in a flamegraph. A differential one has two: before, and after."""
+
     stacks: Stacks
     scale: float  # what a weight is worth in the figures
     breadth: float = 1.0  # how much of that counts towards a frame's width
 
 
 @dataclass(slots=True, eq=False)
-class Frame:
+class FlameFrame:
     name: str
     depth: int
     start: float
@@ -39,11 +39,11 @@ class Frame:
     groups: list[Group]  # one for each side, until the frame is opened
     groups_below: list[dict[str, Group]] = field(default_factory=list)
     unmade: list[str] = field(default_factory=list)  # children not yet looked at, widest last
-    children: "list[Frame]" = field(default_factory=list)
+    children: "list[FlameFrame]" = field(default_factory=list)
     below: float = 0.0  # the width of its children together
 
 
-class Window(NamedTuple):
+class Viewport(NamedTuple):
     """A part of the graph: a stretch of its width, as fractions, and a range of its rows."""
 
     left: float = 0.0
@@ -56,7 +56,9 @@ class Window(NamedTuple):
 class Flame:
     """Top-down and callees grow from callers to callees; bottom-up and callers the other way."""
 
-    def __init__(self, sides: Sequence[Side], view: View = "top-down", focus: str = "") -> None:
+    def __init__(
+        self, sides: Sequence[FlameSide], view: View = "top-down", focus: str = ""
+    ) -> None:
         self.sides = sides
         self._view = view
         groups = [self._first_group(side.stacks, focus) for side in sides]
@@ -71,7 +73,7 @@ class Flame:
         calls = compress(count(), map(wanted.__contains__, stacks.functions))
         return {node: stacks.subtotals[node] for node in calls if stacks.outermost[node]}
 
-    def _frame(self, name: str, depth: int, groups: list[Group]) -> Frame:
+    def _frame(self, name: str, depth: int, groups: list[Group]) -> FlameFrame:
         totals, owns, width = [], [], 0.0
         for side, group in zip(self.sides, groups, strict=True):
             total = sum(group.values()) * side.scale
@@ -82,7 +84,7 @@ class Flame:
             totals.append(total)
             owns.append(own)
             width += total * side.breadth
-        return Frame(name, depth, 0.0, width, totals, owns, groups)
+        return FlameFrame(name, depth, 0.0, width, totals, owns, groups)
 
     def _steps(self, stacks: Stacks, group: Group, depth: int) -> Iterator[tuple[int, float]]:
         """The nodes one row further on, with their weights."""
@@ -94,7 +96,7 @@ class Flame:
         parents = stacks.parents
         return ((parents[node], weight) for node, weight in group.items() if parents[node] != ROOT)
 
-    def _open(self, frame: Frame) -> None:
+    def _open(self, frame: FlameFrame) -> None:
         """Finds what is one row below a frame, and how wide, without making frames of it yet."""
         widths: defaultdict[str, float] = defaultdict(float)
         for side, group in zip(self.sides, frame.groups, strict=True):
@@ -111,7 +113,7 @@ class Flame:
         frame.unmade.sort(key=widths.__getitem__)
         frame.groups, frame.below = [], sum(widths.values())
 
-    def children(self, frame: Frame) -> Iterator[Frame]:
+    def children(self, frame: FlameFrame) -> Iterator[FlameFrame]:
         """Widest first, each starting where the one before it ends."""
         if frame.groups:
             self._open(frame)
@@ -125,38 +127,38 @@ class Flame:
             frame.children.append(child)
             yield child
 
-    def look(self, window: Window, limit: int) -> "Sight":
+    def frames_in(self, window: Viewport, limit: int) -> "VisibleFrames":
         """Up to `limit` frames in a window, the widest first."""
         left, right = window.left * self.root.width, window.right * self.root.width
         narrowest = (right - left) / window.columns
-        sight = Sight(self.root, [])
+        visible = VisibleFrames(self.root, [])
         order = count()
         pending = [(0.0, next(order), self.root)]
         effort = 0
-        while pending and len(sight.frames) < limit and effort < EFFORT:
+        while pending and len(visible.frames) < limit and effort < EFFORT:
             frame = heapq.heappop(pending)[2]
-            sight.rows = max(sight.rows, frame.depth + 1)
+            visible.rows = max(visible.rows, frame.depth + 1)
             if frame.depth >= window.top:
-                sight.frames.append(frame)
+                visible.frames.append(frame)
             effort += 10 + sum(map(len, frame.groups))
             for child in self.children(frame):
                 if child.width < narrowest or child.start >= right:
-                    sight.whole = False
+                    visible.whole = False
                     break
                 if child.depth > window.bottom:
-                    sight.whole, sight.deeper = False, True
+                    visible.whole, visible.deeper = False, True
                 elif child.start + child.width > left:
                     heapq.heappush(pending, (-child.width, next(order), child))
-        sight.whole &= not pending and (window.left, window.right, window.top) == (0, 1, 0)
-        return sight
+        visible.whole &= not pending and (window.left, window.right, window.top) == (0, 1, 0)
+        return visible
 
-    def find(self, names: Collection[str], limit: int) -> list[Frame]:
+    def find(self, names: Collection[str], limit: int) -> list[FlameFrame]:
         """Up to `limit` frames with one of these names, however narrow, the widest first.
 
         It needs a flame that nothing has looked at, as an opened frame forgets its nodes.
         """
         leads = [self._leading_to(side.stacks, names) for side in self.sides]
-        found: list[Frame] = []
+        found: list[FlameFrame] = []
         order = count()
         pending = [(0.0, next(order), self.root)]
         effort = 0
@@ -185,9 +187,9 @@ class Flame:
 
 
 @dataclass
-class Sight:
-    root: Frame
-    frames: list[Frame]
+class VisibleFrames:
+    root: FlameFrame
+    frames: list[FlameFrame]
     rows: int = 0  # how far down the frames that were reached go
     deeper: bool = False  # frames wide enough to see go on below the window
     whole: bool = True  # nothing at all was left out

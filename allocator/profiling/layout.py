@@ -11,8 +11,6 @@ from fast_sugiyama import from_edges
 
 from allocator.profiling.callgraph import CallGraph
 
-__all__ = ["Layout", "lay_out"]
-
 Point = tuple[float, float]
 Node = int  # a box if negative, and otherwise a bend that the library put in an arrow
 Segment = tuple[Node, Node]

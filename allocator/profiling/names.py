@@ -6,8 +6,6 @@ from functools import cache
 from pathlib import Path
 from types import CodeType
 
-__all__ = ["code_name", "name_matches", "package_of", "short_name", "split_name"]
-
 _PROJECT = Path(__file__).parents[2]
 # Python 3.11 gives these frames of their own, and 3.12 does not.
 _INLINE = re.compile(r"(\.<locals>)?\.<(listcomp|dictcomp|setcomp|genexpr)>")

@@ -12,8 +12,6 @@ from typing import Any, Self
 from allocator.profiling.names import code_name, is_comprehension
 from allocator.profiling.stacks import Stacks
 
-__all__ = ["Sampler", "sample"]
-
 COLLECTOR = "<garbage collection>"
 
 
@@ -52,7 +50,7 @@ class Sampler:
         gc.callbacks.remove(self._note_collection)
 
     def _note_collection(self, phase: str, _details: dict[str, int]) -> None:
-        """A tick that waited for the collector is delivered, at the latest, as this is called."""
+        """A tick during a collection is handled before this notes the collection's end."""
         self._collecting = phase == "start"
 
     def _tick(self, _signal: int, frame: FrameType | None) -> None:

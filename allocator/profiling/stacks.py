@@ -11,8 +11,6 @@ from typing import NamedTuple
 from allocator.errors import InputError
 from allocator.limits import MAX_PROFILE_FRAMES, MAX_STACK_DEPTH
 
-__all__ = ["NOT_SHOWN", "ROOT", "Stacks"]
-
 ROOT = 0
 # Alone, this stands for cost that a partial file leaves out. It is the root's own weight.
 NOT_SHOWN = "[rows not shown]"

@@ -5,27 +5,14 @@ import zlib
 from collections.abc import Iterator
 from html import escape
 
-from allocator.profiling.costs import scales
-from allocator.profiling.flame import Flame, Frame, Side, Window
+from allocator.profiling.costs import format_cost, scales
+from allocator.profiling.flame import Flame, FlameFrame, FlameSide, Viewport
 from allocator.profiling.names import package_of, short_name
 from allocator.profiling.stacks import Stacks
-
-__all__ = ["format_cost", "to_svg"]
 
 WIDTH, MARGIN, HEAD, ROW, LETTER = 1200, 10, 52, 17, 6.7
 MAX_FRAMES = 30_000
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def format_cost(value: float, unit: str) -> str:
-    if unit == "percent":
-        return f"{value:.2f}%"
-    if unit != "seconds":
-        unit = unit.removesuffix("s") if value == 1 else unit
-        return f"{value:,.0f} {unit}" if abs(value) >= 1000 else f"{value:.4g} {unit}"
-    steps = [(1, "s"), (1e-3, "ms"), (1e-6, "µs")]
-    size, suffix = next((step for step in steps if abs(value) >= step[0]), steps[1])
-    return f"{value / size:,.0f} {suffix}" if abs(value) >= 100 else f"{value / size:.3g} {suffix}"
 
 
 def to_svg(
@@ -33,17 +20,17 @@ def to_svg(
 ) -> Iterator[str]:
     """The flamegraph of `stacks`, or of its difference from `before`."""
     if before is None:
-        sides, unit = [Side(stacks, stacks.scale)], stacks.unit
+        sides, unit = [FlameSide(stacks, stacks.scale)], stacks.unit
         caption = format_cost(stacks.total, unit)
         if stacks.samples and unit != "samples":
             caption += f" in {format_cost(stacks.samples, 'samples')}"
     else:
-        sides = list(map(Side, (before, stacks), scales(before, stacks, normalise)))
+        sides = list(map(FlameSide, (before, stacks), scales(before, stacks, normalise)))
         unit = "percent" if normalise else stacks.unit
         caption = "Width is before and after together. Orange grew, blue shrank, dashed vanished."
     flame = Flame(sides)
-    sight = flame.look(Window(columns=4 * WIDTH), MAX_FRAMES)
-    height = HEAD + sight.rows * ROW + MARGIN
+    visible = flame.frames_in(Viewport(columns=4 * WIDTH), MAX_FRAMES)
+    height = HEAD + visible.rows * ROW + MARGIN
     yield (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
         f'viewBox="0 0 {WIDTH} {height}" font-family="monospace" font-size="11">\n'
@@ -51,12 +38,12 @@ def to_svg(
         f'<text x="{MARGIN}" y="22" font-size="16">{_text(title)}</text>\n'
         f'<text x="{MARGIN}" y="40" fill="#555">{_text(caption)}</text>\n'
     )
-    for frame in sight.frames:
+    for frame in visible.frames:
         yield _draw(frame, flame.root.width or 1, unit, stacks.modules)
     yield "</svg>\n"
 
 
-def _draw(frame: Frame, whole: float, unit: str, modules: dict[str, str]) -> str:
+def _draw(frame: FlameFrame, whole: float, unit: str, modules: dict[str, str]) -> str:
     pixels = (WIDTH - 2 * MARGIN) / whole
     x, y, width = MARGIN + frame.start * pixels, HEAD + frame.depth * ROW, frame.width * pixels
     costs = " → ".join(format_cost(total, unit) for total in frame.totals)

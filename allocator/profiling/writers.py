@@ -6,8 +6,6 @@ import orjson
 
 from allocator.profiling.stacks import NOT_SHOWN, ROOT, Stacks
 
-__all__ = ["to_folded", "to_speedscope"]
-
 
 def to_folded(stacks: Stacks) -> Iterator[str]:
     """One line a stack: frames joined by semicolons, a space, and the weight."""

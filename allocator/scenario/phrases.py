@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
+from allocator.durations import duration as duration
 from allocator.resources import Bundle
 
 NAMES_SHOWN = 3
@@ -43,13 +44,6 @@ def possessive(name: str) -> str:
 
 def number(value: float) -> str:
     return f"{value:,.3f}".rstrip("0").rstrip(".")
-
-
-def duration(seconds: float) -> str:
-    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * size:
-            return f"{number(round(seconds / size, 1))} {unit}"
-    return f"{number(seconds)} s"
 
 
 def plural(count: int, noun: str) -> str:

@@ -6,7 +6,7 @@ from itertools import product
 from math import ceil
 from typing import Any
 
-from allocator.benchmarks.logs import NO_TIMINGS, Comparison, Row, read_logs, side_by_side
+from allocator.benchmarks.logs import NO_TIMINGS, LogComparison, LogRow, read_logs, side_by_side
 from allocator.benchmarks.logs.statements import WHOLE_TEST
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_FILES
@@ -39,16 +39,16 @@ def store_logs(name: str, files: Sequence[tuple[str, bytes]]) -> BenchmarkLog:
     )
 
 
-def load_comparison(log: BenchmarkLog, number: int, baseline: str) -> Comparison:
+def load_comparison(log: BenchmarkLog, number: int, baseline: str) -> LogComparison:
     """`baseline` names the series to put first, if not the one that was."""
     stored = log.comparisons[number - 1]
-    comparison = Comparison(**stored | {"rows": [Row(**row) for row in stored["rows"]]})
+    comparison = LogComparison(**stored | {"rows": [LogRow(**row) for row in stored["rows"]]})
     if baseline in comparison.series[1:]:
         return comparison.against(comparison.series.index(baseline))
     return comparison
 
 
-def settings_of(comparison: Comparison) -> list[str]:
+def settings_of(comparison: LogComparison) -> list[str]:
     """Those with the most rounds that were compared come first."""
     rounds: Counter[str] = Counter()
     for row in comparison.rows:
@@ -56,7 +56,7 @@ def settings_of(comparison: Comparison) -> list[str]:
     return [setting for setting, _ in rounds.most_common(LISTED_SETTINGS)]
 
 
-def table_rows(comparison: Comparison, search: str) -> list[dict[str, Any]]:
+def table_rows(comparison: LogComparison, search: str) -> list[dict[str, Any]]:
     names = comparison.series
     return [
         {
@@ -71,7 +71,7 @@ def table_rows(comparison: Comparison, search: str) -> list[dict[str, Any]]:
     ]
 
 
-def chart_rows(comparison: Comparison, setting: str) -> list[dict[str, Any]]:
+def chart_rows(comparison: LogComparison, setting: str) -> list[dict[str, Any]]:
     """One setting's rounds, or every step if it has under two. Of many, each bucket's extremes."""
     rows = [row for row in comparison.rows if row.is_round and row.setting == setting]
     if len(rows) < 2:
@@ -80,7 +80,7 @@ def chart_rows(comparison: Comparison, setting: str) -> list[dict[str, Any]]:
     return [vars(rows[position]) | {"position": position} for position in kept]
 
 
-def _extremes(rows: list[Row]) -> list[int]:
+def _extremes(rows: list[LogRow]) -> list[int]:
     """Where each series has its quickest and its slowest step, in each stretch of the rows."""
     series = len(rows[0].seconds)
     width = ceil(len(rows) * 2 * series / CHART_ROWS)

@@ -7,8 +7,8 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
 
-from allocator.benchmarks.catalogue import Setup
-from allocator.benchmarks.results import Result
+from allocator.benchmarks.catalogue import BenchmarkSetup
+from allocator.benchmarks.results import BenchmarkResult
 from allocator.benchmarks.verdicts import compare_results
 from explorer.database.packing import PackedField
 from explorer.jobs.models import Job, Status
@@ -35,16 +35,18 @@ class BenchmarkRun(Job):
     def get_absolute_url(self) -> str:
         return reverse("benchmark-run", args=[self.pk])
 
-    def setups(self) -> list[Setup]:
+    def setups(self) -> list[BenchmarkSetup]:
         """All that it times. Its own set-up, or the largest size, comes last."""
-        own = Setup.of(self.benchmark, self.size, engine=self.engine)
+        own = BenchmarkSetup.of(self.benchmark, self.size, engine=self.engine)
         if self.versus:
-            other = Setup.of(self.benchmark, self.versus["size"], engine=self.versus["engine"])
+            other = BenchmarkSetup.of(
+                self.benchmark, self.versus["size"], engine=self.versus["engine"]
+            )
             return [other, own]
         return own.growing(self.grow) if self.grow else [own]
 
-    def load_results(self) -> list[Result]:
-        return [Result.model_validate(result) for result in self.results or []]
+    def load_results(self) -> list[BenchmarkResult]:
+        return [BenchmarkResult.model_validate(result) for result in self.results or []]
 
     def previous(self) -> "BenchmarkRun | None":
         """The last run before this one that timed the same thing."""

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from allocator.benchmarks.cases import STUDIES, run_study
 from allocator.benchmarks.growth import growth_of
-from allocator.benchmarks.machine import sole_use
+from allocator.benchmarks.machine import benchmark_lock
 from allocator.benchmarks.results import provenance
 from allocator.benchmarks.runner import measure
 from explorer.benchmarks.models import BenchmarkRun, CaseRun
@@ -43,7 +43,7 @@ def _machine_to_itself(run: BenchmarkRun | CaseRun, progress: Progress) -> Itera
     def waiting() -> None:
         progress.stage("Waiting for another benchmark on this machine")
 
-    with sole_use(waiting):
+    with benchmark_lock(waiting):
         progress.stage("Timing")
         origin = provenance()
         run.version, run.hardware = origin["version"], origin["machine"]

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import click
 
-from allocator.benchmarks.logs import NO_TIMINGS, Comparison, Log, read_logs, side_by_side
+from allocator.benchmarks.logs import NO_TIMINGS, Log, LogComparison, read_logs, side_by_side
+from allocator.durations import duration
 from explorer.cli.options import FILE_OR_DASH, json_option
 from explorer.cli.reading import read_file_or_dash
-from explorer.cli.terminal import duration, print_json, print_table, say, warn
+from explorer.cli.terminal import print_json, print_table, say, warn
 
 _UNREAD_SHOWN = 10
 
@@ -43,7 +44,7 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
     _print_unread(log)
 
 
-def _print_comparison(comparison: Comparison) -> None:
+def _print_comparison(comparison: LogComparison) -> None:
     for finding in comparison.findings:
         say(finding)
     columns = ["step", f"{comparison.series[0]}>"]

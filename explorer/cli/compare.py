@@ -9,10 +9,11 @@ import orjson
 from allocator.analysis import Change, Comparison, compare
 from allocator.analysis.changes import DEFAULT_SEEDS
 from allocator.analysis.comparison import Timing
+from allocator.durations import duration
 from allocator.scenario.phrases import number, plural
 from explorer.cli.options import INPUT, json_option, plugin_option
 from explorer.cli.reading import open_scenario
-from explorer.cli.terminal import duration, print_json, print_table, progress_bar, say
+from explorer.cli.terminal import print_json, print_table, progress_bar, say
 
 ROWS_SHOWN = 40
 

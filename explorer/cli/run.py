@@ -8,6 +8,7 @@ from typing import Any
 import click
 import orjson
 
+from allocator.durations import duration
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError
 from allocator.scenario.phrases import amounts, plural
@@ -23,7 +24,7 @@ from explorer.cli.options import (
 )
 from explorer.cli.reading import open_scenario
 from explorer.cli.saving import check_outputs, writing
-from explorer.cli.terminal import duration, print_json, print_table, progress_bar, say
+from explorer.cli.terminal import print_json, print_table, progress_bar, say
 
 MOST_ROWS = 30
 OUTCOME_COLUMNS = ["Launched", "Pending", "Median wait>", "95% wait>", "Mean share>"]

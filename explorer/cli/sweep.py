@@ -10,6 +10,7 @@ from allocator.analysis.sweeps.figures import DEFAULT_FIGURE
 from allocator.analysis.sweeps.results import Sweep
 from allocator.analysis.sweeps.resuming import FinishedPoints
 from allocator.analysis.sweeps.running import sweep
+from allocator.durations import duration
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
 from allocator.scenario.phrases import MEASURED_IN_MEGABYTES, number
@@ -17,7 +18,7 @@ from explorer.api.spreadsheets import to_csv
 from explorer.cli.options import INPUT, OUTPUT, engine_option, json_option, plugin_option
 from explorer.cli.reading import open_scenario
 from explorer.cli.saving import check_outputs, write
-from explorer.cli.terminal import duration, print_json, print_table, progress_bar, say, warn
+from explorer.cli.terminal import print_json, print_table, progress_bar, say, warn
 
 
 @click.command("sweep")

@@ -11,7 +11,6 @@ import orjson
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-TIME_UNITS = {"d": 86400, "h": 3600, "min": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
 BYTE_UNITS = {"TB": 2.0**40, "GB": 2.0**30, "MB": 2.0**20, "KB": 2.0**10}
 # In a pipe or a file nothing is gained by folding a table's cells.
 UNBOUNDED_WIDTH = 10_000
@@ -31,13 +30,13 @@ def warn(text: str) -> None:
     click.echo(text.translate(CONTROL_CHARACTERS), err=True)
 
 
-def duration(seconds: float | None) -> str:
-    """A time to three significant digits, in the unit that suits it: "65.2 µs", "2.19 min"."""
-    return _in_units(seconds, TIME_UNITS) if seconds != 0 else "0 s"
-
-
 def memory(size: int | None) -> str:
-    return _in_units(size, BYTE_UNITS) if size is None or abs(size) >= 1024 else f"{size} B"
+    """Bytes to three significant digits, in the unit that suits them."""
+    if size is None or abs(size) < 1024:
+        return "-" if size is None else f"{size} B"
+    unit = next(unit for unit, least in BYTE_UNITS.items() if abs(size) >= least * 0.9995)
+    scaled = size / BYTE_UNITS[unit]
+    return f"{scaled:,.{0 if abs(scaled) >= 99.95 else 1 if abs(scaled) >= 9.995 else 2}f} {unit}"
 
 
 def print_table(
@@ -92,13 +91,3 @@ def _cell(value: object) -> str:
     if isinstance(value, int):
         return f"{value:,}"
     return str(value).translate(CONTROL_CHARACTERS)
-
-
-def _in_units(value: float | None, units: dict[str, float]) -> str:
-    if value is None:
-        return "-"
-    large_enough = (unit for unit, size in units.items() if abs(value) >= size * 0.9995)
-    unit = next(large_enough, list(units)[-1])
-    scaled = value / units[unit]
-    decimals = 0 if abs(scaled) >= 99.95 else 1 if abs(scaled) >= 9.995 else 2
-    return f"{scaled:,.{decimals}f} {unit}"

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from allocator.baselines import baseline_first
 from allocator.errors import InputError, Problem
 from allocator.profiling.costs import matched_share, mismatch, scales
-from allocator.profiling.flame import Flame, Side, View, Window
+from allocator.profiling.flame import Flame, FlameSide, View, Viewport
 from allocator.profiling.names import name_matches
 from explorer.api.deletion import DeletionMixin
 from explorer.api.parameters import validated
@@ -21,7 +21,7 @@ from explorer.api.tables import TABLE_PARAMETERS, TableListMixin
 from explorer.api.uploads import uploaded_files
 from explorer.profiles import replies, serializers, tables
 from explorer.profiles.models import LIGHT_PROFILES, Profile
-from explorer.profiles.opened import Opened, changes, look, open_profile, opened
+from explorer.profiles.open_profiles import OpenProfile, changes, frames_in, open_profile, opened
 from explorer.profiles.store import main_profiles, save_uploads
 
 BREADTHS = {"both": (1, 1), "before": (1, 0), "after": (0, 1)}
@@ -63,7 +63,7 @@ class ProfileViewSet(
         reply["difference"] = difference_url(main_profiles(saved))
         return Response(serializers.UploadedProfiles(reply).data, status=201)
 
-    def sides(self, query: dict[str, Any]) -> list[Opened]:
+    def sides(self, query: dict[str, Any]) -> list[OpenProfile]:
         """This profile, after the one that it is compared with, if any."""
         earlier = [open_profile(query["before"])] if query["before"] else []
         return [*earlier, opened(self.get_object())]
@@ -74,9 +74,9 @@ class ProfileViewSet(
         """The widest frames in a window of the flamegraph, or of a differential one."""
         query = validated(serializers.FlameQuery, request.query_params)
         profiles = self.sides(query)
-        window = Window(query["left"], query["right"], query["top"], query["bottom"])
-        sight = look(*flame_of(query, profiles), window, replies.MAX_FRAMES)
-        return Response(replies.flame_reply(sight, profiles))
+        window = Viewport(query["left"], query["right"], query["top"], query["bottom"])
+        visible = frames_in(*flame_of(query, profiles), window, replies.MAX_FRAMES)
+        return Response(replies.flame_reply(visible, profiles))
 
     @extend_schema(parameters=[serializers.MatchesQuery], responses=dict)
     @action(detail=True)
@@ -153,17 +153,19 @@ def difference_url(profiles: list[Profile]) -> str | None:
     return f"/profiles/diff/?before={before.pk}&after={after.pk}"
 
 
-def flame_of(query: dict[str, Any], profiles: list[Opened]) -> tuple[list[Side], View, str]:
+def flame_of(
+    query: dict[str, Any], profiles: list[OpenProfile]
+) -> tuple[list[FlameSide], View, str]:
     """The arguments of the `Flame` that a query asks for."""
     stacks = [profile.stacks for profile in profiles]
     if len(stacks) == 1:
-        sides = [Side(stacks[0], stacks[0].scale)]
+        sides = [FlameSide(stacks[0], stacks[0].scale)]
     else:
         worth = scales(stacks[0], stacks[1], query["normalise"])
-        sides = list(map(Side, stacks, worth, BREADTHS[query["width"]]))
+        sides = list(map(FlameSide, stacks, worth, BREADTHS[query["width"]]))
     focus = name_of(query["function"], profiles) if query["view"].startswith("call") else ""
     return sides, query["view"], focus or ""
 
 
-def name_of(key: str, profiles: list[Opened]) -> str | None:
+def name_of(key: str, profiles: list[OpenProfile]) -> str | None:
     return next((each.names[key] for each in profiles if key and key in each.names), None)

@@ -13,7 +13,7 @@ from allocator.profiling import to_folded, to_pstats, to_speedscope, to_svg
 from explorer.api.errors import Conflict
 from explorer.api.parameters import validated
 from explorer.api.tables import attachment
-from explorer.profiles.opened import Opened, open_profile
+from explorer.profiles.open_profiles import OpenProfile, open_profile
 from explorer.profiles.serializers import DiffQuery
 
 CONTENT_TYPES = {
@@ -49,7 +49,7 @@ def download(request: Request, pk: int, kind: str) -> StreamingHttpResponse:
     return _file(profile, kind, [to_pstats(profile.counted_graph)])
 
 
-def _file(profile: Opened, kind: str, pieces: Iterable[bytes]) -> StreamingHttpResponse:
+def _file(profile: OpenProfile, kind: str, pieces: Iterable[bytes]) -> StreamingHttpResponse:
     """Streamed, because deep stacks written out in full are far larger than their tree."""
     blocks = _blocks(pieces)
     first = next(blocks)  # so that a refusal is an error reply, not a broken download

@@ -16,7 +16,7 @@ from explorer.api.tables import attachment
 from explorer.jobs.models import ACTIVE, Status
 from explorer.jobs.queue import submit
 from explorer.profiles.models import Profiling
-from explorer.profiles.opened import opened
+from explorer.profiles.open_profiles import opened
 from explorer.profiles.serializers import RoundRange, RunProfileState
 from explorer.profiles.store import run_profile
 from explorer.runs.models import Run

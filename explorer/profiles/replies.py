@@ -7,11 +7,11 @@ from typing import Any
 import orjson
 
 from allocator.profiling.callgraph import CallGraph, Calls
-from allocator.profiling.flame import Frame, Sight
+from allocator.profiling.flame import FlameFrame, VisibleFrames
 from allocator.profiling.layout import lay_out
 from allocator.profiling.names import short_name
-from explorer.profiles.opened import Opened, key_of
-from explorer.profiles.source import source_of
+from allocator.profiling.source import source_of
+from explorer.profiles.open_profiles import OpenProfile, key_of
 
 MAX_BYTES = 900_000
 MAX_FRAMES = 6000
@@ -36,11 +36,11 @@ def naming(name: str, length: int = NAME_LENGTH) -> Reply:
     }
 
 
-def flame_reply(sight: Sight, profiles: Sequence[Opened]) -> Reply:
+def flame_reply(visible: VisibleFrames, profiles: Sequence[OpenProfile]) -> Reply:
     """Shortens names, and then drops the narrowest frames, until the reply fits."""
-    count, length = len(sight.frames), NAME_LENGTH
+    count, length = len(visible.frames), NAME_LENGTH
     while True:
-        reply = _flame_reply(sight, sight.frames[:count], profiles, length)
+        reply = _flame_reply(visible, visible.frames[:count], profiles, length)
         if len(orjson.dumps(reply)) <= MAX_BYTES:
             return reply
         if length > SHORTEST_NAME:
@@ -50,15 +50,15 @@ def flame_reply(sight: Sight, profiles: Sequence[Opened]) -> Reply:
 
 
 def _flame_reply(
-    sight: Sight, frames: list[Frame], profiles: Sequence[Opened], length: int
+    visible: VisibleFrames, frames: list[FlameFrame], profiles: Sequence[OpenProfile], length: int
 ) -> Reply:
     names = {name: index for index, name in enumerate(dict.fromkeys(f.name for f in frames))}
-    whole = sight.root.width or 1
+    whole = visible.root.width or 1
     deepest = max(each.profile.depth for each in profiles) + 1
     return {
-        "totals": sight.root.totals,
-        "rows": max(deepest, sight.rows) if sight.deeper else sight.rows,
-        "whole": sight.whole and len(frames) == len(sight.frames),
+        "totals": visible.root.totals,
+        "rows": max(deepest, visible.rows) if visible.deeper else visible.rows,
+        "whole": visible.whole and len(frames) == len(visible.frames),
         "functions": [
             [
                 key_of(name),
@@ -87,7 +87,7 @@ def _short(value: float) -> float:
     return value if value.is_integer() else float(f"{value:.5g}")
 
 
-def graph_reply(profile: Opened, whole: CallGraph, graph: CallGraph) -> Reply:
+def graph_reply(profile: OpenProfile, whole: CallGraph, graph: CallGraph) -> Reply:
     """`graph` is what pruning left of `whole`."""
     layout = lay_out(graph)
     total = profile.stacks.total if whole is profile.graph else whole.total
@@ -122,7 +122,7 @@ def _calls(name: str, calls: Calls) -> Reply:
     return naming(name) | _figures(calls)
 
 
-def function_reply(profile: Opened, name: str) -> Reply:
+def function_reply(profile: OpenProfile, name: str) -> Reply:
     cost, counted = profile.costs[name], profile.counted(name)
     return {
         **naming(name, 10_000),
@@ -136,6 +136,6 @@ def function_reply(profile: Opened, name: str) -> Reply:
     }
 
 
-def _neighbours(dearest_first: dict[str, Calls]) -> Reply:
-    dearest = [_calls(name, calls) for name, calls in islice(dearest_first.items(), NEIGHBOURS)]
-    return {"count": len(dearest_first), "dearest": dearest}
+def _neighbours(costliest_first: dict[str, Calls]) -> Reply:
+    costliest = [_calls(name, calls) for name, calls in islice(costliest_first.items(), NEIGHBOURS)]
+    return {"count": len(costliest_first), "dearest": costliest}

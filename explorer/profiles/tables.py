@@ -8,18 +8,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.errors import InputError, Problem
-from allocator.profiling import Change, FunctionCost
+from allocator.profiling import CostChange, FunctionCost
 from allocator.profiling.names import name_matches
 from explorer.api.paging import Pages
 from explorer.api.tables import csv_response, wants_csv
-from explorer.profiles.opened import Opened
+from explorer.profiles.open_profiles import OpenProfile
 from explorer.profiles.replies import NAME_LENGTH, PACKAGE_LENGTH, clip, naming
 
 Columns = Mapping[str, Callable[[Any], Any]]
 NAME_CHARACTERS_A_PAGE = 60_000
 
 
-def cost_columns(profile: Opened) -> Columns:
+def cost_columns(profile: OpenProfile) -> Columns:
     return {
         "name": lambda cost: cost.name,
         "package": lambda cost: clip(profile.package(cost.name), PACKAGE_LENGTH),
@@ -43,7 +43,7 @@ CHANGE_COLUMNS: Columns = {
 def function_table(
     request: Request,
     query: Mapping[str, Any],
-    rows: Sequence[FunctionCost | Change],
+    rows: Sequence[FunctionCost | CostChange],
     columns: Columns,
     located: str | None,
 ) -> HttpResponse:
@@ -63,7 +63,7 @@ def function_table(
     return pages.get_paginated_response(shown)
 
 
-def _cells(row: FunctionCost | Change, columns: Columns) -> dict[str, Any]:
+def _cells(row: FunctionCost | CostChange, columns: Columns) -> dict[str, Any]:
     return {title: get(row) for title, get in columns.items()}
 
 

@@ -9,17 +9,17 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from time import thread_time
 
-from allocator.benchmarks.catalogue import Setup
-from allocator.benchmarks.machine import sole_use
-from allocator.benchmarks.results import Result
+from allocator.benchmarks.catalogue import BenchmarkSetup
+from allocator.benchmarks.machine import benchmark_lock
+from allocator.benchmarks.results import BenchmarkResult
 from allocator.benchmarks.runner import measure
-from allocator.benchmarks.stopwatch import Stopwatch, Timing, Work, time_work
+from allocator.benchmarks.stopwatch import PacedTime, Stopwatch, Work, time_work
 from allocator.benchmarks.verdicts import compare_results
 
 SLOWDOWN = 0.3
 
 
-def dawdle(work: Work, repeatable: bool) -> Timing:
+def dawdle(work: Work, repeatable: bool) -> PacedTime:
     """Times the work with a busy loop after it. For workloads: it would swamp a microsecond."""
 
     def slowed() -> None:
@@ -32,23 +32,23 @@ def dawdle(work: Work, repeatable: bool) -> Timing:
     return time_work(slowed, repeatable)
 
 
-class Slowed(Setup):
+class Slowed(BenchmarkSetup):
     def repeat(self, stopwatch: Stopwatch) -> None:
         dawdling = Stopwatch(timer=dawdle)
         dawdling.laps = stopwatch.laps
         super().repeat(dawdling)
 
 
-def in_new_process(*setups: Setup) -> list[Result]:
+def in_new_process(*setups: BenchmarkSetup) -> list[BenchmarkResult]:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(measure, setups).result()
 
 
 def main(name: str = "suppress-offers", scale: str = "0.5", trials: str = "20") -> None:
-    setup = Setup.of(name, scale=float(scale))
+    setup = BenchmarkSetup.of(name, scale=float(scale))
     others = {"itself": setup, "30% slower": Slowed(**vars(setup))}
     verdicts: dict[str, Counter[str]] = {}
-    with sole_use():
+    with benchmark_lock():
         for _ in range(int(trials)):
             (saved,) = in_new_process(setup)
             for label, other in others.items():

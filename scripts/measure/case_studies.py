@@ -7,12 +7,12 @@ import sys
 from time import monotonic
 
 from allocator.benchmarks.cases import STUDIES, run_study
-from allocator.benchmarks.machine import sole_use
+from allocator.benchmarks.machine import benchmark_lock
 
 
 def main(slugs: list[str]) -> None:
     for study in (STUDIES[slug] for slug in slugs or STUDIES):
-        with sole_use():
+        with benchmark_lock():
             start = monotonic()
             findings, _, _ = run_study(study)
         outcome = findings.outcomes[0]

@@ -1,11 +1,15 @@
 """How true the sampler's widths are, for one function with a cheap caller and a dear one.
 
+It also shows where the samples of a sleep and of a garbage collection go.
+
 Usage: python scripts/measure/sampler_widths.py
 """
 
+import gc
 import time
 
-from allocator.profiling import Sampler, function_costs
+from allocator.profiling import Sampler, function_costs, sample
+from allocator.profiling.sampler import COLLECTOR
 
 
 def shared_work(steps: int) -> int:
@@ -43,5 +47,22 @@ def measure_widths() -> None:
     print(f"{stacks.samples:,} samples; sampled time is {stacks.total / whole:.2f} of the true")
 
 
+def measure_pauses() -> None:
+    def sleep() -> None:
+        time.sleep(0.005)
+
+    def work_and_sleep() -> None:
+        sleep()
+        dear_caller()
+
+    kept: list[list[int]] = [[] for _ in range(100_000)]
+    cases = {"<locals>.sleep": work_and_sleep, COLLECTOR: lambda: (gc.collect(), kept)}
+    for name, work in cases.items():
+        stacks = sample(work)
+        costs = (cost.own for cost in function_costs(stacks) if name in cost.name)
+        print(f"{name}: {sum(costs) / stacks.total:.1%} of the samples")
+
+
 if __name__ == "__main__":
     measure_widths()
+    measure_pauses()

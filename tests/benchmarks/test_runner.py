@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from allocator.benchmarks import micro, workloads
-from allocator.benchmarks.catalogue import BENCHMARKS, Setup
-from allocator.benchmarks.machine import sole_use
+from allocator.benchmarks.catalogue import BENCHMARKS, BenchmarkSetup
+from allocator.benchmarks.machine import benchmark_lock
 from allocator.benchmarks.runner import measure, take_turns
 from allocator.benchmarks.stopwatch import time_work
 from allocator.engine import replay
@@ -46,7 +46,9 @@ def test_agents_frameworks_and_roles_can_each_be_set(name, counts):
 
 
 def test_adding_agents_adding_frameworks_and_each_round_are_timed_apart():
-    (result,) = measure([Setup.of("suppress-offers", {"agents": 4, "frameworks": 10})], repeats=3)
+    (result,) = measure(
+        [BenchmarkSetup.of("suppress-offers", {"agents": 4, "frameworks": 10})], repeats=3
+    )
 
     rounds = [f"round {number}" for number in range(5)]
     assert [p.name for p in result.phases] == [
@@ -61,7 +63,9 @@ def test_adding_agents_adding_frameworks_and_each_round_are_timed_apart():
 
 
 def test_peak_memory_grows_with_the_cluster():
-    small, large = measure([Setup.of("suppress-offers", scale=s) for s in (0.005, 0.05)], repeats=1)
+    small, large = measure(
+        [BenchmarkSetup.of("suppress-offers", scale=s) for s in (0.005, 0.05)], repeats=1
+    )
 
     assert large.peak_memory_bytes > 4 * small.peak_memory_bytes
 
@@ -86,7 +90,7 @@ def test_progress_can_cancel_a_benchmark():
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        measure([Setup.of("scalars")], repeats=5, progress=progress)
+        measure([BenchmarkSetup.of("scalars")], repeats=5, progress=progress)
 
 
 def test_timing_leaves_no_timer_behind_when_the_work_fails():
@@ -108,14 +112,14 @@ def test_a_second_benchmark_waits_for_the_first():
     def give_up():
         raise TimeoutError
 
-    with sole_use(), pytest.raises(TimeoutError), sole_use(give_up):
+    with benchmark_lock(), pytest.raises(TimeoutError), benchmark_lock(give_up):
         pass
-    with sole_use(give_up):
+    with benchmark_lock(give_up):
         pass
 
 
 def test_a_growth_curve_doubles_up_to_the_size_or_from_it():
-    setup = Setup.of("suppress-offers")
+    setup = BenchmarkSetup.of("suppress-offers")
 
     assert [s.size["agents"] for s in setup.growing("agents")] == [125, 250, 500, 1000]
     assert [s.size["frameworks"] for s in setup.growing("agents")] == [6000] * 4
@@ -134,4 +138,4 @@ def test_a_growth_curve_doubles_up_to_the_size_or_from_it():
 )
 def test_a_wrong_set_up_is_refused(name, size, message):
     with pytest.raises(InputError, match=message):
-        Setup.of(name, size)
+        BenchmarkSetup.of(name, size)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from allocator.benchmarks.growth import fit_exponent, growth_of
-from allocator.benchmarks.results import Phase, Result, provenance, read_results
+from allocator.benchmarks.results import BenchmarkResult, Phase, provenance, read_results
 from allocator.benchmarks.verdicts import compare_results
 from allocator.errors import InputError
 
@@ -25,7 +25,7 @@ def result(rounds=STEADY, pace=5000, agents=100, **other_stages):
         for stage, samples in {"rounds": rounds, **other_stages}.items()
     ]
     size = {"agents": agents}
-    return Result(
+    return BenchmarkResult(
         benchmark="mixed-fleet",
         engine="fast",
         size=size,

@@ -8,7 +8,7 @@ from allocator.profiling import CallGraph, Stacks, read_profiles
 from allocator.profiling.callgraph import Calls
 from explorer.jobs.offloading import TooMuchForWebProcess, in_web_process
 from explorer.profiles.models import Profile
-from explorer.profiles.opened import key_of
+from explorer.profiles.open_profiles import key_of
 from explorer.profiles.store import save_profile
 
 ALLOCATE = "Simulation.allocate (allocator/simulation/simulation.py)"

@@ -2,27 +2,37 @@ import gc
 import pstats
 import signal
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from allocator.profiling import CallCounter, Sampler, function_costs, sample, to_pstats
 from allocator.profiling.names import split_name
 
+CPU = SimpleNamespace(seconds=0.0)
+
+
+@pytest.fixture
+def ticks_on_demand(monkeypatch):
+    """Stops the sampler's timer, and gives it a CPU clock that only `burn` moves."""
+    clock = SimpleNamespace(thread_time=lambda: CPU.seconds, monotonic=lambda: 0)
+    monkeypatch.setattr("allocator.profiling.sampler.time", clock)
+    monkeypatch.setattr(signal, "setitimer", lambda *_: (0, 0))
+
 
 def burn(seconds):
-    """Uses a known amount of CPU time, however busy the machine is."""
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
-        pass
+    CPU.seconds += seconds
+    if callable(signal.getsignal(signal.SIGALRM)):
+        signal.raise_signal(signal.SIGALRM)
 
 
 def cheap_caller():
     for _ in range(9):
-        burn(0.0005)
+        burn(0.001)
 
 
 def dear_caller():
-    burn(0.0255)
+    burn(0.051)
 
 
 def program():
@@ -46,42 +56,40 @@ def by_function(mapping):
     return {split_name(name)[0]: value for name, value in mapping.items()}
 
 
-def test_each_path_to_a_function_gets_its_true_width():
+def test_each_path_to_a_function_gets_its_true_width(ticks_on_demand):
     # Nine calls in ten come from the cheap caller, so a guess from call counts would be far off.
-    widths = shares(sample(program, min_samples=600, max_seconds=60))
-
-    assert widths["program", "cheap_caller", "burn"] == pytest.approx(0.15, abs=0.05)
-    assert widths["program", "dear_caller", "burn"] == pytest.approx(0.85, abs=0.05)
-
-
-def test_work_too_short_to_sample_is_repeated_and_reported_for_one_repeat():
-    repeats = []
-    stacks = sample(lambda: repeats.append(burn(0.0004)), min_samples=100, max_seconds=60)
-
-    assert stacks.samples >= 100
-    assert stacks.total == pytest.approx(stacks.samples * 0.001 / len(repeats))
-    assert stacks.notes[0].startswith(f"Repeated {len(repeats)} times")
+    assert shares(sample(program, min_samples=1)) == {
+        ("program", "cheap_caller", "burn"): 0.15,
+        ("program", "dear_caller", "burn"): 0.85,
+    }
 
 
-def test_setup_is_not_sampled():
+def test_work_too_short_to_sample_is_repeated_and_reported_for_one_repeat(ticks_on_demand):
+    stacks = sample(lambda: burn(0.0004), min_samples=100)
+
+    assert (stacks.samples, stacks.total) == (100, pytest.approx(0.1 / 249))
+    assert stacks.notes[0].startswith("Repeated 249 times")
+
+
+def test_setup_is_not_sampled(ticks_on_demand):
     stacks = sample(lambda _: cheap_caller(), setup=dear_caller, min_samples=10)
 
     assert any("cheap_caller" in name for name in stacks.names)
     assert not any("dear_caller" in name for name in stacks.names)
 
 
-def test_time_off_the_cpu_gets_no_samples():
+def test_a_tick_with_no_cpu_time_behind_it_is_no_sample(ticks_on_demand):
     def wait():
-        time.sleep(0.05)
+        burn(0)
 
-    with Sampler(interval=0.005) as sampler:
+    with Sampler() as sampler:
         wait()
         burn(0.05)
 
-    assert shares(sampler.stacks())["burn",] > 0.7
+    assert shares(sampler.stacks()) == {("burn",): 1}
 
 
-def test_a_comprehension_counts_as_its_function():
+def test_a_comprehension_counts_as_its_function(ticks_on_demand):
     def collect():
         return [burn(0.002) for _ in range(5)]
 
@@ -101,7 +109,7 @@ def test_the_timer_and_its_handler_are_put_back_after_an_error():
     assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
 
 
-def test_calls_are_counted_on_functions_and_edges_under_the_samplers_names():
+def test_calls_are_counted_on_functions_and_edges_under_the_samplers_names(ticks_on_demand):
     with CallCounter() as counter:
         program()
     graph = counter.graph()
@@ -122,9 +130,18 @@ def test_pstats_opens_our_file_and_sees_the_recursion(tmp_path):
     assert stats.func_profiles["factorial"].ncalls == "6/1"
 
 
-def test_a_pause_of_the_collector_is_not_blamed_on_the_running_function():
-    kept = [[] for _ in range(100_000)]
+def test_calls_are_timed_by_the_cpu_clock(monkeypatch):
+    monkeypatch.setattr(time, "thread_time_ns", lambda: round(CPU.seconds * 1e9))
+    with CallCounter() as counter:
+        program()
 
-    found = shares(sample(lambda: (gc.collect(), len(kept)), min_samples=50))
+    assert by_function(counter.graph().functions)["program"].total == pytest.approx(0.06)
 
-    assert max(found, key=found.get) == ("<garbage collection>",)
+
+def test_a_pause_of_the_collector_is_not_blamed_on_the_running_function(ticks_on_demand):
+    with Sampler() as sampler:
+        gc.callbacks.append(lambda phase, _: phase == "start" and burn(0.01))
+        gc.collect(0)
+        gc.callbacks.pop()
+
+    assert shares(sampler.stacks()) == {("<garbage collection>",): 1}

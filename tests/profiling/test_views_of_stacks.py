@@ -20,7 +20,7 @@ from allocator.profiling import (
 )
 from allocator.profiling.callgraph import graph_of
 from allocator.profiling.costs import matched_share
-from allocator.profiling.flame import Flame, Side, Window
+from allocator.profiling.flame import Flame, FlameSide, Viewport
 from allocator.profiling.layout import lay_out
 
 paths = st.lists(st.sampled_from("abcdefg"), min_size=1, max_size=8).map(tuple)
@@ -80,7 +80,7 @@ def test_the_calls_of_a_graph_equal_a_recount(pairs):
 
 @given(weighted_paths)
 def test_every_view_equals_its_stacks_rearranged(pairs):
-    sides = [Side(stacks_of(pairs), 1)]
+    sides = [FlameSide(stacks_of(pairs), 1)]
     through = [(path, path.index("a"), weight) for path, weight in pairs if "a" in path]
 
     assert frames(Flame(sides)) == prefixes(pairs)
@@ -139,15 +139,15 @@ def test_a_window_gives_only_its_rows_and_stretch_of_a_very_deep_profile():
     chain = [f"f{depth}" for depth in range(5000)]
     stacks = stacks_of([([*chain, "wide"], 3), ([*chain, "narrow"], 1)])
 
-    sight = Flame([Side(stacks, 1)]).look(Window(left=0.8, top=5000), limit=100)
+    visible = Flame([FlameSide(stacks, 1)]).frames_in(Viewport(left=0.8, top=5000), limit=100)
 
-    assert [frame.name for frame in sight.frames] == ["f4999", "narrow"]
+    assert [frame.name for frame in visible.frames] == ["f4999", "narrow"]
 
 
 def test_a_difference_keeps_frames_that_vanished():
     before, after = folded("main;scan 8", "main;emit 2"), folded("main;index 1", "main;emit 2")
 
-    assert frames(Flame([Side(before, 1), Side(after, 1)]))["main", "scan"] == [8, 0]
+    assert frames(Flame([FlameSide(before, 1), FlameSide(after, 1)]))["main", "scan"] == [8, 0]
     assert [(c.name, c.own_change) for c in largest_changes(before, after)[:2]] == [
         ("scan", -8),
         ("index", 1),

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from explorer.cli import COMMANDS, main
 from explorer.cli.account import ask_for_password
 from explorer.cli.saving import write, writing
-from explorer.cli.terminal import duration, memory
+from explorer.cli.terminal import memory
 from tests.conftest import SMALL_SCENARIO
 from tests.servers import OFFERSCOPE, offerscope
 
@@ -135,8 +135,5 @@ def test_a_wrong_setting_is_named(setting):
     assert refused.stderr.startswith(*setting)
 
 
-def test_times_and_sizes_have_three_digits_and_a_unit():
-    times = [None, 0, 6.52e-5, 0.99999, 131.4]
-
-    assert list(map(duration, times)) == ["-", "0 s", "65.2 µs", "1.00 s", "2.19 min"]
+def test_sizes_have_three_digits_and_a_unit():
     assert list(map(memory, [5, 33_030_144])) == ["5 B", "31.5 MB"]

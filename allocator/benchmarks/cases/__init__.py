@@ -7,10 +7,10 @@ from allocator.benchmarks.cases import (
     role_tree_tracking,
     suppressed_frameworks,
 )
-from allocator.benchmarks.cases.running import Findings, run_study
+from allocator.benchmarks.cases.running import StudyFindings, run_study
 from allocator.benchmarks.cases.study import Study
 
-__all__ = ["STUDIES", "Findings", "Study", "run_study"]
+__all__ = ["STUDIES", "Study", "StudyFindings", "run_study"]
 
 STUDIES: dict[str, Study] = {
     study.slug: study

@@ -6,16 +6,16 @@ from typing import Self
 
 
 @dataclass(slots=True)
-class Resource:
+class CopiedResource:
     name: str
     role: str | None
     labels: list[list[str]]
     amount: int
 
 
-def copy_resource(resource: Resource) -> Resource:
+def copy_resource(resource: CopiedResource) -> CopiedResource:
     labels = [[key, value] for key, value in resource.labels]
-    return Resource(resource.name, resource.role, labels, resource.amount)
+    return CopiedResource(resource.name, resource.role, labels, resource.amount)
 
 
 class Sharing:
@@ -24,10 +24,10 @@ class Sharing:
     Resources are keyed by a number for their kind, so that neither variant pays for a search.
     """
 
-    def __init__(self, parts: dict[int, Resource]) -> None:
+    def __init__(self, parts: dict[int, CopiedResource]) -> None:
         self.parts = parts
 
-    def filter(self, keep: Callable[[Resource], object]) -> Self:
+    def filter(self, keep: Callable[[CopiedResource], object]) -> Self:
         return type(self)({kind: part for kind, part in self.parts.items() if keep(part)})
 
     def combine(self, other: Self, sign: int) -> Self:
@@ -36,7 +36,7 @@ class Sharing:
             if kind not in parts:
                 parts[kind] = part
             elif amount := parts[kind].amount + sign * part.amount:
-                parts[kind] = Resource(part.name, part.role, part.labels, amount)
+                parts[kind] = CopiedResource(part.name, part.role, part.labels, amount)
             else:
                 del parts[kind]
         return type(self)(parts)
@@ -49,7 +49,7 @@ class Sharing:
 class Copying(Sharing):
     """Changes resources in place, so every bundle needs copies of its own."""
 
-    def filter(self, keep: Callable[[Resource], object]) -> Self:
+    def filter(self, keep: Callable[[CopiedResource], object]) -> Self:
         return type(self)({k: copy_resource(part) for k, part in self.parts.items() if keep(part)})
 
     def combine(self, other: Self, sign: int) -> Self:

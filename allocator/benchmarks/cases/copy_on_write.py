@@ -5,8 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from allocator.benchmarks.cases.copied_bundles import Copying, Resource, Sharing, copy_resource
-from allocator.benchmarks.cases.study import Experiment, Study, Table, Variant, Work
+from allocator.benchmarks.cases.copied_bundles import (
+    CopiedResource,
+    Copying,
+    Sharing,
+    copy_resource,
+)
+from allocator.benchmarks.cases.study import Experiment, Study, TextTable, Variant, Work
 from allocator.engine import Allocator, Config
 from allocator.resources import Bundle, Kind, Reservation
 
@@ -57,7 +62,7 @@ def run_engine_rounds(allocator: Allocator) -> list[Offer]:
     return offers
 
 
-def is_usable(resource: Resource | Kind) -> bool:
+def is_usable(resource: CopiedResource | Kind) -> bool:
     return resource.role is None or resource.role == ROLE
 
 
@@ -67,17 +72,17 @@ def apply_filters(bundle: Sharing | Bundle) -> list[Sharing | Bundle]:
     return [reserved, bundle.filter(lambda resource: not resource.role), bundle.filter(is_usable)]
 
 
-def _resources(agent: str, reservations: int) -> dict[int, Resource]:
+def _resources(agent: str, reservations: int) -> dict[int, CopiedResource]:
     """Three plain resources, and reservations with twelve labels each, as in Mesos's benchmark."""
-    resources = [Resource(name, None, [], 4096_000) for name in ("cpus", "mem", "disk")]
+    resources = [CopiedResource(name, None, [], 4096_000) for name in ("cpus", "mem", "disk")]
     for index in range(reservations):
         labels = [[f"key{i:02}", f"value{i}"] for i in range(11)] + [[f"unique{index}", agent]]
-        resources.append(Resource("cpus", ROLE, labels, 8000))
+        resources.append(CopiedResource("cpus", ROLE, labels, 8000))
     return dict(enumerate(resources))
 
 
-def _as_bundle(parts: dict[int, Resource]) -> Bundle:
-    def kind(part: Resource) -> Kind:
+def _as_bundle(parts: dict[int, CopiedResource]) -> Bundle:
+    def kind(part: CopiedResource) -> Kind:
         labels = tuple((key, value) for key, value in part.labels)
         stack = (Reservation("DYNAMIC", part.role, None, labels),) if part.role else ()
         return Kind.of(part.name, reservations=stack)
@@ -93,7 +98,7 @@ def _offers(offers: list[Offer]) -> set[Offer]:
     return {(number, agent, f, _contents(offer)) for number, agent, f, offer in offers}
 
 
-def _agents(count: int) -> dict[str, dict[int, Resource]]:
+def _agents(count: int) -> dict[str, dict[int, CopiedResource]]:
     return {name: _resources(name, 2) for name in (f"agent{a:04}" for a in range(count))}
 
 
@@ -134,7 +139,7 @@ STUDY = Study(
     ),
     slow="Copy every resource, with its labels, on each filter and sum.",
     fast="Share resources that never change, and replace only those whose amount does.",
-    reported=Table(
+    reported=TextTable(
         "ResourceLabels, with 1,000 agents and 50 frameworks; about a third faster overall",
         ("Step", "Copying", "Sharing"),
         (

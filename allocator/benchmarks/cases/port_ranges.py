@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 from operator import or_
 
-from allocator.benchmarks.cases.study import Experiment, Study, Table, Variant, Work
+from allocator.benchmarks.cases.study import Experiment, Study, TextTable, Variant, Work
 from allocator.resources import Ranges
 
 Span = tuple[int, int]
@@ -84,7 +84,7 @@ STUDY = Study(
     ),
     slow="Re-coalesce the whole set for each range that is added.",
     fast="Both sets are sorted already, so merge them in one pass.",
-    reported=Table(
+    reported=TextTable(
         "A perf profile of a Mesos 0.23 master, with 70 tasks of 100 ports each",
         ("What", "Share"),
         (

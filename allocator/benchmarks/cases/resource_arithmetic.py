@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
-from allocator.benchmarks.cases.study import Experiment, Study, Table, Variant, Work
+from allocator.benchmarks.cases.study import Experiment, Study, TextTable, Variant, Work
 from allocator.resources import Bundle, Kind, Reservation
 
 Labels = tuple[tuple[str, str], ...]
@@ -17,7 +17,7 @@ ROLES = 50
 
 
 @dataclass(slots=True, eq=False)
-class Resource:
+class ListedResource:
     """`pair` is one integer that stands for the name and the role together."""
 
     name: str
@@ -26,27 +26,27 @@ class Resource:
     labels: Labels
     amount: int
 
-    def copy(self) -> "Resource":
-        return Resource(self.name, self.role, self.pair, self.labels, self.amount)
+    def copy(self) -> "ListedResource":
+        return ListedResource(self.name, self.role, self.pair, self.labels, self.amount)
 
 
 class StringList:
-    def __init__(self, resources: Iterable[Resource]) -> None:
-        self.resources: list[Resource] = []
+    def __init__(self, resources: Iterable[ListedResource]) -> None:
+        self.resources: list[ListedResource] = []
         for resource in resources:
             self.insert(resource.copy())
 
-    def find(self, wanted: Resource) -> Resource | None:
+    def find(self, wanted: ListedResource) -> ListedResource | None:
         name, role, labels = wanted.name, wanted.role, wanted.labels
         for held in self.resources:
             if held.name == name and held.role == role and held.labels == labels:
                 return held
         return None
 
-    def insert(self, resource: Resource) -> None:
+    def insert(self, resource: ListedResource) -> None:
         self.resources.append(resource)
 
-    def remove(self, resource: Resource) -> None:
+    def remove(self, resource: ListedResource) -> None:
         self.resources.remove(resource)
 
     def __iadd__(self, other: Self) -> Self:
@@ -73,7 +73,7 @@ class StringList:
 
 
 class IdList(StringList):
-    def find(self, wanted: Resource) -> Resource | None:
+    def find(self, wanted: ListedResource) -> ListedResource | None:
         pair, labels = wanted.pair, wanted.labels
         for held in self.resources:
             if held.pair == pair and held.labels == labels:
@@ -82,32 +82,34 @@ class IdList(StringList):
 
 
 class IdMap(StringList):
-    def __init__(self, resources: Iterable[Resource]) -> None:
-        self.index: dict[tuple[int, Labels], Resource] = {}
+    def __init__(self, resources: Iterable[ListedResource]) -> None:
+        self.index: dict[tuple[int, Labels], ListedResource] = {}
         super().__init__(resources)
 
-    def find(self, wanted: Resource) -> Resource | None:
+    def find(self, wanted: ListedResource) -> ListedResource | None:
         return self.index.get((wanted.pair, wanted.labels))
 
-    def insert(self, resource: Resource) -> None:
+    def insert(self, resource: ListedResource) -> None:
         self.resources.append(resource)
         self.index[resource.pair, resource.labels] = resource
 
-    def remove(self, resource: Resource) -> None:
+    def remove(self, resource: ListedResource) -> None:
         self.resources.remove(resource)
         del self.index[resource.pair, resource.labels]
 
 
-def reservations(count: int, amount: int) -> list[Resource]:
+def reservations(count: int, amount: int) -> list[ListedResource]:
     resources = []
     for index in range(count):
         name, role = index % len(NAMES), index // len(NAMES) % ROLES
         labels = ((f"key_{index}", f"value_{index}"),)
-        resources.append(Resource(NAMES[name], f"role_{role}", name * ROLES + role, labels, amount))
+        resources.append(
+            ListedResource(NAMES[name], f"role_{role}", name * ROLES + role, labels, amount)
+        )
     return resources
 
 
-def _as_bundle(resources: list[Resource]) -> Bundle:
+def _as_bundle(resources: list[ListedResource]) -> Bundle:
     return Bundle.of(
         (Kind.of(r.name, reservations=(Reservation("DYNAMIC", r.role, None, r.labels),)), r.amount)
         for r in resources
@@ -123,7 +125,7 @@ def _listed_bundle(total: Bundle) -> set[tuple[object, ...]]:
 
 
 def _experiment(title: str, operation: Operation) -> Experiment:
-    def using(build: Callable[[list[Resource]], object]) -> Callable[[int], Work]:
+    def using(build: Callable[[list[ListedResource]], object]) -> Callable[[int], Work]:
         # The total is large enough that no number of subtractions empties it.
         return lambda n: partial(
             operation, build(reservations(n, 10**9)), build(reservations(n, 1))
@@ -160,7 +162,7 @@ STUDY = Study(
     ),
     slow="Scan a list, comparing names, roles and labels.",
     fast="First give names and roles integer ids; then look each resource up in a map.",
-    reported=Table(
+    reported=TextTable(
         "Ten operations each. The map also added 70 ms to 5,000 operations on 4 resources",
         ("Resources", "Version", "+=", "-=", "+", "-"),
         (

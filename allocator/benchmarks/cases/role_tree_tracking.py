@@ -9,7 +9,7 @@ from allocator.benchmarks.cases.study import (
     DisagreementError,
     Experiment,
     Study,
-    Table,
+    TextTable,
     Variant,
     Work,
 )
@@ -95,7 +95,7 @@ _TASKS = (
 _ROLES = ("eng", "eng/ml", "eng/web", "ops", "sales")
 
 
-def remove_loaded_agent() -> Table:
+def remove_loaded_agent() -> TextTable:
     """The ledgers before and after agent1 goes, on which both variants and the engine agree."""
     allocator = Allocator(Config())
     allocator.add_framework("jobs", _ROLES[1:])
@@ -115,7 +115,7 @@ def remove_loaded_agent() -> Table:
     allocator.remove_agent("agent1")
     for ledger in ledgers:
         ledger.remove_agent("agent1")
-    return Table(
+    return TextTable(
         "Removing an agent that runs tasks of three roles: the recount, the running totals and "
         "Offerscope's engine give these same ledgers",
         ("Role", "Consumed before", "Consumed after"),
@@ -139,7 +139,7 @@ STUDY = Study(
     ),
     slow="Add up a role's holdings on every agent whenever its consumption is needed.",
     fast="Keep running totals in the role tree, and adjust them on each grant and removal.",
-    reported=Table(
+    reported=TextTable(
         "LargeAndSmallQuota, with 3,000 agents, roles and frameworks",
         ("Step", "Without totals", "With totals"),
         (

@@ -12,20 +12,20 @@ from allocator.benchmarks.cases.study import (
     DisagreementError,
     Experiment,
     Study,
-    Table,
+    TextTable,
     Variant,
 )
 from allocator.benchmarks.growth import fit_exponent
-from allocator.benchmarks.machine import settled_heap
+from allocator.benchmarks.machine import frozen_heap
 from allocator.benchmarks.runner import Progress
-from allocator.benchmarks.stopwatch import Timing, time_work
-from allocator.benchmarks.verdicts import Verdict, judge
-from allocator.profiling import Change, Stacks, largest_changes, sample
+from allocator.benchmarks.stopwatch import PacedTime, time_work
+from allocator.benchmarks.verdicts import SpeedVerdict, judge
+from allocator.profiling import CostChange, Stacks, largest_changes, sample
 from allocator.profiling.names import code_name
 
 FEWEST_PASSES, MOST_PASSES = 3, 7
 # No further pass begins after this long, which keeps a study within a minute on a slow machine.
-PATIENCE = 12.0
+TIME_BUDGET = 12.0
 # The smallest size is the cheapest to repeat, and the one at which variants differ least.
 TURNS_AT_THE_SMALLEST = 3
 ENOUGH_SAMPLES = 400
@@ -35,7 +35,7 @@ _Samples = dict[_Point, list[float]]
 
 
 @dataclass(frozen=True)
-class Curve:
+class VariantCurve:
     name: str
     part: str
     seconds: list[float]
@@ -43,7 +43,7 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ExperimentResult:
     """An experiment's median times, and at each size the fast variant against the slow one."""
 
     title: str
@@ -51,32 +51,34 @@ class Outcome:
     axis: str
     growth: bool
     sizes: list[int]
-    curves: list[Curve]
-    verdicts: list[Verdict]
+    curves: list[VariantCurve]
+    verdicts: list[SpeedVerdict]
 
 
 @dataclass(frozen=True)
-class Findings:
+class StudyFindings:
     passes: int
-    outcomes: list[Outcome]
+    outcomes: list[ExperimentResult]
     headline_size: int
-    exhibit: Table | None
+    exhibit: TextTable | None
     cause: str
     largest_change: str
     share_of_change: float
     profiles_match_timings: bool = True  # stored findings without it have the sampler's totals
 
 
-def run_study(study: Study, progress: Progress | None = None) -> tuple[Findings, Stacks, Stacks]:
+def run_study(
+    study: Study, progress: Progress | None = None
+) -> tuple[StudyFindings, Stacks, Stacks]:
     """What was found, and the profiles of the slow and the fast variant."""
     report = progress or (lambda done, total: None)
-    with settled_heap():
+    with frozen_heap():
         samples, passes = _time_passes(study, report)
         slow, fast = (_timed_profile(study, part, samples) for part in ("slow", "fast"))
     changes = largest_changes(slow, fast)
-    findings = Findings(
+    findings = StudyFindings(
         passes=passes,
-        outcomes=[_outcome(experiment, samples) for experiment in study.experiments],
+        outcomes=[_result_of(experiment, samples) for experiment in study.experiments],
         headline_size=study.headline_size,
         exhibit=study.exhibit() if study.exhibit else None,
         cause=code_name(study.cause.__code__),
@@ -117,11 +119,11 @@ def check_agreement(experiment: Experiment, size: int) -> None:
 def _time_passes(study: Study, progress: Progress) -> tuple[_Samples, int]:
     """The pass that checks the results is also the warm-up."""
     points = [(experiment, size) for experiment in study.experiments for size in experiment.sizes]
-    steps, deadline = len(points) * (1 + MOST_PASSES), time.monotonic() + PATIENCE
+    steps, deadline = len(points) * (1 + MOST_PASSES), time.monotonic() + TIME_BUDGET
     for done, (experiment, size) in enumerate(points):
         progress(done, steps)
         check_agreement(experiment, size)
-    timings: dict[_Point, list[Timing]] = defaultdict(list)
+    timings: dict[_Point, list[PacedTime]] = defaultdict(list)
     passes = 0
     while passes < FEWEST_PASSES or (passes < MOST_PASSES and time.monotonic() < deadline):
         passes += 1
@@ -140,18 +142,18 @@ def _turns(experiment: Experiment, size: int, this_pass: int) -> Iterator[Varian
         yield from experiment.variants if turn % 2 else reversed(experiment.variants)
 
 
-def _time(variant: Variant, size: int, experiment: Experiment) -> Timing:
+def _time(variant: Variant, size: int, experiment: Experiment) -> PacedTime:
     work = variant.prepare(size)
     gc.collect()
     return time_work(work, experiment.repeatable)
 
 
-def _at_one_pace(timings: dict[_Point, list[Timing]]) -> _Samples:
+def _at_one_pace(timings: dict[_Point, list[PacedTime]]) -> _Samples:
     usual = median(timing.pace for taken in timings.values() for timing in taken)
     return {point: [t.seconds * t.pace / usual for t in taken] for point, taken in timings.items()}
 
 
-def _outcome(experiment: Experiment, samples: _Samples) -> Outcome:
+def _result_of(experiment: Experiment, samples: _Samples) -> ExperimentResult:
     def taken(variant: Variant) -> list[list[float]]:
         return [samples[experiment.title, variant.name, size] for size in experiment.sizes]
 
@@ -159,9 +161,9 @@ def _outcome(experiment: Experiment, samples: _Samples) -> Outcome:
     for variant in experiment.variants:
         seconds = [median(times) for times in taken(variant)]
         exponent = fit_exponent(experiment.sizes, seconds) if experiment.growth else None
-        curves.append(Curve(variant.name, variant.part, seconds, exponent))
+        curves.append(VariantCurve(variant.name, variant.part, seconds, exponent))
     pairs = zip(taken(experiment.variant("slow")), taken(experiment.variant("fast")), strict=True)
-    return Outcome(
+    return ExperimentResult(
         title=experiment.title,
         note=experiment.note,
         axis=experiment.axis,
@@ -172,5 +174,5 @@ def _outcome(experiment: Experiment, samples: _Samples) -> Outcome:
     )
 
 
-def _share_of_first(changes: list[Change]) -> float:
+def _share_of_first(changes: list[CostChange]) -> float:
     return abs(changes[0].own_change) / (sum(abs(change.own_change) for change in changes) or 1)

@@ -36,7 +36,7 @@ class Experiment:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     caption: str
     columns: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
@@ -54,12 +54,12 @@ class Study:
     problem: tuple[str, ...]
     slow: str
     fast: str
-    reported: Table
+    reported: TextTable
     source: str
     experiments: tuple[Experiment, ...]
     headline_size: int
     cause: Callable[..., object]
-    exhibit: Callable[[], Table] | None = None
+    exhibit: Callable[[], TextTable] | None = None
 
     @property
     def ticket_url(self) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from sortedcontainers import SortedKeyList
 
-from allocator.benchmarks.cases.study import Experiment, Study, Table, Variant, Work
+from allocator.benchmarks.cases.study import Experiment, Study, TextTable, Variant, Work
 from allocator.engine import Allocator, Config, Round, Usage
 from allocator.resources import parse_resources
 
@@ -17,7 +17,7 @@ _rank = attrgetter("rank")
 
 
 @dataclass(slots=True, eq=False)
-class Framework:
+class SortedFramework:
     name: str
     suppressed: bool
     rank: tuple[float, int, str]
@@ -28,54 +28,54 @@ class Framework:
         self.rank = (self.cpus / total, self.rank[1] + 1, self.name)
 
 
-class Agent(NamedTuple):
+class FilteredAgent(NamedTuple):
     name: str
     cpus: int
     user: int
     used: int
 
 
-class Order(Protocol):
-    def take_first(self) -> Framework | None: ...
+class FrameworkOrder(Protocol):
+    def take_first(self) -> SortedFramework | None: ...
 
-    def put_back(self, framework: Framework) -> None: ...
+    def put_back(self, framework: SortedFramework) -> None: ...
 
 
 class SortEveryone:
-    def __init__(self, frameworks: list[Framework]) -> None:
+    def __init__(self, frameworks: list[SortedFramework]) -> None:
         self.frameworks = frameworks
 
-    def take_first(self) -> Framework | None:
+    def take_first(self) -> SortedFramework | None:
         for framework in sorted(self.frameworks, key=_rank):
             if not framework.suppressed:
                 return framework
         return None
 
-    def put_back(self, framework: Framework) -> None:
+    def put_back(self, framework: SortedFramework) -> None:
         """It never left."""
 
 
 class SortEligible(SortEveryone):
-    def __init__(self, frameworks: list[Framework]) -> None:
+    def __init__(self, frameworks: list[SortedFramework]) -> None:
         super().__init__([framework for framework in frameworks if not framework.suppressed])
 
 
 class KeepEligibleInOrder:
-    def __init__(self, frameworks: list[Framework]) -> None:
+    def __init__(self, frameworks: list[SortedFramework]) -> None:
         self.eligible = SortedKeyList((f for f in frameworks if not f.suppressed), key=_rank)
 
-    def take_first(self) -> Framework | None:
+    def take_first(self) -> SortedFramework | None:
         return self.eligible.pop(0) if self.eligible else None
 
-    def put_back(self, framework: Framework) -> None:
+    def put_back(self, framework: SortedFramework) -> None:
         self.eligible.add(framework)
 
 
-MakeOrder = Callable[[list[Framework]], Order]
+MakeOrder = Callable[[list[SortedFramework]], FrameworkOrder]
 
 
 def offer_agents(
-    make_order: MakeOrder, frameworks: list[Framework], agents: list[Agent]
+    make_order: MakeOrder, frameworks: list[SortedFramework], agents: list[FilteredAgent]
 ) -> list[tuple[str, str]]:
     """Offer what is free on each agent to the eligible framework with the lowest share."""
     order, total, offers = make_order(frameworks), sum(agent.cpus for agent in agents), []
@@ -87,16 +87,18 @@ def offer_agents(
     return offers
 
 
-def _cluster(count: int, percent: int) -> tuple[list[Framework], list[Agent]]:
+def _cluster(count: int, percent: int) -> tuple[list[SortedFramework], list[FilteredAgent]]:
     """Six frameworks for each agent, as in the report. Each agent runs one task."""
     rng = random.Random(count)
     names = [f"fw{index:05}" for index in rng.sample(range(count), count)]
     frameworks = [
-        Framework(name, index < count * percent // 100, (0.0, 0, name))
+        SortedFramework(name, index < count * percent // 100, (0.0, 0, name))
         for index, name in enumerate(names)
     ]
     agents = [
-        Agent(f"agent{a:05}", rng.choice([24, 32, 48]), rng.randrange(count), rng.randint(1, 16))
+        FilteredAgent(
+            f"agent{a:05}", rng.choice([24, 32, 48]), rng.randrange(count), rng.randint(1, 16)
+        )
         for a in range(count // 6)
     ]
     total = sum(agent.cpus for agent in agents)
@@ -105,7 +107,7 @@ def _cluster(count: int, percent: int) -> tuple[list[Framework], list[Agent]]:
     return frameworks, agents
 
 
-def _engine_round(frameworks: list[Framework], agents: list[Agent]) -> Work:
+def _engine_round(frameworks: list[SortedFramework], agents: list[FilteredAgent]) -> Work:
     allocator = Allocator(Config())
     for framework in frameworks:
         allocator.add_framework(framework.name, ["*"], ["*"] if framework.suppressed else [])
@@ -120,7 +122,7 @@ def _recipients(made: Round) -> list[tuple[str, str]]:
 
 
 def _variants(
-    cluster: Callable[[int], tuple[list[Framework], list[Agent]]],
+    cluster: Callable[[int], tuple[list[SortedFramework], list[FilteredAgent]]],
 ) -> tuple[Variant, ...]:
     def using(make_order: MakeOrder) -> Callable[[int], Work]:
         return lambda size: partial(offer_agents, make_order, *cluster(size))
@@ -147,7 +149,7 @@ STUDY = Study(
     ),
     slow="For each agent, sort every framework and skip the suppressed ones.",
     fast="Keep only the eligible frameworks in order, and move the one that got an offer.",
-    reported=Table(
+    reported=TextTable(
         "One round of SuppressOffers, with 1,000 agents and 6,000 frameworks",
         ("Suppressed", "Mesos 1.2", "Mesos 1.3"),
         (

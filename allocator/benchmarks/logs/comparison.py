@@ -16,7 +16,7 @@ TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
-class Row:
+class LogRow:
     """One step in each series, None where one lacks it. Ratios are to the first series."""
 
     setting: str
@@ -28,13 +28,13 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class LogComparison:
     title: str
     series: list[str]
-    rows: list[Row]
+    rows: list[LogRow]
     findings: list[str]
 
-    def against(self, baseline: int) -> "Comparison":
+    def against(self, baseline: int) -> "LogComparison":
         """The same steps, with another of the series first."""
         order = sorted(range(len(self.series)), key=lambda index: index != baseline)
         rows = []
@@ -44,28 +44,28 @@ class Comparison:
         return _comparison(self.title, [self.series[index] for index in order], rows)
 
 
-def side_by_side(measurements: Iterable[Measurement]) -> list[Comparison]:
+def side_by_side(measurements: Iterable[Measurement]) -> list[LogComparison]:
     comparisons: dict[int, dict[str, list[Measurement]]] = defaultdict(lambda: defaultdict(list))
     for measurement in measurements:
         comparisons[measurement.comparison][measurement.series].append(measurement)
     return [_compare(series) for _, series in sorted(comparisons.items())]
 
 
-def _compare(series: dict[str, list[Measurement]]) -> Comparison:
+def _compare(series: dict[str, list[Measurement]]) -> LogComparison:
     names = baseline_first(list(series)) if len(series) == 2 else list(series)
     rows = [_row(step, len(names)) for step in pair_steps([series[name] for name in names])]
     return _comparison(series[names[0]][0].title, names, rows)
 
 
-def _comparison(title: str, names: list[str], rows: list[Row]) -> Comparison:
+def _comparison(title: str, names: list[str], rows: list[LogRow]) -> LogComparison:
     findings = [_finding(rows, i, names) + _unpaired(rows, i) for i in range(1, len(names))]
-    return Comparison(title, names, rows, findings)
+    return LogComparison(title, names, rows, findings)
 
 
-def _row(step: Step, width: int) -> Row:
+def _row(step: Step, width: int) -> LogRow:
     first = step[min(step)]
     seconds = [step[i].seconds if i in step else None for i in range(width)]
-    return Row(
+    return LogRow(
         setting=" · ".join(filter(None, [first.test, first.section, first.setup])),
         label=first.label,
         is_round=first.offers is not None or first.label.startswith("round"),
@@ -79,7 +79,7 @@ def _ratios(seconds: list[float | None]) -> list[float | None]:
     return [None if not seconds[0] or time is None else time / seconds[0] for time in seconds]
 
 
-def _unpaired(rows: list[Row], index: int) -> str:
+def _unpaired(rows: list[LogRow], index: int) -> str:
     """Says so if some set-ups were compared, and others were run on one side only."""
     compared = {row.setting for row in rows if row.ratios[index]}
     timed = {row.setting for row in rows if row.seconds[0] or row.seconds[index]}
@@ -89,7 +89,7 @@ def _unpaired(rows: list[Row], index: int) -> str:
     return f" Not compared: {plural(alone, 'set-up')} that only one of them has."
 
 
-def _finding(rows: list[Row], index: int, names: list[str]) -> str:
+def _finding(rows: list[LogRow], index: int, names: list[str]) -> str:
     """How one series stands against the first, over the rounds or, if there are none, all steps."""
     paired = [row for row in rows if row.ratios[index] and row.label != WHOLE_TEST]
     rounds = [row for row in paired if row.is_round]

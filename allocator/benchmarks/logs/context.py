@@ -49,7 +49,7 @@ _RULE = re.compile(r"={2,}")
 _LONGEST_HEADING = 100
 
 
-class Gap(NamedTuple):
+class Preamble(NamedTuple):
     """The text before a timing. `pieces` are its lines and sentences, but for names and set-up."""
 
     benchmark: str
@@ -67,7 +67,7 @@ class Heading(NamedTuple):
     has_colon: bool = False
 
 
-def read_gap(text: str, flowed: str) -> Gap:
+def read_preamble(text: str, flowed: str) -> Preamble:
     benchmark = setup = ""
     stretches, position = [], 0
     for match in CONTEXT.finditer(flowed):
@@ -78,7 +78,7 @@ def read_gap(text: str, flowed: str) -> Gap:
         setup = match["setup"] or setup
     rest = _RULE.sub("", _LOG_LINE.sub("", "\n".join([*stretches, text[position:]])))
     pieces = (p.strip(_DECORATION) for p in _PIECE_END.split(_WRAPPED_HEADING.sub(" ", rest)))
-    return Gap(benchmark, setup, [piece for piece in pieces if any(map(str.isalnum, piece))])
+    return Preamble(benchmark, setup, [piece for piece in pieces if any(map(str.isalnum, piece))])
 
 
 def names_a_series(piece: str) -> bool:

@@ -3,19 +3,13 @@
 import re
 from decimal import Decimal
 
-_SPELLINGS = {
-    "1e-9": "ns nsec nsecs nanosecond nanoseconds",
-    "1e-6": "us µs μs usec usecs microsecond microseconds",
-    "1e-3": "ms msec msecs millis millisecond milliseconds",
-    "1": "s sec secs second seconds",
-    "60": "min mins minute minutes",
-    "3600": "h hr hrs hour hours",
-    "86400": "day days",
-    "604800": "week weeks",
-}
-_SECONDS_IN = {
-    unit.casefold(): Decimal(size) for size, units in _SPELLINGS.items() for unit in units.split()
-}
+from allocator.scenario.times import UNITS
+
+# As in a scenario, but a lone m, d or w after a number in prose is too seldom a time.
+_SECONDS_IN = {unit.casefold(): size for unit, size in UNITS.items() if unit not in ("m", "d", "w")}
+_SECONDS_IN |= dict.fromkeys(["nsec", "nsecs", "nanosecond", "nanoseconds"], UNITS["ns"])
+_SECONDS_IN |= dict.fromkeys(["usec", "usecs", "microsecond", "microseconds"], UNITS["us"])
+_SECONDS_IN["millis"] = UNITS["ms"]
 _NUMBER = r"(?:\d{1,18}(?:[.,]\d{1,30}){0,6}|\.\d{1,30})(?:e[-+]?\d{1,2})?"
 _UNIT = "|".join(sorted(_SECONDS_IN, key=len, reverse=True))
 # Text copied out of a web page can lose its line breaks with no space in their place.

@@ -27,7 +27,7 @@ class Measurement:
 
 
 @dataclass(frozen=True, slots=True)
-class Unread:
+class UnreadDuration:
     """A duration that is in no statement of a timing, such as one mentioned in prose."""
 
     line: int
@@ -38,5 +38,5 @@ class Unread:
 @dataclass(frozen=True)
 class Log:
     measurements: list[Measurement]
-    unread: list[Unread]
+    unread: list[UnreadDuration]
     warnings: list[str] = field(default_factory=list)

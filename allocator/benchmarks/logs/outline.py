@@ -1,11 +1,11 @@
-"""Puts each timing under the series, benchmark and set-up that it follows."""
+"""Gives each timing the series, benchmark and set-up named in the lines above it."""
 
 from dataclasses import replace
 
-from allocator.benchmarks.logs.context import Gap, Heading, find_heading
+from allocator.benchmarks.logs.context import Heading, Preamble, find_heading
 from allocator.benchmarks.logs.durations import seconds_of
 from allocator.benchmarks.logs.measurements import Measurement
-from allocator.benchmarks.logs.statements import Timing
+from allocator.benchmarks.logs.statements import StatedTiming
 from allocator.errors import InputError, Problem
 
 UNNAMED = "Log"
@@ -25,26 +25,26 @@ class Outline:
         self.said: set[str] = set()
         self.benchmarks: set[str] = set()
 
-    def cross(self, gap: Gap, label: str) -> None:
+    def read_up_to(self, preamble: Preamble, label: str) -> None:
         """Take in the text that leads up to a timing with this label."""
-        heading = find_heading(gap.pieces)
+        heading = find_heading(preamble.pieces)
         if heading and self.section and not heading.names_series and heading.has_colon:
             self.section = heading.name
-        elif heading and self._starts_series(heading, gap, label):
+        elif heading and self._starts_series(heading, preamble, label):
             self._open_series(heading)
-        elif "setup:" in gap.setup.lower() and not gap.benchmark:
-            self._backdate(gap.setup)
-        if gap.benchmark:
-            self.benchmark, self.setup = gap.benchmark, ""
-        self.setup = gap.setup or self.setup
+        elif "setup:" in preamble.setup.lower() and not preamble.benchmark:
+            self._backdate(preamble.setup)
+        if preamble.benchmark:
+            self.benchmark, self.setup = preamble.benchmark, ""
+        self.setup = preamble.setup or self.setup
         self.said |= {label, self.benchmark, self.setup, ""}
         self.benchmarks.add(self.benchmark)
 
-    def _starts_series(self, heading: Heading, gap: Gap, label: str) -> bool:
+    def _starts_series(self, heading: Heading, preamble: Preamble, label: str) -> bool:
         if heading.names_series or heading.has_colon or not self.measurements:
             return True
         # Any other short line is a heading only if the same measurements begin again under it.
-        return {label, gap.benchmark, gap.setup} <= self.said
+        return {label, preamble.benchmark, preamble.setup} <= self.said
 
     def _open_series(self, heading: Heading) -> None:
         self.section = heading.section
@@ -71,7 +71,7 @@ class Outline:
                 return
             self.measurements[index] = replace(self.measurements[index], setup=setup)
 
-    def add(self, timing: Timing, line: int) -> None:
+    def add(self, timing: StatedTiming, line: int) -> None:
         try:
             seconds = seconds_of(timing.duration)
         except ValueError as error:

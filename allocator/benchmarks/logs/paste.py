@@ -12,7 +12,7 @@ _DEBRIS = re.compile(
 _QUOTES = str.maketrans("‘’", "''")
 
 
-class Paste:
+class PastedText:
     """A log's lines without quoting, markup, blank lines or runs of spaces.
 
     `flowed` is `text` with spaces for its line breaks. An offset means the same place in both, so

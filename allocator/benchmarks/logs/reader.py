@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from allocator.benchmarks.logs.context import read_gap
+from allocator.benchmarks.logs.context import read_preamble
 from allocator.benchmarks.logs.diffs import join_sides, refuse_other_diffs, split_diff
 from allocator.benchmarks.logs.durations import DURATION
-from allocator.benchmarks.logs.measurements import Log, Measurement, Unread
+from allocator.benchmarks.logs.measurements import Log, Measurement, UnreadDuration
 from allocator.benchmarks.logs.outline import Outline
-from allocator.benchmarks.logs.paste import Paste
+from allocator.benchmarks.logs.paste import PastedText
 from allocator.benchmarks.logs.statements import statement_around
 from allocator.errors import InputError, Problem
 from allocator.files import read_text
@@ -45,8 +45,8 @@ def read_log(text: str) -> Log:
 
 
 def _read_plain(text: str) -> Log:
-    paste, outline = Paste(text), Outline()
-    unread: list[Unread] = []
+    paste, outline = PastedText(text), Outline()
+    unread: list[UnreadDuration] = []
     position = 0
     for count, duration in enumerate(DURATION.finditer(paste.flowed), 1):
         _check_count(count)
@@ -55,13 +55,13 @@ def _read_plain(text: str) -> Log:
         statement = statement_around(paste, duration, position)
         if statement is None:
             around = paste.flowed[max(0, duration.start() - 60) : duration.end() + 40]
-            unread.append(Unread(paste.line_of(duration.start()), duration[0], around))
+            unread.append(UnreadDuration(paste.line_of(duration.start()), duration[0], around))
         elif statement.timings:
             before = slice(position, statement.start)
-            gap = read_gap(paste.text[before], paste.flowed[before])
+            preamble = read_preamble(paste.text[before], paste.flowed[before])
             if tag := _SERIES_TAG.match(paste.text, statement.end):
-                gap = gap._replace(pieces=[f"{tag[1]}:"])
-            outline.cross(gap, statement.timings[0].label)
+                preamble = preamble._replace(pieces=[f"{tag[1]}:"])
+            outline.read_up_to(preamble, statement.timings[0].label)
             for timing in statement.timings:
                 outline.add(timing, paste.line_of(timing.duration.start()))
             position = tag.end() if tag else statement.end
@@ -101,7 +101,7 @@ def looks_like_log(text: str) -> bool:
     """Whether the start of the text names a Mesos benchmark, or reports a time as one does."""
     if _DESCRIBES_A_CLUSTER.search(text):
         return False
-    paste = Paste(text[:_SNIFFED])
+    paste = PastedText(text[:_SNIFFED])
     if "_BENCHMARK_Test" in paste.text:
         return True
     statements = (statement_around(paste, d, 0) for d in DURATION.finditer(paste.flowed))

@@ -10,29 +10,29 @@ from typing import NamedTuple
 
 from allocator.benchmarks.logs.context import CONTEXT, COUNT, names_a_series
 from allocator.benchmarks.logs.durations import DURATION
-from allocator.benchmarks.logs.paste import Paste
+from allocator.benchmarks.logs.paste import PastedText
 
 REACH = 300
 WHOLE_TEST = "whole test"
 
 
-class Timing(NamedTuple):
+class StatedTiming(NamedTuple):
     label: str
     duration: re.Match[str]
     offers: int | None = None
     detail: str = ""
 
 
-class Statement(NamedTuple):
+class TimingSentence(NamedTuple):
     start: int
     end: int
-    timings: list[Timing]
+    timings: list[StatedTiming]
 
 
-class Site(NamedTuple):
+class DurationInText(NamedTuple):
     """A duration, and how far back its sentence may begin."""
 
-    paste: Paste
+    paste: PastedText
     duration: re.Match[str]
     floor: int
 
@@ -60,14 +60,14 @@ _OFFERS = _pattern(
 )
 
 
-def _round(site: Site) -> Statement | None:
-    if not ((head := site.before(_ROUND)) and (tail := site.after(_OFFERS))):
+def _round(place: DurationInText) -> TimingSentence | None:
+    if not ((head := place.before(_ROUND)) and (tail := place.after(_OFFERS))):
         return None
     label = f"round {head[1]}" if head[1] else "round"
     if tail[3]:
         label += f" with {tail[3]} of {tail[4]} frameworks suppressed"
-    timing = Timing(label, site.duration, _count(tail[1]), tail[2] or "")
-    return Statement(head.start(), tail.end(), [timing])
+    timing = StatedTiming(label, place.duration, _count(tail[1]), tail[2] or "")
+    return TimingSentence(head.start(), tail.end(), [timing])
 
 
 _LAUNCHES = _pattern(
@@ -76,11 +76,11 @@ _LAUNCHES = _pattern(
 )
 
 
-def _launching_round(site: Site) -> Statement | None:
-    if not (head := site.before(_LAUNCHES)):
+def _launching_round(place: DurationInText) -> TimingSentence | None:
+    if not (head := place.before(_LAUNCHES)):
         return None
-    timing = Timing(f"round {head[2]}", site.duration, _count(head[3]), head[1])
-    return Statement(head.start(), site.duration.end(), [timing])
+    timing = StatedTiming(f"round {head[2]}", place.duration, _count(head[3]), head[1])
+    return TimingSentence(head.start(), place.duration.end(), [timing])
 
 
 _TOOK = _pattern(r"took $")
@@ -95,11 +95,11 @@ _OPERATIONS = _pattern(
 )
 
 
-def _operations(site: Site) -> Statement | None:
-    if not ((head := site.before(_TOOK)) and (tail := site.after(_OPERATIONS))):
+def _operations(place: DurationInText) -> TimingSentence | None:
+    if not ((head := place.before(_TOOK)) and (tail := place.after(_OPERATIONS))):
         return None
-    timing = Timing(tail[1], site.duration, detail=(tail[2] or "").strip())
-    return Statement(head.start(), tail.end(), [timing])
+    timing = StatedTiming(tail[1], place.duration, detail=(tail[2] or "").strip())
+    return TimingSentence(head.start(), tail.end(), [timing])
 
 
 _PASSED = _pattern(r"\[ ?OK ?\] \S+ \($")
@@ -107,13 +107,13 @@ _CLOSED = _pattern(r"\)")
 _TEST_TOTAL = _pattern(r" total\)")
 
 
-def _whole_test(site: Site) -> Statement | None:
+def _whole_test(place: DurationInText) -> TimingSentence | None:
     """Google Test times each test, and then repeats those times as totals."""
-    if tail := site.after(_TEST_TOTAL):
-        return Statement(site.duration.start(), tail.end(), [])
-    if not ((head := site.before(_PASSED)) and (tail := site.after(_CLOSED))):
+    if tail := place.after(_TEST_TOTAL):
+        return TimingSentence(place.duration.start(), tail.end(), [])
+    if not ((head := place.before(_PASSED)) and (tail := place.after(_CLOSED))):
         return None
-    return Statement(head.start(), tail.end(), [Timing(WHOLE_TEST, site.duration)])
+    return TimingSentence(head.start(), tail.end(), [StatedTiming(WHOLE_TEST, place.duration)])
 
 
 _PERCENTILES = ("min", "p25", "p50", "p75", "p90", "max")
@@ -121,14 +121,16 @@ _ENDPOINT = _pattern(r"(?:Results \[min[^\]]*\]: )?('[^']+') -> \[$")
 _LIST = _pattern(r"[^\]]*\](?: from <n> measurements)?")
 
 
-def _percentiles(site: Site) -> Statement | None:
-    if not ((head := site.before(_ENDPOINT)) and (tail := site.after(_LIST))):
+def _percentiles(place: DurationInText) -> TimingSentence | None:
+    if not ((head := place.before(_ENDPOINT)) and (tail := place.after(_LIST))):
         return None
-    durations = list(DURATION.finditer(site.paste.flowed, site.duration.start(), tail.end()))
+    durations = list(DURATION.finditer(place.paste.flowed, place.duration.start(), tail.end()))
     if len(durations) != len(_PERCENTILES):
         return None
-    timings = [Timing(f"{head[1]} {p}", d) for p, d in zip(_PERCENTILES, durations, strict=True)]
-    return Statement(head.start(), tail.end(), timings)
+    timings = [
+        StatedTiming(f"{head[1]} {p}", d) for p, d in zip(_PERCENTILES, durations, strict=True)
+    ]
+    return TimingSentence(head.start(), tail.end(), timings)
 
 
 _VERB = "added|removed|updated|made|set|admitted|marked|recovered|re-?registered|performed"
@@ -138,14 +140,14 @@ _ALLOCATIONS = _pattern(r"(?:[;,]? perform(?:ed|ing) (<n> allocations?))?")
 _MADE = _pattern(r"made (<n>) (?:allocation|offer)s?")
 
 
-def _action(site: Site) -> Statement | None:
-    if not ((head := site.before(_ACTION)) and (tail := site.after(_ALLOCATIONS))):
+def _action(place: DurationInText) -> TimingSentence | None:
+    if not ((head := place.before(_ACTION)) and (tail := place.after(_ALLOCATIONS))):
         return None
     if not any(map(str.isdigit, head[1])):
         return None
     made = _MADE.fullmatch(head[1])
-    timing = Timing(head[1], site.duration, _count(made[1] if made else None), tail[1] or "")
-    return Statement(head.start(), tail.end(), [timing])
+    timing = StatedTiming(head[1], place.duration, _count(made[1] if made else None), tail[1] or "")
+    return TimingSentence(head.start(), tail.end(), [timing])
 
 
 _LINK = _pattern(r"(?: (took|takes|in):?|:| =) ~?$")
@@ -158,23 +160,25 @@ _KNOWN_SUBJECT = _pattern(
 _LONGEST_LABEL = 12
 
 
-def _labelled(site: Site) -> Statement | None:
+def _labelled(place: DurationInText) -> TimingSentence | None:
     """Any short `LABEL took TIME`, `LABEL in TIME` or `LABEL: TIME` that is not part of prose."""
-    if not ((link := site.before(_LINK)) and (tail := site.after(_CIRCUMSTANCE))):
+    if not ((link := place.before(_LINK)) and (tail := place.after(_CIRCUMSTANCE))):
         return None
-    text = site.paste.text
-    if known := _KNOWN_SUBJECT.search(site.paste.flowed, site.floor, link.start()):
+    text = place.paste.text
+    if known := _KNOWN_SUBJECT.search(place.paste.flowed, place.floor, link.start()):
         start = known.start()
-    elif tail := _LINE_END.match(text, site.duration.end()):
-        start = _label_start(text, site.floor, link.start())
+    elif tail := _LINE_END.match(text, place.duration.end()):
+        start = _label_start(text, place.floor, link.start())
     else:
         return None
-    label = site.paste.flowed[start : link.start()].strip()
+    label = place.paste.flowed[start : link.start()].strip()
     if not label or len(label.split()) > _LONGEST_LABEL or DURATION.search(label):
         return None
     if not link[1] and names_a_series(label + ":"):
-        start, label = site.duration.start(), "time"
-    return Statement(start, tail.end(), [Timing(label + (tail[1] or ""), site.duration)])
+        start, label = place.duration.start(), "time"
+    return TimingSentence(
+        start, tail.end(), [StatedTiming(label + (tail[1] or ""), place.duration)]
+    )
 
 
 def _label_start(text: str, floor: int, end: int) -> int:
@@ -189,26 +193,28 @@ def _label_start(text: str, floor: int, end: int) -> int:
 _PURPOSE = _pattern(r" (?:to|for) ([^\n]{1,120})(?:\n|$)")
 
 
-def _took_first(site: Site) -> Statement | None:
+def _took_first(place: DurationInText) -> TimingSentence | None:
     """A line `Took TIME to DO SOMETHING`."""
-    head, text = site.before(_TOOK), site.paste.text
+    head, text = place.before(_TOOK), place.paste.text
     if not head or text[head.start() - 1 : head.start()] not in ("", "\n"):
         return None
-    if not (tail := _PURPOSE.match(text, site.duration.end())) or DURATION.search(tail[1]):
+    if not (tail := _PURPOSE.match(text, place.duration.end())) or DURATION.search(tail[1]):
         return None
-    return Statement(head.start(), tail.end(1), [Timing(tail[1], site.duration)])
+    return TimingSentence(head.start(), tail.end(1), [StatedTiming(tail[1], place.duration)])
 
 
-_FORMS: tuple[Callable[[Site], Statement | None], ...] = (
+_FORMS: tuple[Callable[[DurationInText], TimingSentence | None], ...] = (
     *(_round, _launching_round, _operations, _whole_test, _percentiles, _action),
     *(_took_first, _labelled),
 )
 _LEAD_IN = _pattern(r"(?:took|takes|in|[:=(\[]) ?~?$")
 
 
-def statement_around(paste: Paste, duration: re.Match[str], floor: int) -> Statement | None:
+def statement_around(
+    paste: PastedText, duration: re.Match[str], floor: int
+) -> TimingSentence | None:
     """The statement that `duration` is part of, if it is in one that begins at or after `floor`."""
-    if not Site(paste, duration, max(floor, duration.start() - 8)).before(_LEAD_IN):
+    if not DurationInText(paste, duration, max(floor, duration.start() - 8)).before(_LEAD_IN):
         return None
-    site = Site(paste, duration, max(floor, duration.start() - REACH))
-    return next(filter(None, (form(site) for form in _FORMS)), None)
+    place = DurationInText(paste, duration, max(floor, duration.start() - REACH))
+    return next(filter(None, (form(place) for form in _FORMS)), None)

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 
 from allocator.profiling.stacks import check_depth
 
-__all__ = ["INLINED", "PERCENT", "Branch", "CallTree", "percent"]
-
 INLINED = " (inlined)"
 PERCENT = r"\d{1,4}(?:[.,]\d{1,6})? ?%"
 _DRAWN = re.compile(
@@ -33,12 +31,12 @@ def _frames(*names: str) -> list[str]:
 
 
 @dataclass
-class Branch:
+class CallBranch:
     """A run of frames with no fork in it."""
 
     value: float = 0.0
     frames: list[str] = field(default_factory=list)
-    branches: list["Branch"] = field(default_factory=list)
+    branches: list["CallBranch"] = field(default_factory=list)
     taken: float = 0.0  # the values of its branches together
     column: int = -1
     folded: bool = False  # marked as having nothing shown below it
@@ -48,7 +46,7 @@ class CallTree:
     """Takes the lines under a row one at a time, until one is not part of a tree."""
 
     def __init__(self) -> None:
-        self.root = Branch()
+        self.root = CallBranch()
         self.counted = False  # values are counts, not percentages
         self.guessed = False  # lost indentation left a branch's parent in doubt
         self._flat = False  # as `-g flat` prints it: a value, and then a whole chain
@@ -114,9 +112,9 @@ class CallTree:
         branch.column, branch.folded = column, fold != "-"
         return True
 
-    def _open(self, value: str, frames: list[str]) -> Branch:
+    def _open(self, value: str, frames: list[str]) -> CallBranch:
         self.counted |= not value.endswith("%")
-        branch = Branch(percent(value), frames)
+        branch = CallBranch(percent(value), frames)
         self._path[-1].branches.append(branch)
         self._path[-1].taken += branch.value
         self._path.append(branch)
@@ -158,7 +156,7 @@ class CallTree:
         A value times `scale` is a part of the whole profile; with no scale, it is a percentage of
         its parent.
         """
-        pending: list[tuple[Branch, list[str], float]] = [(self.root, [], whole)]
+        pending: list[tuple[CallBranch, list[str], float]] = [(self.root, [], whole)]
         while pending:
             branch, above, weight = pending.pop()
             frames = above + branch.frames

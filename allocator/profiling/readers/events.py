@@ -5,8 +5,6 @@ import re
 from allocator.errors import InputError
 from allocator.limits import MAX_PROFILES_PER_FILE
 
-__all__ = ["check_profile_count", "perf_event", "perf_unit"]
-
 _MODIFIERS = re.compile(r"(?<=.)[:/]([ukhIGHpPSDWe]{1,8})$")
 
 

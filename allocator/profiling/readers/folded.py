@@ -10,8 +10,6 @@ from allocator.formats import Evidence, Purpose, reader
 from allocator.limits import MAX_STACK_DEPTH
 from allocator.profiling.stacks import Stacks
 
-__all__ = ["read", "recognises"]
-
 _WEIGHT = re.compile(r"\+?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _ALMOST_WEIGHT = re.compile(r"[-+−]?(\d[\d,.'_]*[%kKM]?|nan|inf|infinity)", re.IGNORECASE)
 _WORDS = re.compile(r"[\w,:-]+( [\w,:/-]+)+")
@@ -24,7 +22,7 @@ _AUSTIN_FURTHER_WEIGHTS = re.compile(r"(?<=\d),[01],-?\d+ *$", re.MULTILINE)
 _AUSTIN_RELEASE = re.compile(r" -\d+ *$", re.MULTILINE)
 
 
-class Line(NamedTuple):
+class FoldedLine(NamedTuple):
     number: int
     stack: str
     last_word: str
@@ -45,11 +43,11 @@ class Line(NamedTuple):
         )
 
 
-def _lines(text: str) -> Iterator[Line]:
+def _lines(text: str) -> Iterator[FoldedLine]:
     for number, line in enumerate(text.split("\n"), 1):
         # Frames may hold spaces, so only the last word is the weight.
         if words := line.strip().rsplit(None, 1):
-            yield Line(number, words[0] if len(words) == 2 else "", words[-1])
+            yield FoldedLine(number, words[0] if len(words) == 2 else "", words[-1])
 
 
 def recognises(head: str) -> bool:
@@ -76,8 +74,8 @@ def _with_one_weight(text: str) -> str:
     "a file of folded stacks", Purpose.PROFILE, Evidence.LAYOUT, lambda file: recognises(file.start)
 )
 def read(text: str) -> list[Stacks]:
-    lines: list[Line] = []
-    skipped: list[Line] = []
+    lines: list[FoldedLine] = []
+    skipped: list[FoldedLine] = []
     for line in _lines(_with_one_weight(text)):
         (lines if line.is_stack else skipped).append(line)
     if _starts_with_title(lines):
@@ -108,7 +106,7 @@ def _describe_austin(stacks: Stacks, mode: str, samples: int) -> None:
     stacks.unit, stacks.scale = ("bytes", 1.0) if mode == "memory" else ("seconds", 1e-6)
 
 
-def _starts_with_title(lines: list[Line]) -> bool:
+def _starts_with_title(lines: list[FoldedLine]) -> bool:
     """Such as "Profile of March 2024", which would otherwise outweigh every stack below it."""
     if len(lines) < 2 or not _WORDS.fullmatch(lines[0].stack):
         return False
@@ -117,21 +115,21 @@ def _starts_with_title(lines: list[Line]) -> bool:
     )
 
 
-def _differential(lines: list[Line]) -> list[Stacks]:
+def _differential(lines: list[FoldedLine]) -> list[Stacks]:
     """`difffolded.pl` writes two weights on every line: before, and after."""
     before = []
     for line in lines:
         stack, _, weight = line.stack.rpartition(" ")
         if not (stack and _WEIGHT.fullmatch(weight)):
             return []
-        before.append(Line(line.number, stack, weight))
+        before.append(FoldedLine(line.number, stack, weight))
     if len(lines) < 2:
         return []
     after = [line._replace(stack=old.stack) for line, old in zip(lines, before, strict=True)]
     return [_collect(before, "before"), _collect(after, "after")]
 
 
-def _collect(lines: list[Line], event: str = "") -> Stacks:
+def _collect(lines: list[FoldedLine], event: str = "") -> Stacks:
     stacks = Stacks(event, format="folded")
     # Some tools end every stack with a separator. On some lines only, it is a frame with no name.
     terminated = all(line.stack.endswith(";") for line in lines)
@@ -151,7 +149,7 @@ def _collect(lines: list[Line], event: str = "") -> Stacks:
     return stacks
 
 
-def _bad_weight(line: Line) -> InputError:
+def _bad_weight(line: FoldedLine) -> InputError:
     message = (
         f'"{line.last_word[:40]}" is not a weight. '
         "Write a plain number that is not negative, such as 1234 or 1.5."

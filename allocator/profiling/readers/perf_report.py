@@ -14,10 +14,8 @@ from allocator.formats import Evidence, Purpose, reader
 from allocator.profiling.readers.call_trees import INLINED
 from allocator.profiling.readers.events import check_profile_count, perf_unit
 from allocator.profiling.readers.report_levels import rows_of_levels
-from allocator.profiling.readers.report_rows import Row, Section, read_sections
+from allocator.profiling.readers.report_rows import ReportRow, ReportSection, read_sections
 from allocator.profiling.stacks import NOT_SHOWN, Stacks
-
-__all__ = ["read", "recognises"]
 
 GAP = "[calls not shown]"
 _ADDRESS = re.compile(r"0x[0-9a-f]+|0+")
@@ -28,7 +26,7 @@ Chain = tuple[list[str], float]
 class RowStack(NamedTuple):
     """Frames from the outermost in, their share of the whole, and the row that showed them."""
 
-    row: Row
+    row: ReportRow
     frames: list[str]
     weight: float
 
@@ -59,12 +57,12 @@ def read(text: str) -> list[Stacks]:
     return profiles
 
 
-def _collect(section: Section, event: int) -> Stacks:
+def _collect(section: ReportSection, event: int) -> Stacks:
     stacks = Stacks(section.events[event], "percent", format="perf report")
     # A group's header adds its events up, which says nothing about any one of them.
     if len(section.events) == 1:
         _describe(stacks, section)
-    report = Report(section, event)
+    report = EventReport(section, event)
     for row, frames, weight in _without_doubled_frames(report.stacks()):
         stacks.add([*row.outer, *(frame.removesuffix(INLINED) for frame in frames)], weight)
     stacks.modules = {r.symbol.removesuffix(INLINED): r.module for r in section.rows if r.module}
@@ -94,7 +92,7 @@ def _without_doubled_frames(found: list[RowStack]) -> list[RowStack]:
     return found
 
 
-def _describe(stacks: Stacks, section: Section) -> None:
+def _describe(stacks: Stacks, section: ReportSection) -> None:
     if section.event_count:
         stacks.unit, per_event = perf_unit(stacks.event)
         stacks.scale = per_event * section.event_count / 100
@@ -104,10 +102,10 @@ def _describe(stacks: Stacks, section: Section) -> None:
         stacks.notes.append(f"perf gives the sample count only as {section.samples}.")
 
 
-class Report:
+class EventReport:
     """One event's rows, with what their trees turn out to mean."""
 
-    def __init__(self, section: Section, event: int) -> None:
+    def __init__(self, section: ReportSection, event: int) -> None:
         self.rows = section.rows
         self.has_levels = bool(section.levels)
         own, total = section.cost_columns
@@ -125,10 +123,10 @@ class Report:
         if self.lacks_first_frames:
             self._restore_first_frames()
 
-    def own(self, row: Row) -> float:
+    def own(self, row: ReportRow) -> float:
         return row.shares[self._own_place] if self._own_place < len(row.shares) else 0.0
 
-    def total(self, row: Row) -> float:
+    def total(self, row: ReportRow) -> float:
         return row.shares[self._total_place] if self._total_place < len(row.shares) else 0.0
 
     def _find_scale(self) -> float | None:
@@ -138,7 +136,7 @@ class Report:
             return min((self.total(row) + 0.005) / row.tree.root.taken for row in counted)
         return None if any(row.tree.overflows(self.total(row)) for row in self.drawn) else 1.0
 
-    def _chains(self, row: Row, whole: float) -> list[Chain]:
+    def _chains(self, row: ReportRow, whole: float) -> list[Chain]:
         root, scale = row.tree.root, self.scale
         if row.tree.counted and root.taken and not root.frames:
             scale = whole / root.taken  # samples may have unlike periods in different rows
@@ -192,13 +190,13 @@ class Report:
             for frames, weight in chains_of(row) or [([row.symbol], 0.0)]
         ]
 
-    def _inner_first(self, row: Row) -> list[Chain]:
+    def _inner_first(self, row: ReportRow) -> list[Chain]:
         return [
             (frames[::-1] if _starts_at(row, frames) else [*frames[::-1], row.symbol], weight)
             for frames, weight in self._chains(row, self.total(row))
         ]
 
-    def _outer_first(self, row: Row) -> list[Chain]:
+    def _outer_first(self, row: ReportRow) -> list[Chain]:
         """With children, the chains that start at the symbol are its callees, not its own cost."""
         own, root = self.own(row), row.tree.root.frames
         rest = [GAP, row.symbol] if row.is_function else [row.symbol]
@@ -283,7 +281,7 @@ class Report:
         return notes
 
 
-def _has_tree(row: Row) -> bool:
+def _has_tree(row: ReportRow) -> bool:
     return bool(row.tree.root.frames or row.tree.root.branches)
 
 
@@ -292,12 +290,12 @@ def _innermost_function(frames: list[str]) -> str:
     return next((frame for frame in reversed(frames) if not frame.endswith(INLINED)), frames[-1])
 
 
-def _starts_at(row: Row, frames: list[str]) -> bool:
+def _starts_at(row: ReportRow, frames: list[str]) -> bool:
     """Whether a chain starts at the row's function, or at code that was inlined into it."""
     return bool(frames) and (_is(frames[0], row) or _is(_innermost_function(frames[::-1]), row))
 
 
-def _is(frame: str, row: Row) -> bool:
+def _is(frame: str, row: ReportRow) -> bool:
     """Trees may add to a name, and print an address differently from its row."""
     if _ADDRESS.fullmatch(frame):
         return _ADDRESS.fullmatch(row.symbol) is not None

@@ -9,19 +9,17 @@ from allocator.profiling.readers.call_trees import INLINED
 from allocator.profiling.readers.events import check_profile_count, perf_unit
 from allocator.profiling.readers.script_lines import (
     TIME,
-    Frame,
-    Sample,
+    ScriptFrame,
+    ScriptSample,
     read_frame,
     read_header,
     read_lone_frame,
 )
 from allocator.profiling.stacks import Stacks, check_depth
 
-__all__ = ["read", "recognises"]
 
-
-def _samples(text: str) -> Iterator[Sample]:
-    frames: dict[str, Frame] = {}  # most lines repeat
+def _samples(text: str) -> Iterator[ScriptSample]:
+    frames: dict[str, ScriptFrame] = {}  # most lines repeat
     sample, headed = None, False
     resolves_inlining = INLINED in text
     for previous, line in pairwise(["", *text.split("\n")]):
@@ -45,12 +43,12 @@ def _samples(text: str) -> Iterator[Sample]:
             if not previous and line.startswith(bare) and not (frame and " " in bare):
                 if sample:
                     yield sample
-                sample, headed = Sample(bare, needs_frames=True), False
+                sample, headed = ScriptSample(bare, needs_frames=True), False
                 continue
             if frame is None:
                 continue
             frames[line] = frame
-        sample = sample or Sample()
+        sample = sample or ScriptSample()
         # When perf resolves inlining, it prints some innermost frames twice, at one address.
         if not (resolves_inlining and line == previous and len(sample.frames) == 1):
             sample.frames.append(frame)
@@ -78,7 +76,9 @@ def recognises(head: str) -> bool:
     lambda file: recognises(file.start),
 )
 def read(text: str) -> list[Stacks]:
-    events: defaultdict[str, Counter[tuple[tuple[Frame, ...], int | None]]] = defaultdict(Counter)
+    events: defaultdict[str, Counter[tuple[tuple[ScriptFrame, ...], int | None]]] = defaultdict(
+        Counter
+    )
     for sample in _samples(text):
         if sample.event != "PERF_RECORD" and (sample.frames or not sample.needs_frames):
             events[sample.event][sample.stack, sample.period] += 1
@@ -87,7 +87,7 @@ def read(text: str) -> list[Stacks]:
     return sorted(profiles, key=lambda stacks: -(stacks.samples or 0))
 
 
-def _collect(event: str, counts: Counter[tuple[tuple[Frame, ...], int | None]]) -> Stacks:
+def _collect(event: str, counts: Counter[tuple[tuple[ScriptFrame, ...], int | None]]) -> Stacks:
     """Weights are sample counts if samples are alike, and periods if not, as `perf report` does."""
     stacks = Stacks(event, samples=counts.total(), format="perf script")
     known = all(period is not None for _, period in counts)

@@ -4,30 +4,34 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from allocator.errors import InputError, Problem
-from allocator.profiling.readers.report_rows import MARK, Entry, Row, Section, module_name
+from allocator.profiling.readers.report_rows import (
+    MARK,
+    LevelLine,
+    ReportRow,
+    ReportSection,
+    module_name,
+)
 from allocator.profiling.stacks import NOT_SHOWN
-
-__all__ = ["rows_of_levels"]
 
 ROUNDING = 0.005  # perf prints shares to two places
 
 
 @dataclass
-class Node:
-    entry: Entry
+class LevelNode:
+    entry: LevelLine
     cells: list[tuple[str, str]]  # the title and text of its own cells, after those above it
     is_innermost: bool
-    below: list["Node"] = field(default_factory=list)
+    below: list["LevelNode"] = field(default_factory=list)
 
 
-def rows_of_levels(section: Section) -> list[Row]:
+def rows_of_levels(section: ReportSection) -> list[ReportRow]:
     """A row for each innermost entry, and one for what each other entry does not break down."""
     return [row for node in _nest(section.entries, section.levels) for row in _rows(node)]
 
 
-def _nest(entries: list[Entry], levels: list[list[str]]) -> list[Node]:
-    outermost: list[Node] = []
-    path: list[Node] = []
+def _nest(entries: list[LevelLine], levels: list[list[str]]) -> list[LevelNode]:
+    outermost: list[LevelNode] = []
+    path: list[LevelNode] = []
     room = 100.5
     for entry in entries:
         # Levels are three columns apart. One column is only the extra digit of 100.00%.
@@ -40,13 +44,13 @@ def _nest(entries: list[Entry], levels: list[list[str]]) -> list[Node]:
             raise _misplaced(entry)
         above = path[-1].cells if path else []
         cells = zip(levels[len(path)], entry.cells, strict=False)
-        node = Node(entry, [*above, *cells], is_innermost=len(path) == len(levels) - 1)
+        node = LevelNode(entry, [*above, *cells], is_innermost=len(path) == len(levels) - 1)
         (path[-1].below if path else outermost).append(node)
         path.append(node)
     return outermost
 
 
-def _misplaced(entry: Entry) -> InputError:
+def _misplaced(entry: LevelLine) -> InputError:
     message = (
         "This `perf report --hierarchy` has lost its indentation or some lines, so this row's "
         "level cannot be told. Use the report as perf printed it, or leave out --hierarchy."
@@ -54,7 +58,7 @@ def _misplaced(entry: Entry) -> InputError:
     return InputError(Problem(message, line=entry.line))
 
 
-def _rows(node: Node) -> Iterator[Row]:
+def _rows(node: LevelNode) -> Iterator[ReportRow]:
     if node.is_innermost:
         row = _row(node.entry.shares, node.cells)
         row.tree = node.entry.tree
@@ -68,12 +72,12 @@ def _rows(node: Node) -> Iterator[Row]:
         yield _row([max(share, 0.0) for share in rest], [*node.cells, ("", NOT_SHOWN)])
 
 
-def _row(shares: list[float], cells: list[tuple[str, str]]) -> Row:
+def _row(shares: list[float], cells: list[tuple[str, str]]) -> ReportRow:
     """The symbol is the innermost frame, wherever it comes among the levels."""
     named = dict(cells)
     if mark := MARK.match(named.get("Symbol", "")):
         outer = tuple(text for title, text in cells if title not in ("Symbol", ""))
         module = module_name(mark, named.get("Shared Object", ""))
-        return Row(shares, outer, module, named["Symbol"][mark.end() :])
+        return ReportRow(shares, outer, module, named["Symbol"][mark.end() :])
     *others, last = (text for _, text in cells)
-    return Row(shares, tuple(others), "", last, is_function=False)
+    return ReportRow(shares, tuple(others), "", last, is_function=False)

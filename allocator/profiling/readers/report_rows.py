@@ -7,8 +7,6 @@ from typing import NamedTuple
 from allocator.profiling.readers.call_trees import PERCENT, CallTree, percent
 from allocator.profiling.readers.events import check_profile_count, perf_event
 
-__all__ = ["MARK", "Entry", "Row", "Section", "module_name", "read_sections"]
-
 # Comes before a symbol, and says where it ran: `[.]` in a program, `[k]` in the kernel.
 MARK = re.compile(r"(?:^|(?<=[\s,;|]))\[([.kguH])\] +")
 
@@ -32,7 +30,7 @@ _COUNT_TITLES = ("Samples", "Period")
 
 
 @dataclass
-class Row:
+class ReportRow:
     shares: list[float]
     outer: tuple[str, ...]  # the frames that stand above its callers, such as its command
     module: str
@@ -41,7 +39,7 @@ class Row:
     tree: CallTree = field(default_factory=CallTree)
 
 
-class Entry(NamedTuple):
+class LevelLine(NamedTuple):
     """A line of a report with levels. It says only what its own level adds."""
 
     line: int
@@ -52,7 +50,7 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Section:
+class ReportSection:
     events: list[str] = field(default_factory=lambda: [""])  # several for a --group report
     samples: str = ""  # as printed, such as 7K
     event_count: int | None = None
@@ -60,8 +58,8 @@ class Section:
     titles: list[str] = field(default_factory=list)  # those of the other columns
     levels: list[list[str]] = field(default_factory=list)  # the sort keys of a --hierarchy
     separator: re.Pattern[str] = _GAP
-    rows: list[Row] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)  # in place of rows, if there are levels
+    rows: list[ReportRow] = field(default_factory=list)
+    entries: list[LevelLine] = field(default_factory=list)  # in place of rows, if there are levels
 
     @property
     def cost_columns(self) -> tuple[int, int]:
@@ -74,9 +72,9 @@ class Section:
         return own, place.get("Children", own)
 
 
-def read_sections(text: str) -> list[Section]:
+def read_sections(text: str) -> list[ReportSection]:
     """Reads a report alone, or quoted in a mail or a ticket. Other lines are passed over."""
-    sections = [Section()]
+    sections = [ReportSection()]
     tree: CallTree | None = None
     for number, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):
         if quotes := _QUOTES.match(line):
@@ -97,11 +95,11 @@ def read_sections(text: str) -> list[Section]:
     return [section for section in sections if section.rows or section.entries]
 
 
-def _read_heading(line: str, sections: list[Section]) -> bool:
+def _read_heading(line: str, sections: list[ReportSection]) -> bool:
     samples, titles = _SAMPLES.match(line), _TITLES.match(line[:1000])
     # Two reports pasted one after the other are two profiles, never one sum.
     if samples or (titles and (sections[-1].rows or sections[-1].entries)):
-        sections.append(Section())
+        sections.append(ReportSection())
         check_profile_count(len(sections) - 1)
     section = sections[-1]
     if samples:
@@ -116,7 +114,7 @@ def _read_heading(line: str, sections: list[Section]) -> bool:
     return bool(samples or count or titles)
 
 
-def _read_titles(text: str, section: Section) -> None:
+def _read_titles(text: str, section: ReportSection) -> None:
     if chosen := re.match(r"\w+\s*([,;|])", text):
         section.separator = re.compile(re.escape(chosen[1]))
     titles = _TITLE.findall(text)
@@ -127,7 +125,7 @@ def _read_titles(text: str, section: Section) -> None:
     section.levels = levels if len(levels) > 1 and all(levels) else []
 
 
-def _read_row(line: str, section: Section) -> Row | None:
+def _read_row(line: str, section: ReportSection) -> ReportRow | None:
     found = _ROW.fullmatch(line)
     if not found:
         return None
@@ -135,16 +133,16 @@ def _read_row(line: str, section: Section) -> Row | None:
     if mark := MARK.search(rest):
         symbol = _GAP.split(rest[mark.end() :].strip())[0] or "[unknown]"
         command, library = _place(_VERBOSE_ADDRESS.sub("", rest[: mark.start()]), section)
-        return Row(shares, (command,) if command else (), module_name(mark, library), symbol)
+        return ReportRow(shares, (command,) if command else (), module_name(mark, library), symbol)
     if section.titles and "Symbol" not in section.titles and rest.strip():
         # Sorted by command or library alone: the last column stands in for the symbol.
         *first, last = _cells(rest, section.separator) or ["[unknown]"]
         command = dict(zip(section.titles, first, strict=False)).get("Command", "")
-        return Row(shares, (command,) if command else (), "", last, is_function=False)
+        return ReportRow(shares, (command,) if command else (), "", last, is_function=False)
     return None
 
 
-def _read_entry(number: int, line: str, section: Section) -> Entry | None:
+def _read_entry(number: int, line: str, section: ReportSection) -> LevelLine | None:
     found = _ROW.fullmatch(line)
     # A branch of a call tree also starts with a percentage, but has only one space after it.
     if not found or (found[1].endswith("% ") and not MARK.search(found[2])):
@@ -155,7 +153,7 @@ def _read_entry(number: int, line: str, section: Section) -> Entry | None:
         return None
     # Shares are aligned to the right, unless a separator was chosen.
     column = line.find("%") if section.separator is _GAP else found.start(1)
-    return Entry(number, column, _shares(found[1]), cells[counts:] or cells, CallTree())
+    return LevelLine(number, column, _shares(found[1]), cells[counts:] or cells, CallTree())
 
 
 def _shares(text: str) -> list[float]:
@@ -171,7 +169,7 @@ def _cells(text: str, separator: re.Pattern[str]) -> list[str]:
     return [cell.strip() for cell in separator.split(text) if cell.strip()]
 
 
-def _place(text: str, section: Section) -> tuple[str, str]:
+def _place(text: str, section: ReportSection) -> tuple[str, str]:
     """The command and the library, from the columns before the symbol."""
     cells, titles = _cells(text, section.separator), section.titles
     leading = titles[: titles.index("Symbol")] if "Symbol" in titles else None

@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 from allocator.profiling.readers.events import perf_event
 
-__all__ = ["TIME", "Frame", "Sample", "read_frame", "read_header", "read_lone_frame"]
-
 TIME = re.compile(r"(?:^|\s)\d{1,12}[.,]\d{3,9}:(?:\s+|$)")
 _UNTIMED = re.compile(
     r"(?P<command>\S.{0,63}?)\s+(?P<task>-?\d+(?:/-?\d+)?)(?:\s+\[\d+\])?"
@@ -29,29 +27,29 @@ _FRAME = re.compile(r"(?:0x)?([0-9a-fA-F]{1,16})(?:\s+(.*))?")
 _OFFSET = re.compile(r"\+0x[0-9a-fA-F]+$")
 
 
-class Frame(NamedTuple):
+class ScriptFrame(NamedTuple):
     name: str
     module: str
 
 
 @dataclass
-class Sample:
+class ScriptSample:
     command: str = ""
     event: str = ""
     period: int | None = None
     # Without -g, the one frame of a sample is on its header line.
-    inline: Frame | None = None
-    frames: list[Frame] = field(default_factory=list)
+    inline: ScriptFrame | None = None
+    frames: list[ScriptFrame] = field(default_factory=list)
     needs_frames: bool = False  # its header has no time or task, so could be a line of prose
 
     @property
-    def stack(self) -> tuple[Frame, ...]:
+    def stack(self) -> tuple[ScriptFrame, ...]:
         frames = self.frames[::-1] or ([self.inline] if self.inline else [])
-        root = [Frame(self.command, "")] if self.command else []
-        return (*root, *frames) or (Frame("[unknown]", ""),)
+        root = [ScriptFrame(self.command, "")] if self.command else []
+        return (*root, *frames) or (ScriptFrame("[unknown]", ""),)
 
 
-def read_frame(text: str) -> Frame | None:
+def read_frame(text: str) -> ScriptFrame | None:
     found = _FRAME.fullmatch(text)
     if not found:
         return None
@@ -65,7 +63,7 @@ def read_frame(text: str) -> Frame | None:
     module = "" if module in ("[unknown]", "inlined") else module.strip("[]")
     if symbol in ("", "[unknown]"):
         symbol = f"[{module or 'unknown'}]"
-    return Frame(symbol, module)
+    return ScriptFrame(symbol, module)
 
 
 def _is_module(text: str) -> bool:
@@ -84,7 +82,7 @@ def _command_and_rest(untimed: re.Match[str], line: str) -> tuple[str, str]:
     return command, rest
 
 
-def read_header(line: str) -> Sample | None:
+def read_header(line: str) -> ScriptSample | None:
     text, doubtful = " ".join(line[:2000].split()), False
     if time := TIME.search(text, 0, 200):
         command, rest = _TASK.sub("", text[: time.start()], count=1), text[time.end() :]
@@ -101,14 +99,16 @@ def read_header(line: str) -> Sample | None:
     inline = read_frame(rest[counted.end() :])
     if doubtful and rest[counted.end() :] and not (inline and read_lone_frame(line)):
         return None
-    return Sample(command, perf_event(event), period, inline, needs_frames=doubtful and not inline)
+    return ScriptSample(
+        command, perf_event(event), period, inline, needs_frames=doubtful and not inline
+    )
 
 
-def read_lone_frame(line: str) -> Sample | None:
+def read_lone_frame(line: str) -> ScriptSample | None:
     """A sample with no time, event or call chain, which only the padding of its address marks."""
     for address in _PADDED_ADDRESS.finditer(line, 0, 200):
         before, width = line[: address.start()].strip(), len(address[0])
         if line[0] != "\t" and (width >= _ADDRESS_COLUMN if before else width == _ADDRESS_COLUMN):
             command = _TASK.sub("", before, count=1)
-            return Sample(command, inline=read_frame(line[address.start() :].strip()))
+            return ScriptSample(command, inline=read_frame(line[address.start() :].strip()))
     return None

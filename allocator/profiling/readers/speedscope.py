@@ -16,8 +16,6 @@ from allocator.profiling.names import package_of
 from allocator.profiling.readers.events import check_profile_count
 from allocator.profiling.stacks import ROOT, Stacks, check_depth
 
-__all__ = ["read", "recognises"]
-
 _SIGNS = re.compile(
     r'"\$schema"\s*:\s*"[^"]{0,40}speedscope|"frames"\s*:\s*\[|"type"\s*:\s*"(sampled|evented|O)"'
 )
@@ -34,19 +32,19 @@ Index = Annotated[int, Field(ge=0)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 
 
-class Frame(BaseModel, coerce_numbers_to_str=True):
+class SpeedscopeFrame(BaseModel, coerce_numbers_to_str=True):
     name: str | None = None
     file: str | None = None
 
 
 @dataclass(slots=True)
-class Event:
+class FrameEvent:
     type: Literal["O", "C"]
     at: Number
     frame: Index
 
 
-class Extras(BaseModel):
+class ExportExtras(BaseModel):
     """What `to_speedscope` adds to a profile. `weight` is how it wrote a weight of 1."""
 
     version: Literal[1]
@@ -59,24 +57,24 @@ class Extras(BaseModel):
     notes: Annotated[list[Annotated[str, Field(max_length=1000)]], Field(max_length=20)]
 
 
-class Profile(BaseModel, coerce_numbers_to_str=True):
+class SpeedscopeProfile(BaseModel, coerce_numbers_to_str=True):
     type: Literal["sampled", "evented"]
     name: str | None = None
     unit: str = "none"
     end: Number | None = Field(None, alias="endValue")
     samples: Annotated[list[Annotated[list[Index], FailFast()]], FailFast()] = []
     weights: Annotated[list[Annotated[Number, Field(ge=0)]], FailFast()] = []
-    events: Annotated[list[Event], FailFast()] = []
-    offerscope: Extras | None = None
+    events: Annotated[list[FrameEvent], FailFast()] = []
+    offerscope: ExportExtras | None = None
 
 
-class Shared(BaseModel):
-    frames: Annotated[list[Frame], FailFast()]
+class SharedFrames(BaseModel):
+    frames: Annotated[list[SpeedscopeFrame], FailFast()]
 
 
-class File(BaseModel):
-    shared: Shared
-    profiles: Annotated[list[Profile], FailFast()]
+class SpeedscopeFile(BaseModel):
+    shared: SharedFrames
+    profiles: Annotated[list[SpeedscopeProfile], FailFast()]
     active: int | None = Field(None, alias="activeProfileIndex")
 
 
@@ -118,12 +116,12 @@ def read(text: str) -> list[Stacks]:
     return profiles
 
 
-def _restored(stacks: Stacks, extras: Extras) -> Stacks:
+def _restored(stacks: Stacks, extras: ExportExtras) -> Stacks:
     weights = array("d", (round(weight / extras.weight, 9) for weight in stacks.weights))
     return replace(stacks, weights=weights, **extras.model_dump(exclude={"version", "weight"}))
 
 
-def _parse(text: str) -> File:
+def _parse(text: str) -> SpeedscopeFile:
     try:
         document = orjson.loads(text)
     except orjson.JSONDecodeError as error:
@@ -135,14 +133,14 @@ def _parse(text: str) -> File:
             "open it in speedscope and use Export."
         )
     try:
-        return File.model_validate(document)
+        return SpeedscopeFile.model_validate(document)
     except ValidationError as error:
         first = error.errors()[0]
         place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
         raise InputError(Problem(f"{first['msg']}.", field=place[1:])) from None
 
 
-def _names(frames: list[Frame]) -> list[str]:
+def _names(frames: list[SpeedscopeFrame]) -> list[str]:
     """Frames for the lines of one function merge; namesakes in different files stay apart."""
     files = Counter(name for name, _ in {(frame.name, frame.file) for frame in frames})
     return [
@@ -152,7 +150,7 @@ def _names(frames: list[Frame]) -> list[str]:
     ]
 
 
-def _add_samples(stacks: Stacks, profile: Profile, names: list[str]) -> None:
+def _add_samples(stacks: Stacks, profile: SpeedscopeProfile, names: list[str]) -> None:
     weights = profile.weights
     if weights and len(weights) != len(profile.samples):
         counts = f"{len(profile.samples):,} and {len(weights):,}"
@@ -166,7 +164,7 @@ def _add_samples(stacks: Stacks, profile: Profile, names: list[str]) -> None:
         stacks.samples = len(profile.samples)
 
 
-def _add_events(stacks: Stacks, profile: Profile, names: list[str]) -> None:
+def _add_events(stacks: Stacks, profile: SpeedscopeProfile, names: list[str]) -> None:
     nodes = [ROOT]
     frames: list[str] = []
     now = -float("inf")

@@ -10,7 +10,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.benchmarks.logs import Comparison
+from allocator.benchmarks.logs import LogComparison
 from explorer.api.deletion import DeletionMixin
 from explorer.api.parameters import validated
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response
@@ -119,7 +119,7 @@ class BenchmarkLogViewSet(
         log, comparison, asked = self._view(request)
         return table_response(request, table_rows(comparison, asked["search"]), log.name)
 
-    def _view(self, request: Request) -> tuple[BenchmarkLog, Comparison, dict[str, Any]]:
+    def _view(self, request: Request) -> tuple[BenchmarkLog, LogComparison, dict[str, Any]]:
         log, asked = self.get_object(), validated(LogViewSerializer, request.query_params)
         if asked["comparison"] > len(log.comparisons):
             raise Http404(f"This log has no comparison {asked['comparison']}.")

@@ -13,9 +13,9 @@ from rest_framework.decorators import action, api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.benchmarks.catalogue import BENCHMARKS, GROWABLE, Setup
+from allocator.benchmarks.catalogue import BENCHMARKS, GROWABLE, BenchmarkSetup
 from allocator.benchmarks.growth import growth_of
-from allocator.benchmarks.results import FORMAT, Result
+from allocator.benchmarks.results import FORMAT, BenchmarkResult
 from allocator.benchmarks.runner import REPEATS
 from allocator.benchmarks.verdicts import compare_results
 from allocator.engine import ENGINES
@@ -85,12 +85,14 @@ class PairSerializer(serializers.Serializer[Any]):
     after = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
 
 
-def _compared(before: Result, after: Result, *, interleaved: bool) -> dict[str, Any]:
+def _compared(
+    before: BenchmarkResult, after: BenchmarkResult, *, interleaved: bool
+) -> dict[str, Any]:
     comparison = compare_results(before, after, interleaved=interleaved)
     return {"baseline": before.report(), "result": after.report(), "comparison": asdict(comparison)}
 
 
-def _results_of(run: BenchmarkRun) -> list[Result]:
+def _results_of(run: BenchmarkRun) -> list[BenchmarkResult]:
     if run.status != Status.DONE:
         raise Conflict(f"Benchmark run {run.pk} is {run.status}, so it has no results.")
     return run.load_results()
@@ -124,11 +126,11 @@ class BenchmarkRunViewSet(
         run = BenchmarkRun(exclusive=True, **validated(NewBenchmarkRunSerializer, request.data))
         if run.grow and run.versus:
             raise InputError("Ask for `grow` or for `versus`, not both.")
-        own = Setup.of(run.benchmark, run.size, engine=run.engine)
+        own = BenchmarkSetup.of(run.benchmark, run.size, engine=run.engine)
         run.size, run.engine = own.size, own.engine
         if run.versus:
             size = own.size | run.versus["size"]
-            other = Setup.of(run.benchmark, size, engine=run.versus["engine"])
+            other = BenchmarkSetup.of(run.benchmark, size, engine=run.versus["engine"])
             run.versus = {"engine": other.engine, "size": other.size}
         run.setups()  # a size that would grow past a limit is refused now, not by the worker
         submit(run)

@@ -16,7 +16,7 @@ from allocator.errors import InputError
 from allocator.limits import MAX_BENCHMARK_REPEATS
 from allocator.profiling import to_folded
 from explorer.cli.bench import tables
-from explorer.cli.bench.choosing import choose_setups, read_baseline, suited
+from explorer.cli.bench.choosing import applicable_benchmarks, choose_setups, read_baseline
 from explorer.cli.bench.timing import Bench
 from explorer.cli.options import DASH, FILE_OR_DASH, INPUT, json_option
 from explorer.cli.saving import check_outputs, write_file_or_dash
@@ -117,7 +117,7 @@ def command(
     check_outputs(folded, inputs=[against])
     size = {part: count for part, count in counts.items() if count is not None}
     saved = read_baseline(against, names) if against else {}
-    chosen = names or suited(saved, size, grow, versus)
+    chosen = names or applicable_benchmarks(saved, size, grow, versus)
     setups = choose_setups(chosen, size, scale, engine, saved)
 
     bench = Bench(repeats, warmups, quiet=as_json)

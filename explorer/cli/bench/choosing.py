@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from allocator.benchmarks.catalogue import BENCHMARKS, Setup, find_benchmark
-from allocator.benchmarks.results import Result, read_results
+from allocator.benchmarks.catalogue import BENCHMARKS, BenchmarkSetup, find_benchmark
+from allocator.benchmarks.results import BenchmarkResult, read_results
 from allocator.engine import ENGINES
 from allocator.errors import InputError
 from allocator.files import read_bytes
 from explorer.cli.reading import text_of
 
 
-def suited(
-    saved: dict[str, Result], size: dict[str, int], grow: str | None, versus: str | None
+def applicable_benchmarks(
+    saved: dict[str, BenchmarkResult], size: dict[str, int], grow: str | None, versus: str | None
 ) -> list[str]:
     """The benchmarks to run when none is named: those that all the options can apply to."""
     benchmarks = [BENCHMARKS[name] for name in saved or BENCHMARKS]
@@ -30,8 +30,8 @@ def choose_setups(
     size: dict[str, int],
     scale: float | None,
     engine: str | None,
-    saved: dict[str, Result],
-) -> list[Setup]:
+    saved: dict[str, BenchmarkResult],
+) -> list[BenchmarkSetup]:
     """Each benchmark takes the counts that it has, over those of its baseline."""
     benchmarks = [find_benchmark(name) for name in dict.fromkeys(names)]
     if not benchmarks:
@@ -45,16 +45,16 @@ def choose_setups(
         counts = baseline.size if baseline and scale is None else {}
         counts = counts | {part: size[part] for part in size if part in benchmark.size}
         chosen = engine or (baseline.engine if baseline else "fast")
-        setups.append(Setup.of(benchmark.name, counts, scale=scale or 1, engine=chosen))
+        setups.append(BenchmarkSetup.of(benchmark.name, counts, scale=scale or 1, engine=chosen))
     return setups
 
 
-def read_baseline(path: Path, names: tuple[str, ...]) -> dict[str, Result]:
+def read_baseline(path: Path, names: tuple[str, ...]) -> dict[str, BenchmarkResult]:
     try:
         text = text_of(read_bytes(path), path)
         saved = {r.benchmark: r for r in read_results(text).results}
         for result in saved.values():
-            Setup.of(result.benchmark, result.size, engine=result.engine)
+            BenchmarkSetup.of(result.benchmark, result.size, engine=result.engine)
             if result.repeats < 2:
                 raise InputError("One repeat can never show a change. Save more, with --repeats.")
         if missing := [name for name in names if name in BENCHMARKS and name not in saved]:

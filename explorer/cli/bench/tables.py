@@ -5,10 +5,16 @@ from typing import Any
 
 from allocator.benchmarks.catalogue import BENCHMARKS
 from allocator.benchmarks.growth import Growth
-from allocator.benchmarks.results import ROUNDS, Result
-from allocator.benchmarks.verdicts import CONFIDENCE, Comparison, StageVerdict, Verdict
+from allocator.benchmarks.results import ROUNDS, BenchmarkResult
+from allocator.benchmarks.verdicts import (
+    CONFIDENCE,
+    BenchmarkComparison,
+    SpeedVerdict,
+    StageVerdict,
+)
+from allocator.durations import duration
 from allocator.scenario.phrases import plural
-from explorer.cli.terminal import duration, memory, print_json, print_table, say
+from explorer.cli.terminal import memory, print_json, print_table, say
 
 # Of a longer run of rounds, this many are shown from each end; --json has them all.
 ROUNDS_AT_EACH_END = 3
@@ -55,7 +61,7 @@ def _row(timed: Mapping[str, Any], indent: str = "") -> list[str]:
     ]
 
 
-def print_comparison(comparison: Comparison, other: str, result: Result) -> None:
+def print_comparison(comparison: BenchmarkComparison, other: str, result: BenchmarkResult) -> None:
     link = "against" if comparison.verdict == "no clear change" else "than"
     say(
         f"{comparison.benchmark}: {comparison.verdict} {link} {other} "
@@ -75,7 +81,7 @@ def _stage_row(stage: StageVerdict) -> list[str]:
     return [stage.stage, *times, f"{stage.ratio:.3g}×", _interval(stage), stage.verdict]
 
 
-def _interval(verdict: Verdict) -> str:
+def _interval(verdict: SpeedVerdict) -> str:
     return "no interval" if verdict.low is None else f"{verdict.low:.3g} to {verdict.high:.3g}"
 
 

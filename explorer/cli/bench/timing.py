@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
 
-from allocator.benchmarks.catalogue import Setup
+from allocator.benchmarks.catalogue import BenchmarkSetup
 from allocator.benchmarks.growth import Growth, growth_of
 from allocator.benchmarks.installations import measure_installations
-from allocator.benchmarks.machine import sole_use
-from allocator.benchmarks.results import Result, provenance
+from allocator.benchmarks.machine import benchmark_lock
+from allocator.benchmarks.results import BenchmarkResult, provenance
 from allocator.benchmarks.runner import measure, profile
-from allocator.benchmarks.verdicts import Comparison, compare_results
+from allocator.benchmarks.verdicts import BenchmarkComparison, compare_results
 from allocator.engine import ENGINES
 from allocator.profiling import Stacks
 from explorer.cli.bench import tables
@@ -28,39 +28,39 @@ class Bench:
     repeats: int
     warmups: int
     quiet: bool
-    results: list[Result] = field(default_factory=list)
-    baselines: list[Result] = field(default_factory=list)
-    comparisons: list[Comparison] = field(default_factory=list)
+    results: list[BenchmarkResult] = field(default_factory=list)
+    baselines: list[BenchmarkResult] = field(default_factory=list)
+    comparisons: list[BenchmarkComparison] = field(default_factory=list)
     growth: list[Growth] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.waiting = cache(partial(warn, "Waiting for another benchmark on this machine."))
 
-    def measure(self, *setups: Setup) -> list[Result]:
-        with sole_use(self.waiting), progress_bar(setups[0].benchmark) as progress:
+    def measure(self, *setups: BenchmarkSetup) -> list[BenchmarkResult]:
+        with benchmark_lock(self.waiting), progress_bar(setups[0].benchmark) as progress:
             return measure(setups, self.repeats, self.warmups, progress)
 
-    def sample(self, setup: Setup) -> Stacks:
-        with sole_use(self.waiting):
+    def sample(self, setup: BenchmarkSetup) -> Stacks:
+        with benchmark_lock(self.waiting):
             return profile(setup)
 
-    def alone(self, setup: Setup) -> None:
+    def alone(self, setup: BenchmarkSetup) -> None:
         self.results += self.measure(setup)
         if not self.quiet:
             tables.print_result(self.results[-1].report())
 
-    def grow(self, part: str, setup: Setup) -> None:
+    def grow(self, part: str, setup: BenchmarkSetup) -> None:
         results = self.measure(*setup.growing(part))
         self.results += results
         self.growth.append(growth_of(results))
         if not self.quiet:
             tables.print_growth(self.growth[-1])
 
-    def against(self, saved: dict[str, Result], setup: Setup) -> None:
+    def against(self, saved: dict[str, BenchmarkResult], setup: BenchmarkSetup) -> None:
         (after,) = self.measure(setup)
         self._compared(saved[setup.benchmark], after, "the saved results", interleaved=False)
 
-    def versus(self, other: str, setup: Setup) -> None:
+    def versus(self, other: str, setup: BenchmarkSetup) -> None:
         if other in ENGINES:
             before, after = self.measure(setup.on(other), setup)
         else:
@@ -70,7 +70,9 @@ class Bench:
         name = f"the {other} engine" if other in ENGINES else other
         self._compared(before, after, name, interleaved=True)
 
-    def _compared(self, before: Result, after: Result, other: str, *, interleaved: bool) -> None:
+    def _compared(
+        self, before: BenchmarkResult, after: BenchmarkResult, other: str, *, interleaved: bool
+    ) -> None:
         self.baselines.append(before)
         self.results.append(after)
         self.comparisons.append(compare_results(before, after, interleaved=interleaved))

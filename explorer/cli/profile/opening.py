@@ -9,9 +9,9 @@ from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
 from allocator.profiling import Stacks, read_profiles
 from allocator.simulation import Simulation
+from allocator.simulation.profiler import RunProfiler, slowest_round
 from explorer.cli.reading import open_scenario, read_file_or_dash
 from explorer.cli.terminal import progress_bar, warn
-from explorer.profiles.passes import Rounds, slowest_round
 
 SLOWEST = "slowest"
 
@@ -37,7 +37,7 @@ class Sampling:
                 run = Simulation(scenario, self.seed, self.engine)
                 if self.rounds == SLOWEST:
                     self.rounds = str(slowest_round(run, progress))
-                rounds = Rounds(scenario, self.seed, self.engine, *self._ends(run.rounds))
+                rounds = RunProfiler(scenario, self.seed, self.engine, *self._ends(run.rounds))
                 stacks = rounds.sample(lambda stage: progress)
         except InputError as error:
             raise error.in_file(str(path)) from None

@@ -1,7 +1,7 @@
 """What `offerscope profile` prints about a profile, or about two."""
 
 from allocator.profiling import Stacks, function_costs, largest_changes
-from allocator.profiling.svg import format_cost
+from allocator.profiling.costs import format_cost
 from explorer.cli.terminal import print_json, print_table, say
 
 

@@ -11,7 +11,7 @@ from allocator.profiling.names import split_name
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
-class Source(TypedDict):
+class FunctionSource(TypedDict):
     file: str
     line: int
     text: str
@@ -23,7 +23,7 @@ def _own_files() -> dict[str, Path]:
     return {path.relative_to(package.parent).as_posix(): path for path in package.rglob("*.py")}
 
 
-def source_of(name: str) -> Source | None:
+def source_of(name: str) -> FunctionSource | None:
     """As installed now, found by name: a stored line number would go stale with an upgrade."""
     function, file = split_name(name)
     if file not in _own_files():

@@ -21,18 +21,18 @@ REPEAT_SECONDS = 6.0
 # Progress is reported between slices of the rounds, where it cannot show up in the profile.
 SLICES = 20
 
-Stage = Callable[[str], Progress]
+StartStage = Callable[[str], Progress]
 Instrument = AbstractContextManager[object]
 
 
-class Measured(NamedTuple):
+class RunProfile(NamedTuple):
     stacks: Stacks
     calls: CallGraph
     last_offers: list[Offer]
 
 
 @dataclass
-class Rounds:
+class RunProfiler:
     """Rounds `first` to `last` of a run or, with neither, all of it and its setting up."""
 
     scenario: Scenario
@@ -50,19 +50,19 @@ class Rounds:
             return f"round {self.first:,}"
         return f"rounds {self.first:,} to {self.last:,}"
 
-    def measure(self, stage: Stage) -> Measured:
+    def measure(self, stage: StartStage) -> RunProfile:
         # Counting uses up the state that the repeats copy, so it comes last.
         start = cache(partial(self._lead_up, stage))
         stacks = self._sample(start, stage)
         counter = CallCounter()
         gc.collect()
         offers = self._play(start(), counter, stage("Counting calls"))
-        return Measured(stacks, counter.graph(), offers)
+        return RunProfile(stacks, counter.graph(), offers)
 
-    def sample(self, stage: Stage) -> Stacks:
+    def sample(self, stage: StartStage) -> Stacks:
         return self._sample(partial(self._lead_up, stage), stage)
 
-    def _sample(self, start: Callable[[], Simulation | None], stage: Stage) -> Stacks:
+    def _sample(self, start: Callable[[], Simulation | None], stage: StartStage) -> Stacks:
         gc.collect()  # What earlier work left behind is no cost of this run.
         sampler = Sampler()
         self._play(self._lead_up(stage), sampler, stage("Sampling stacks"))
@@ -70,7 +70,7 @@ class Rounds:
             return sampler.stacks()
         return self._repeat(start(), sampler.seconds, stage("Repeating for samples"))
 
-    def _lead_up(self, stage: Stage) -> Simulation | None:
+    def _lead_up(self, stage: StartStage) -> Simulation | None:
         if self.first is None:
             return None
         simulation = Simulation(self.scenario, self.seed, self.engine)

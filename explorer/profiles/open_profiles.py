@@ -9,9 +9,9 @@ from uuid import UUID
 
 from django.shortcuts import get_object_or_404
 
-from allocator.profiling import CallGraph, Change, FunctionCost, function_costs, largest_changes
+from allocator.profiling import CallGraph, CostChange, FunctionCost, function_costs, largest_changes
 from allocator.profiling.callgraph import Calls, graph_of
-from allocator.profiling.flame import Flame, Side, Sight, View, Window
+from allocator.profiling.flame import Flame, FlameSide, View, Viewport, VisibleFrames
 from allocator.profiling.names import package_of
 from explorer.database.packing import is_large
 from explorer.jobs.offloading import leave_web_process
@@ -26,7 +26,7 @@ def key_of(name: str) -> str:
     return urlsafe_b64encode(blake2b(name.encode(), digest_size=6).digest()).decode()
 
 
-class Opened:
+class OpenProfile:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.stacks = load_stacks(profile)
@@ -60,7 +60,7 @@ class Opened:
         return package_of(name) or self.stacks.modules.get(name, "")
 
 
-def opened(profile: Profile) -> Opened:
+def opened(profile: Profile) -> OpenProfile:
     if profile.stacks * profile.depth > MOST_FRAMES_IN_WEB_PROCESS or is_large(profile, "tree"):
         leave_web_process(f"profile {profile.pk}")
     kept = _opened(profile, profile.batch)
@@ -68,27 +68,29 @@ def opened(profile: Profile) -> Opened:
     return kept
 
 
-def open_profile(pk: int) -> Opened:
+def open_profile(pk: int) -> OpenProfile:
     return opened(get_object_or_404(LIGHT_PROFILES, pk=pk))
 
 
 @lru_cache(maxsize=6)
-def _opened(profile: Profile, batch: UUID) -> Opened:
+def _opened(profile: Profile, batch: UUID) -> OpenProfile:
     """The batch is in the key because a restored backup can give an id to another profile."""
-    return Opened(profile)
+    return OpenProfile(profile)
 
 
 @lru_cache(maxsize=2)
-def changes(before: Opened, after: Opened, normalise: bool) -> list[Change]:
+def changes(before: OpenProfile, after: OpenProfile, normalise: bool) -> list[CostChange]:
     return largest_changes(before.stacks, after.stacks, normalise)
 
 
 @lru_cache(maxsize=6)
-def _flame(sides: tuple[Side, ...], view: View, focus: str) -> tuple[Flame, Lock]:
+def _flame(sides: tuple[FlameSide, ...], view: View, focus: str) -> tuple[Flame, Lock]:
     return Flame(sides, view, focus), Lock()
 
 
-def look(sides: Sequence[Side], view: View, focus: str, window: Window, limit: int) -> Sight:
+def frames_in(
+    sides: Sequence[FlameSide], view: View, focus: str, window: Viewport, limit: int
+) -> VisibleFrames:
     flame, lock = _flame(tuple(sides), view, focus)
     with lock:  # looking makes frames
-        return flame.look(window, limit)
+        return flame.frames_in(window, limit)
