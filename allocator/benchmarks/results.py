@@ -2,10 +2,11 @@
 
 from importlib.metadata import version
 from statistics import median
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 
 import orjson
 from pydantic import BaseModel, Field, ValidationError, model_validator
+from typing_extensions import TypedDict
 
 from allocator.benchmarks.machine import describe_machine
 from allocator.errors import InputError, Problem
@@ -15,6 +16,43 @@ FORMAT = 1
 ROUNDS, OTHER_CALLS, TOTAL = "rounds", "other calls", "total"
 
 Samples = Annotated[list[Annotated[float, Field(ge=1e-12, le=1e12)]], Field(min_length=1)]
+
+
+class TimeSpread(TypedDict):
+    """`spread` is the range of the middle half of the samples, as a share of their median."""
+
+    median: float
+    spread: float
+    min: float
+    max: float
+
+
+class StageReport(TimeSpread):
+    name: str
+
+
+class PhaseReport(StageReport):
+    stage: str
+    offers: int | None
+    samples: list[float]
+    pace: list[float]
+
+
+class ResultSummary(TimeSpread):
+    repeats: int
+    headline: str
+    offers: int | None
+    seconds_per_offer: float | None
+    peak_memory_bytes: int | None
+
+
+class ResultReport(ResultSummary):
+    benchmark: str
+    engine: str
+    size: dict[str, int]
+    warmups: int
+    stages: list[StageReport]
+    phases: list[PhaseReport]
 
 
 class Phase(BaseModel):
@@ -68,7 +106,7 @@ class BenchmarkResult(BaseModel):
     def offers(self) -> list[int]:
         return [phase.offers for phase in self.phases if phase.offers is not None]
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> ResultSummary:
         seconds = _summarised(self.stages()[self.headline])
         offers = sum(self.offers) if self.offers else None
         return {
@@ -80,18 +118,21 @@ class BenchmarkResult(BaseModel):
             "peak_memory_bytes": self.peak_memory_bytes,
         }
 
-    def report(self) -> dict[str, Any]:
+    def report(self) -> ResultReport:
         """All the samples, with the figures that follow from them."""
+        phases = [phase.model_dump() | _summarised(phase.samples) for phase in self.phases]
         return {
-            **self.model_dump(include={"benchmark", "engine", "size", "warmups"}),
+            "benchmark": self.benchmark,
+            "engine": self.engine,
+            "size": self.size,
+            "warmups": self.warmups,
             **self.summary(),
             "stages": [{"name": name, **_summarised(s)} for name, s in self.stages().items()],
-            "phases": [phase.model_dump() | _summarised(phase.samples) for phase in self.phases],
+            "phases": cast(list[PhaseReport], phases),
         }
 
 
-def _summarised(samples: list[float]) -> dict[str, float]:
-    """The spread is the range of the middle half of the samples, as a share of their median."""
+def _summarised(samples: list[float]) -> TimeSpread:
     middle = median(samples)
     spread = (percentile(samples, 0.75) - percentile(samples, 0.25)) / middle
     return {"median": middle, "spread": spread, "min": min(samples), "max": max(samples)}

@@ -3,9 +3,9 @@
 import ast
 from functools import cache
 from pathlib import Path
-from typing import TypedDict
 
-import allocator
+from typing_extensions import TypedDict
+
 from allocator.profiling.names import split_name
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
@@ -19,7 +19,7 @@ class FunctionSource(TypedDict):
 
 @cache
 def _own_files() -> dict[str, Path]:
-    package = Path(allocator.__file__).parent
+    package = Path(__file__).parents[1]
     return {path.relative_to(package.parent).as_posix(): path for path in package.rglob("*.py")}
 
 

@@ -22,7 +22,7 @@ def run_benchmark(run: BenchmarkRun, progress: Progress) -> None:
         run.results = [result.model_dump() for result in results]
         growth = growth_of(results) if run.grow else None
         found = {"axis": growth.axis, "exponent": growth.exponent} if growth else run.verdict()
-        run.summary = results[-1].summary() | found
+        run.summary = {**results[-1].summary(), **found}
 
 
 @performs(CaseRun)

@@ -17,9 +17,11 @@ from allocator.profiling.flame import Flame, FlameSide, View, Viewport
 from allocator.profiling.names import name_matches
 from explorer.api.deletion import DeletionMixin
 from explorer.api.parameters import validated
+from explorer.api.schema import Page, Typed
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin
 from explorer.api.uploads import uploaded_files
 from explorer.profiles import replies, serializers, tables
+from explorer.profiles import reply_types as types
 from explorer.profiles.models import LIGHT_PROFILES, Profile
 from explorer.profiles.open_profiles import OpenProfile, changes, frames_in, open_profile, opened
 from explorer.profiles.store import main_profiles, save_uploads
@@ -68,7 +70,7 @@ class ProfileViewSet(
         earlier = [open_profile(query["before"])] if query["before"] else []
         return [*earlier, opened(self.get_object())]
 
-    @extend_schema(parameters=[serializers.FlameQuery], responses=dict)
+    @extend_schema(parameters=[serializers.FlameQuery], responses=Typed(types.FlameReply))
     @action(detail=True)
     def flame(self, request: Request, pk: str) -> Response:
         """The widest frames in a window of the flamegraph, or of a differential one."""
@@ -78,7 +80,7 @@ class ProfileViewSet(
         visible = frames_in(*flame_of(query, profiles), window, replies.MAX_FRAMES)
         return Response(replies.flame_reply(visible, profiles))
 
-    @extend_schema(parameters=[serializers.MatchesQuery], responses=dict)
+    @extend_schema(parameters=[serializers.MatchesQuery], responses=Typed(types.FrameMatches))
     @action(detail=True)
     def matches(self, request: Request, pk: str) -> Response:
         """How many functions have `search` in their name, and the share of stacks with one."""
@@ -99,7 +101,7 @@ class ProfileViewSet(
 
     @extend_schema(
         parameters=[serializers.TableQuery, *TABLE_PARAMETERS],
-        responses=dict,
+        responses=Typed(Page[types.FunctionRow | types.FunctionChangeRow] | types.RowPosition),
         operation_id="profiles_functions_list",
     )
     @action(detail=True)
@@ -114,7 +116,7 @@ class ProfileViewSet(
         costs, columns = list(profiles[0].costs.values()), tables.cost_columns(profiles[0])
         return tables.function_table(request, query, costs, columns, located)
 
-    @extend_schema(responses=dict)
+    @extend_schema(responses=Typed(types.FunctionReply))
     @action(detail=True, url_path=r"functions/(?P<key>[\w-]+)")
     def function(self, request: Request, pk: str, key: str) -> Response:
         """One function's costs, callers, callees and, if it is ours, source. Null if absent."""
@@ -122,7 +124,7 @@ class ProfileViewSet(
         name = profile.names.get(key)
         return Response({"function": name and replies.function_reply(profile, name)})
 
-    @extend_schema(parameters=[serializers.GraphQuery], responses=dict)
+    @extend_schema(parameters=[serializers.GraphQuery], responses=Typed(types.GraphReply))
     @action(detail=True)
     def graph(self, request: Request, pk: str) -> Response:
         """The call graph, pruned and laid out: the stacks' costs, with cProfile's counts if any."""
@@ -134,16 +136,17 @@ class ProfileViewSet(
         pruned = whole.pruned(query["threshold"], focus, keep)
         return Response(replies.graph_reply(profile, whole, pruned))
 
-    @extend_schema(parameters=[serializers.DiffQuery], responses=dict)
+    @extend_schema(parameters=[serializers.DiffQuery], responses=serializers.ProfilePair)
     @action(detail=True)
     def comparison(self, request: Request, pk: str) -> Response:
         """This profile and `before`, and why their amounts cannot be compared, if they cannot."""
         profiles = self.sides(validated(serializers.DiffQuery, request.query_params))
         if len(profiles) < 2:
             raise InputError(Problem("Give the id of a profile to compare with.", field="before"))
-        before, after = (self.get_serializer(each.profile).data for each in profiles)
-        reason = mismatch(profiles[0].stacks, profiles[1].stacks)
-        return Response({"before": before, "after": after, "mismatch": reason})
+        before, after = profiles
+        reason = mismatch(before.stacks, after.stacks)
+        pair = {"before": before.profile, "after": after.profile, "mismatch": reason}
+        return Response(serializers.ProfilePair(pair).data)
 
 
 def difference_url(profiles: list[Profile]) -> str | None:

@@ -11,6 +11,7 @@ from explorer.profiles.models import Profile
 
 class ProfileSerializer(serializers.ModelSerializer[Profile]):
     page = serializers.CharField(source="get_absolute_url", read_only=True)
+    notes = serializers.ListField(child=serializers.CharField(), read_only=True)
 
     class Meta:
         model = Profile
@@ -19,6 +20,12 @@ class ProfileSerializer(serializers.ModelSerializer[Profile]):
             *("unit", "total", "samples", "stacks", "depth", "counted", "notes"),
         ]
         read_only_fields = [name for name in fields if name != "name"]
+
+
+class ProfilePair(serializers.Serializer[Any]):
+    before = ProfileSerializer()
+    after = ProfileSerializer()
+    mismatch = serializers.CharField(allow_null=True)
 
 
 class ProfileUpload(serializers.Serializer[Any]):

@@ -13,5 +13,5 @@ os.environ["OFFERSCOPE_BENCHMARK_LOCK"] = str(Path(LOCK_FOLDER.name, "benchmark.
 
 @pytest.fixture
 def brief_studies(monkeypatch):
-    monkeypatch.setattr(running, "PATIENCE", 0)
+    monkeypatch.setattr(running, "TIME_BUDGET", 0)
     monkeypatch.setattr(running, "ENOUGH_SAMPLES", 10)

@@ -130,3 +130,7 @@ def test_a_case_run_keeps_its_curves_and_its_profiles_go_with_it(
     assert [each.total for each in Profile.objects.order_by("pk")] == pytest.approx(timed)
     api.delete(f"/api/v1/{path}")
     assert not Profile.objects.exists()
+
+
+def test_the_case_studies_are_listed(api):
+    assert [study["slug"] for study in get(api, "case-studies/")["results"]] == list(STUDIES)

@@ -29,6 +29,10 @@ def test_a_pasted_log_has_a_ratio_for_each_round_and_downloads(api):
 
     rows = api.get(f"{path}rows/", {"search": "ROUND"}).json()["results"]
     assert rows[0]["ratio"] == {"After": 0.25}
+    assert [api.get(path + table).json()["count"] for table in ("measurements/", "unread/")] == [
+        2,
+        0,
+    ]
     download = api.get(f"{path}measurements/", {"format": "csv"}).content
     first, _ = csv.DictReader(io.StringIO(download.decode("utf-8-sig")))
     assert (first["series"], first["seconds"]) == ("'=Before", "0.004")

@@ -11,29 +11,20 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.benchmarks.cases import STUDIES, Study
+from allocator.benchmarks.cases import STUDIES, Study, StudyFindings
 from explorer.api.deletion import DeletionMixin
 from explorer.api.parameters import validated
+from explorer.api.schema import Typed, TypedField
 from explorer.api.tables import TableListMixin
+from explorer.benchmarks.api import reply_types as types
 from explorer.benchmarks.models import CaseRun
 from explorer.jobs.api import JobActions, JobSerializer
 from explorer.jobs.queue import submit
 
-_DESCRIBED = (
-    "slug",
-    "title",
-    "summary",
-    "ticket",
-    "ticket_url",
-    "problem",
-    "slow",
-    "fast",
-    "source",
-)
-
 
 def describe(study: Study) -> dict[str, Any]:
-    return {name: getattr(study, name) for name in _DESCRIBED} | {
+    own = types.StudyDescription.__annotations__.keys() - {"url"}
+    return {name: getattr(study, name) for name in sorted(own)} | {
         "reported": asdict(study.reported),
         "url": reverse("case-study", args=[study.slug]),
     }
@@ -41,6 +32,7 @@ def describe(study: Study) -> dict[str, Any]:
 
 class CaseRunSerializer(JobSerializer):
     url = serializers.CharField(source="get_absolute_url", help_text="Its page.")
+    hardware = TypedField(dict[str, str], allow_null=True)
 
     class Meta(JobSerializer.Meta):
         model = CaseRun
@@ -51,7 +43,7 @@ class CaseRunSerializer(JobSerializer):
 
 
 class CaseRunDetailSerializer(CaseRunSerializer):
-    findings = serializers.JSONField(allow_null=True)
+    findings = TypedField(StudyFindings, allow_null=True)
 
     class Meta(CaseRunSerializer.Meta):
         fields = [*CaseRunSerializer.Meta.fields, "findings"]
@@ -90,7 +82,7 @@ class CaseRunViewSet(
         return Response(self.get_serializer(run).data, status=201)
 
 
-@extend_schema(responses=dict)
+@extend_schema(responses=Typed(types.StudyList))
 @api_view()
 def list_studies(request: Request) -> Response:
     """The case studies: each one's problem, ticket and reported figures."""

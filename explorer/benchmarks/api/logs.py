@@ -10,11 +10,13 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.benchmarks.logs import LogComparison
+from allocator.benchmarks.logs import LogComparison, Measurement, UnreadDuration
 from explorer.api.deletion import DeletionMixin
 from explorer.api.parameters import validated
+from explorer.api.schema import Page, Typed, TypedField
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response
 from explorer.api.uploads import uploaded_files
+from explorer.benchmarks.api import reply_types as types
 from explorer.benchmarks.logs import (
     chart_rows,
     load_comparison,
@@ -29,6 +31,7 @@ from explorer.jobs.offloading import leave_web_process
 
 class BenchmarkLogSerializer(serializers.ModelSerializer[BenchmarkLog]):
     url = serializers.CharField(source="get_absolute_url", help_text="Its page.")
+    warnings = TypedField(list[str])
 
     class Meta:
         model = BenchmarkLog
@@ -87,21 +90,21 @@ class BenchmarkLogViewSet(
             log = store_logs(name, [(name, asked["text"].encode())])
         return Response(self.get_serializer(log).data, status=201)
 
-    @extend_schema(parameters=TABLE_PARAMETERS, responses=dict)
+    @extend_schema(parameters=TABLE_PARAMETERS, responses=Typed(Page[Measurement]))
     @action(detail=True)
     def measurements(self, request: Request, pk: str) -> HttpResponse:
         """Every timing, as `bench-log --json` prints them."""
         log = self.get_object()
         return table_response(request, log.measurements, log.name)
 
-    @extend_schema(parameters=TABLE_PARAMETERS, responses=dict)
+    @extend_schema(parameters=TABLE_PARAMETERS, responses=Typed(Page[UnreadDuration]))
     @action(detail=True)
     def unread(self, request: Request, pk: str) -> HttpResponse:
         """Durations that were left out, because no benchmark's line states them."""
         log = self.get_object()
         return table_response(request, log.unread, f"{log.name} unread")
 
-    @extend_schema(parameters=[LogViewSerializer], responses=dict)
+    @extend_schema(parameters=[LogViewSerializer], responses=Typed(types.LogOutline))
     @action(detail=True)
     def comparison(self, request: Request, pk: str) -> Response:
         """One comparison's series and findings, and the rows to chart for one of its settings."""
@@ -112,7 +115,9 @@ class BenchmarkLogViewSet(
         chart = {"settings": settings, "setting": setting, "chart": chart_rows(comparison, setting)}
         return Response(described | chart | {"comparisons": len(log.comparisons)})
 
-    @extend_schema(parameters=[LogViewSerializer, *TABLE_PARAMETERS], responses=dict)
+    @extend_schema(
+        parameters=[LogViewSerializer, *TABLE_PARAMETERS], responses=Typed(Page[types.LogStep])
+    )
     @action(detail=True)
     def rows(self, request: Request, pk: str) -> HttpResponse:
         """One comparison's steps, with each series' time and its ratio to the first series."""

@@ -7,7 +7,7 @@ import orjson
 from django.db.models import Max, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action, api_view
 from rest_framework.request import Request
@@ -15,16 +15,18 @@ from rest_framework.response import Response
 
 from allocator.benchmarks.catalogue import BENCHMARKS, GROWABLE, BenchmarkSetup
 from allocator.benchmarks.growth import growth_of
-from allocator.benchmarks.results import FORMAT, BenchmarkResult
+from allocator.benchmarks.results import FORMAT, BenchmarkResult, ResultReport
 from allocator.benchmarks.runner import REPEATS
-from allocator.benchmarks.verdicts import compare_results
+from allocator.benchmarks.verdicts import BenchmarkComparison, compare_results
 from allocator.engine import ENGINES
 from allocator.errors import InputError
 from allocator.limits import MAX_BENCHMARK_REPEATS
 from explorer.api.deletion import DeletionMixin
 from explorer.api.errors import Conflict
 from explorer.api.parameters import validated
+from explorer.api.schema import Typed, TypedField
 from explorer.api.tables import TableListMixin, attachment
+from explorer.benchmarks.api import reply_types as types
 from explorer.benchmarks.models import BenchmarkRun
 from explorer.jobs.api import JobActions, JobSerializer
 from explorer.jobs.models import Status
@@ -33,6 +35,10 @@ from explorer.jobs.queue import submit
 
 class BenchmarkRunSerializer(JobSerializer):
     url = serializers.CharField(source="get_absolute_url", help_text="Its page.")
+    size = TypedField(dict[str, int])
+    versus = TypedField(types.OtherSetup, allow_null=True)
+    hardware = TypedField(dict[str, str], allow_null=True)
+    summary = TypedField(types.BenchmarkSummary, allow_null=True)
 
     class Meta(JobSerializer.Meta):
         model = BenchmarkRun
@@ -51,6 +57,7 @@ class BenchmarkRunDetailSerializer(BenchmarkRunSerializer):
     class Meta(BenchmarkRunSerializer.Meta):
         fields = [*BenchmarkRunSerializer.Meta.fields, "findings"]
 
+    @extend_schema_field(TypedField(types.BenchmarkFindings, allow_null=True))
     def get_findings(self, run: BenchmarkRun) -> dict[str, Any] | None:
         if not (results := run.load_results()):
             return None
@@ -83,6 +90,27 @@ class NewBenchmarkRunSerializer(SetupSerializer):
 class PairSerializer(serializers.Serializer[Any]):
     before = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
     after = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+
+
+class ComparedBenchmarksSerializer(serializers.Serializer[Any]):
+    before = BenchmarkRunSerializer()
+    after = BenchmarkRunSerializer()
+    baseline = TypedField(ResultReport)
+    result = TypedField(ResultReport)
+    comparison = TypedField(BenchmarkComparison)
+
+
+class BenchmarkSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    kind = serializers.CharField()
+    description = serializers.CharField()
+    size = TypedField(dict[str, int])
+    latest = BenchmarkRunSerializer(allow_null=True)
+
+
+class BenchmarkListSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField()
+    results = BenchmarkSerializer(many=True)
 
 
 def _compared(
@@ -136,17 +164,17 @@ class BenchmarkRunViewSet(
         submit(run)
         return Response(self.get_serializer(run).data, status=201)
 
-    @extend_schema(parameters=[PairSerializer], responses=dict)
+    @extend_schema(parameters=[PairSerializer], responses=ComparedBenchmarksSerializer)
     @action(detail=False)
     def compare(self, request: Request) -> Response:
         """The verdict between two runs of one benchmark, allowing for the machine's pace."""
         pair = validated(PairSerializer, request.query_params)
         runs = [get_object_or_404(BenchmarkRun, pk=pair[side]) for side in ("before", "after")]
         before, after = (_results_of(run)[-1] for run in runs)
-        sides = dict(zip(pair, BenchmarkRunSerializer(runs, many=True).data, strict=True))
-        return Response(sides | _compared(before, after, interleaved=False))
+        found = dict(zip(pair, runs, strict=True)) | _compared(before, after, interleaved=False)
+        return Response(ComparedBenchmarksSerializer(found).data)
 
-    @extend_schema(responses=dict)
+    @extend_schema(responses=Typed(types.SavedBenchmark))
     @action(detail=True)
     def download(self, request: Request, pk: str) -> HttpResponse:
         """Every sample, as a file that `offerscope bench --against` reads."""
@@ -157,13 +185,12 @@ class BenchmarkRunViewSet(
         return attachment(content, f"{run.benchmark}-{run.pk}.json", "application/json")
 
 
-@extend_schema(responses=dict)
+@extend_schema(responses=BenchmarkListSerializer)
 @api_view()
 def list_benchmarks(request: Request) -> Response:
     """Every benchmark with its usual size, and its latest finished run at a single size."""
     done = BenchmarkRun.objects.filter(status=Status.DONE, grow="").order_by()
     newest = done.values("benchmark").annotate(newest=Max("pk")).values("newest")
-    runs = BenchmarkRunSerializer(done.filter(pk__in=newest).defer("results"), many=True).data
-    latest = {run["benchmark"]: run for run in runs}
+    latest = {run.benchmark: run for run in done.filter(pk__in=newest).defer("results")}
     rows = [b.describe() | {"latest": latest.get(b.name)} for b in BENCHMARKS.values()]
-    return Response({"count": len(rows), "results": rows})
+    return Response(BenchmarkListSerializer({"count": len(rows), "results": rows}).data)

@@ -5,7 +5,7 @@ from typing import Any
 
 from allocator.benchmarks.catalogue import BENCHMARKS
 from allocator.benchmarks.growth import Growth
-from allocator.benchmarks.results import ROUNDS, BenchmarkResult
+from allocator.benchmarks.results import ROUNDS, BenchmarkResult, ResultReport
 from allocator.benchmarks.verdicts import (
     CONFIDENCE,
     BenchmarkComparison,
@@ -28,7 +28,7 @@ def print_catalogue(as_json: bool) -> None:
     print_table(["benchmark", "usual size", "what it does"], rows)
 
 
-def print_result(report: dict[str, Any]) -> None:
+def print_result(report: ResultReport) -> None:
     rows = []
     for stage in report["stages"]:
         if stage["name"] != ROUNDS:
@@ -37,7 +37,7 @@ def print_result(report: dict[str, Any]) -> None:
         rounds = [_row(p, "  ") for p in report["phases"] if p["stage"] == ROUNDS]
         if len(rounds) > 2 * ROUNDS_AT_EACH_END + 1:
             rounds[ROUNDS_AT_EACH_END:-ROUNDS_AT_EACH_END] = [["  …", "", "", "", ""]]
-        rows += [_row(stage | {"offers": report["offers"]}), *rounds]
+        rows += [_row({**stage, "offers": report["offers"]}), *rounds]
     columns = ["phase", "median>", "spread>", "offers>", "per offer>"]
     facts = [_size(report["size"]), plural(report["repeats"], "repeat")]
     if report["headline"] == ROUNDS:
