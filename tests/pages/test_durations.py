@@ -29,8 +29,11 @@ def test_pages_write_a_duration_as_the_library_does(page):
     times += [*WRITTEN, *(float(f"{time:.3e}") for time in times), 119.99, 120, 172799, 172800]
     page.goto("/profiles/")
 
-    script = "async (times) => times.map((await import('/static/js/ui/format.js')).seconds)"
-    shown = page.evaluate(script, times)
+    module = page.locator("script[src$='list-page.js']").evaluate(
+        "s => new URL('../ui/format.js', s.src).href"
+    )
+    script = "async ([module, times]) => times.map((await import(module)).seconds)"
+    shown = page.evaluate(script, [module, times])
 
     # A page has a space that does not break, and a true minus sign.
     assert [s.replace("\xa0", " ").replace("\u2212", "-") for s in shown] == list(
