@@ -196,15 +196,8 @@ def _slowest_round(series: ClusterSeries) -> Iterator[Finding]:
     at = series.seconds.index(max(series.seconds))
     slowest, typical = series.seconds[at], percentile(series.seconds, 0.5)
     text = (
-        f"The slowest round was round {series.round[at]:,}: {_timing(slowest)} for "
+        f"The slowest round was round {series.round[at]:,}: {phrases.duration(slowest)} for "
         f"{phrases.plural(series.offers[at], 'offer')}"
     )
-    text += f", against a median of {_timing(typical)}." if len(series.round) > 1 else "."
+    text += f", against a median of {phrases.duration(typical)}." if len(series.round) > 1 else "."
     yield Finding("slowest_round", "note", text, series.round[at], "rounds")
-
-
-def _timing(seconds: float) -> str:
-    rounded = float(f"{seconds:.3g}")
-    if rounded < 1e-3:
-        return f"{phrases.number(rounded * 1e6)} µs"
-    return phrases.duration(rounded) if rounded >= 1 else f"{phrases.number(rounded * 1000)} ms"
