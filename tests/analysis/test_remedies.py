@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from allocator.analysis import explain
+from allocator.analysis import compare, explain
 from allocator.scenario import load_scenario
 from tests.analysis.stories import app, app_that_fills_node_1, nodes, story
 
@@ -203,3 +203,14 @@ def test_resources_that_would_do_in_sum_are_not_called_full():
     )
     assert "25 gpus and 1.45 TB mem free between them" in found["sentence"]
     assert found["idle_sentence"].endswith("(enough for a waiting task, but on no one agent).")
+
+
+def test_before_mesos_1_9_a_raise_that_the_cluster_cannot_cover_is_taken_from_an_unused_quota():
+    quotas = {"eng": "cpus:2", "idle": "cpus:6"}
+    roles = {role: {"guarantees": quota, "limits": quota} for role, quota in quotas.items()}
+    scenario = story(app(5, roles=["eng"]), roles=roles, source={"mesos_version": "1.7.2"})
+
+    first = explain(scenario, "app").remedies[0]
+
+    assert first.change == "Raise eng's limit to 5 cpus; and lower idle's guarantee to 3 cpus"
+    assert compare(scenario, first.apply(scenario), seeds=2).requests

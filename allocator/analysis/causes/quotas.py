@@ -46,7 +46,7 @@ describe(
     because="a limit on its role cuts every offer too small",
     verdict="The limit cuts the offer {lacking} short.",
     # Offers count against limits and headroom, on whichever agent they are out.
-    levers=[quota.raise_limit, behavior.free_held_offers],
+    levers=[quota.raise_limit, quota.move_quota, behavior.free_held_offers],
     rests_on={"roles": checks.ROLES},
     culprits=_quota_limit,
 )

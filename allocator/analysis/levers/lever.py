@@ -1,5 +1,6 @@
 """A lever is one kind of change to a scenario, in steps from the gentlest to the strongest."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
@@ -62,7 +63,8 @@ def together(edits: Sequence[Edit]) -> Edit:
     first, *rest = (edit.text for edit in edits)
     text = "; and ".join([first, *(each[0].lower() + each[1:] for each in rest)])
     fields = {path: value for edit in edits for path, value in edit.fields.items()}
-    return Edit(text, fields, " ".join(edit.price for edit in edits if edit.price))
+    sentences = (part for edit in edits for part in re.split(r"(?<=\.) ", edit.price) if part)
+    return Edit(text, fields, " ".join(dict.fromkeys(sentences)))
 
 
 def all_copies(name: str, count: int, noun: str) -> str:

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+from allocator.analysis.exports import export_changes
 from allocator.analysis.exports.master import why_no_quota
-from allocator.analysis.levers.lever import Edit, Lever, counts_up_to, dial
+from allocator.analysis.levers.lever import Edit, Lever, counts_up_to, dial, together
 from allocator.analysis.quota_facts import Promise
 from allocator.analysis.waiting import Wait
 from allocator.analysis.what_if import setting_path
 from allocator.engine.roles import Role
 from allocator.resources import Limits, Quantities, format_quantities
 from allocator.resources.quantities import minus, plus, total
-from allocator.scenario import phrases
+from allocator.scenario import Scenario, edit_scenario, phrases
 from allocator.scenario.quota_checks import no_quota_for
 
 WEIGHT_FACTORS = (1.25, 1.5, 2, 3, 4, 5, 10, 20, 50, 100)
@@ -50,7 +51,30 @@ def raise_limit(wait: Wait) -> Iterator[Lever]:
     yield dial(_task_counts(wait) if wait.quota.caps else [], room_for)
 
 
-def _raised_limits(wait: Wait, tasks: int) -> Edit:
+def move_quota(wait: Wait) -> Iterator[Lever]:
+    """Before Mesos 1.9 limits must fit in the cluster, so a raise may have to come from others."""
+    if not (wait.scenario.source.has_old_quota and wait.quota.caps):
+        return
+
+    def move(tasks: int) -> Edit:
+        raised = total(_limits_for(wait, tasks).values())
+        lowered = _release(wait.quota.promises, minus(raised, wait.quota.caps[0].limits))
+        return together([_raised_limits(wait, tasks), _lowered_guarantees(wait, lowered)])
+
+    if why_refused(wait.scenario, _raised_limits(wait, wait.count)):
+        yield dial(counts_up_to(wait.count) if wait.quota.promises else [], move)
+
+
+def why_refused(scenario: Scenario, edit: Edit) -> str:
+    """Why the master would not take this change. Other quota models have no master to ask."""
+    if scenario.allocator.quota_model != "mesos":
+        return ""
+    export = export_changes(scenario, edit_scenario(scenario, edit.fields))
+    return export.withheld[0].reason if export.withheld and not export.requests else ""
+
+
+def _limits_for(wait: Wait, tasks: int) -> dict[str, Limits]:
+    """The new limits of the roles whose present ones leave no room for so many tasks."""
     needs = wait.needs(tasks)
     raised: dict[str, Limits] = {}
     for cap in wait.quota.caps:
@@ -58,6 +82,11 @@ def _raised_limits(wait: Wait, tasks: int) -> Edit:
         limited = [name for name in needs if name in cap.limits]
         if over := {name: wanted[name] for name in limited if wanted[name] > cap.limits[name]}:
             raised[cap.role] = cap.limits | over
+    return raised
+
+
+def _raised_limits(wait: Wait, tasks: int) -> Edit:
+    raised = _limits_for(wait, tasks)
     each = [
         f"{phrases.possessive(role)} limit to {phrases.amounts(limits, exact=True)}"
         for role, limits in raised.items()
@@ -88,10 +117,14 @@ def lower_guarantees(wait: Wait) -> Iterator[Lever]:
             lowered = _release(promises, minus(plus(kept, needs), quota.headroom))
         else:
             lowered = {promise.role: {} for promise in promises}
-        price = f"Less is kept ready for {phrases.names(list(lowered))}."
-        return _set_quota(wait, _lowering(lowered), "guarantees", lowered, price)
+        return _lowered_guarantees(wait, lowered)
 
     yield dial(_task_counts(wait) if promises else [], room_for)
+
+
+def _lowered_guarantees(wait: Wait, lowered: dict[str, Quantities]) -> Edit:
+    price = f"Less is kept ready for {phrases.names(list(lowered))}."
+    return _set_quota(wait, _lowering(lowered), "guarantees", lowered, price)
 
 
 def _lowering(lowered: dict[str, Quantities]) -> str:

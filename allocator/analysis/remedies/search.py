@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 from allocator.analysis.caveats import find_caveats
 from allocator.analysis.effects import describe_effect
-from allocator.analysis.exports import export_changes
 from allocator.analysis.judge import Cause
 from allocator.analysis.levers.lever import Edit
+from allocator.analysis.levers.quota import why_refused
 from allocator.analysis.remedies import amounts
 from allocator.analysis.remedies.catalogue import Option, options_for
 from allocator.analysis.remedies.proof import NotProven, Proof, prove
 from allocator.analysis.remedies.remedy import Remedy, Unproven
 from allocator.analysis.remedies.trials import Trials
 from allocator.analysis.waiting import Wait
-from allocator.scenario import Scenario, edit_scenario
 
 MOST_CHANGES_AT_ONCE = 4
 
@@ -136,7 +135,7 @@ class RemedySearch:
             except NotProven as reason:
                 self._unproven[edit.text] = str(reason)
                 continue
-            refusal = _why_refused(self._trials.scenario, edit)
+            refusal = why_refused(self._trials.scenario, edit)
             remedy = self._remedy(
                 edit._replace(price=f"{edit.price} {refusal}".strip()), causes, proof
             )
@@ -166,14 +165,6 @@ class RemedySearch:
             launched_high=proof.launched[1],
             may_lose=tuple(proof.may_lose),
         )
-
-
-def _why_refused(scenario: Scenario, edit: Edit) -> str:
-    """Why the master would not take this change. Other quota models have no master to ask."""
-    if scenario.allocator.quota_model != "mesos":
-        return ""
-    export = export_changes(scenario, edit_scenario(scenario, edit.fields))
-    return export.withheld[0].reason if export.withheld and not export.requests else ""
 
 
 def _affordable(options: list[Option], may_add_agents: bool) -> list[Option]:
