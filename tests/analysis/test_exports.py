@@ -5,11 +5,12 @@ from click.testing import CliRunner
 from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
+from allocator.analysis import explain
 from allocator.analysis.exports import export_changes
 from allocator.scenario import dump_scenario, edit_scenario
 from explorer.cli import main
 from tests.analysis.stand_in_master import Leader, serving
-from tests.analysis.stories import story
+from tests.analysis.stories import app, story
 from tests.services import find_program
 
 NODES = [{"free": {"cpus": 8, "mem": 8}, "static": {}, "active": True}] * 4
@@ -167,6 +168,17 @@ def test_a_limit_below_what_a_role_consumes_is_left_to_the_operator_to_force(mas
 )
 def test_nothing_is_written_for_what_a_version_lacks(version, change, expected):
     assert expected in reason(export_changes(cluster(version, {}), cluster(version, **change)))
+
+
+@pytest.mark.parametrize(("version", "proposed"), [("1.9.0", False), ("1.10.0", True)])
+def test_the_default_role_is_given_a_guarantee_only_where_the_master_allows(version, proposed):
+    rival = app(8, name="ahead", roles=["eng"])
+    scenario = story(rival, app(arrival=5), source={"mesos_version": version})
+
+    found = explain(scenario, "app")
+
+    changes = [*(remedy.change for remedy in found.remedies), *found.tried]
+    assert any(change.startswith("Guarantee *") for change in changes) == proposed
 
 
 def test_a_request_says_in_its_note_and_its_command_that_quota_is_unchecked(masters):

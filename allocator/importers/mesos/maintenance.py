@@ -11,7 +11,7 @@ def read_schedule(kind: str, schedule: dict[str, Any]) -> Dump:
     def read_window(window: dict[str, Any]) -> dict[tuple[str, str], float]:
         start = int(window["unavailability"]["start"]["nanoseconds"]) / 1e9
         return {
-            (text(machine.get("hostname", "")).lower(), text(machine.get("ip", ""))): start
+            (text(machine.get("hostname", "")).strip().lower(), text(machine.get("ip", ""))): start
             for machine in window["machine_ids"]
         }
 
