@@ -68,7 +68,7 @@ class MesosAccount:
         return True
 
 
-class Branch:
+class RoleQuota:
     """One role's figures in a `TreeAccount`."""
 
     def __init__(self, role: Role) -> None:
@@ -93,7 +93,7 @@ class TreeAccount:
 
     def __init__(self, with_quota: Iterable[Role]) -> None:
         roles = {above for role in with_quota for above in role.lineage[:-1]}
-        self._branches = {role: Branch(role) for role in roles}
+        self._branches = {role: RoleQuota(role) for role in roles}
         self.required: Quantities = {}
         for role in sorted(roles, key=lambda role: len(role.lineage), reverse=True):
             self._pass_requirement_up(role)

@@ -1,26 +1,36 @@
 """The allocator as a Mesos master sees it: calls, rounds, and ways to read the state."""
 
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 from time import thread_time
 
-from allocator.engine.changes.agent_calls import AgentCalls
-from allocator.engine.changes.answer_calls import AnswerCalls
-from allocator.engine.changes.framework_calls import FrameworkCalls
-from allocator.engine.changes.role_calls import RoleCalls
+from allocator.engine.agents import Agent
+from allocator.engine.attributes import parse_attributes, same_attributes
 from allocator.engine.cluster import Cluster
-from allocator.engine.config import Config, check_choice, nanoseconds
+from allocator.engine.config import Config, check_choice, nanoseconds, refusal_nanoseconds
+from allocator.engine.constraints import ConstraintGroups
 from allocator.engine.fast import FastEngine
+from allocator.engine.frameworks import Framework, Subscription
+from allocator.engine.holdings import Holding, Usage
 from allocator.engine.literal import LiteralEngine
 from allocator.engine.offers import Grants, Round, Stages
 from allocator.engine.order import OfferOrder
 from allocator.engine.status import FrameworkStatus, RoleStatus
-from allocator.resources import Quantities
+from allocator.errors import InputError
+from allocator.resources import EMPTY, Bundle, Limits, Quantities
 from allocator.resources.quantities import nonzero
 
 ENGINES = ("fast", "literal")
 
+Minimums = Mapping[str, Sequence[Quantities]]
+Constraints = Mapping[str, ConstraintGroups]
 
-class Allocator(AgentCalls, AnswerCalls, FrameworkCalls, RoleCalls):
-    """One method for each call of a trace. A bad call raises `InputError` and changes nothing."""
+
+class Allocator:
+    """One method for each call of a trace. A bad call raises `InputError` and changes nothing.
+
+    A call checks its arguments and then moves things in the `Cluster`, which holds all state.
+    """
 
     def __init__(self, config: Config | None = None, engine: str = "fast") -> None:
         config = config or Config()
@@ -29,6 +39,9 @@ class Allocator(AgentCalls, AnswerCalls, FrameworkCalls, RoleCalls):
         self.cluster = Cluster(config)
         self._engine = (FastEngine if engine == "fast" else LiteralEngine)(self.cluster)
         self._interval = nanoseconds(config.allocation_interval)
+        self._checked: dict[int, ConstraintGroups] = {}  # Kept, so that no id is used again.
+
+    # Time and rounds
 
     def advance(self, seconds: float) -> None:
         self.cluster.advance(nanoseconds(seconds))
@@ -59,6 +72,213 @@ class Allocator(AgentCalls, AnswerCalls, FrameworkCalls, RoleCalls):
         """The two stages, for an explanation that needs to watch each grant being made."""
         return self._engine.open_round(grants)
 
+    # Agents
+
+    def add_agent(
+        self,
+        agent: str,
+        resources: Bundle,
+        hostname: str | None = None,
+        attributes: str = "",
+        region: str | None = None,
+        zone: str | None = None,
+        used: Iterable[Usage] = (),
+    ) -> None:
+        if agent in self.cluster.agents:
+            raise InputError(f'there is already an agent "{agent}"')
+        added = Agent(agent, hostname or agent, parse_attributes(attributes), region, zone)
+        held: dict[Subscription, list[Bundle]] = {}
+        for framework, role, bundle, offered in used:
+            subscription = self.cluster.subscription(self._framework(framework), role)
+            if bundle:
+                held.setdefault(subscription, [EMPTY, EMPTY])[offered] += bundle
+        self.cluster.agents[agent] = added
+        self.cluster.set_total(added, resources.shared_once())
+        for subscription, (allocated, on_offer) in held.items():
+            self.cluster.restore(subscription, added, allocated, on_offer)
+
+    def update_agent(
+        self, agent: str, resources: Bundle | None = None, attributes: str | None = None
+    ) -> None:
+        updated = self._agent(agent)
+        if attributes is not None:
+            parsed = parse_attributes(attributes)
+            if not same_attributes(parsed, updated.attributes):
+                self.cluster.filters.drop_for_agent(updated)
+                self.cluster.maintenance.drop_agent_filters(updated)
+            updated.attributes = parsed
+        self.cluster.set_total(
+            updated, (updated.total if resources is None else resources).shared_once()
+        )
+
+    def remove_agent(self, agent: str) -> None:
+        removed = self._agent(agent)
+        for holding in list(removed.holdings.values()):
+            self.cluster.vacate(holding)
+        self.cluster.set_total(removed, EMPTY)
+        self.cluster.filters.drop_for_agent(removed)
+        self.cluster.maintenance.cancel(removed)
+        del self.cluster.agents[agent]
+
+    def activate_agent(self, agent: str) -> None:
+        self._set_active(self._agent(agent), True)
+
+    def deactivate_agent(self, agent: str) -> None:
+        self._set_active(self._agent(agent), False)
+
+    def set_whitelist(self, hostnames: Iterable[str] | None) -> None:
+        self.cluster.whitelist = None if hostnames is None else frozenset(hostnames)
+        self.cluster.journal.agents.update(self.cluster.agents.values())
+
+    def set_maintenance(self, agent: str, start: float | None) -> None:
+        maintenance = self.cluster.maintenance
+        (maintenance.cancel if start is None else maintenance.schedule)(self._agent(agent))
+
+    # Frameworks
+
+    def add_framework(
+        self,
+        framework: str,
+        roles: Sequence[str],
+        suppressed: Collection[str] = (),
+        capabilities: Collection[str] = (),
+        min_allocatable: Minimums | None = None,
+        constraints: Constraints | None = None,
+    ) -> None:
+        if framework in self.cluster.frameworks:
+            raise InputError(f'there is already a framework "{framework}"')
+        added = Framework(framework)
+        self._subscribe(added, roles, suppressed, capabilities, min_allocatable, constraints)
+        self.cluster.frameworks[framework] = added
+
+    def update_framework(
+        self,
+        framework: str,
+        roles: Sequence[str],
+        suppressed: Collection[str] = (),
+        capabilities: Collection[str] = (),
+        min_allocatable: Minimums | None = None,
+        constraints: Constraints | None = None,
+    ) -> None:
+        updated = self._framework(framework)
+        self._subscribe(updated, roles, suppressed, capabilities, min_allocatable, constraints)
+        # Only now, so that a parent of both an old and a new role keeps its count of grants.
+        for path in sorted(updated.subscriptions.keys() - set(roles)):
+            if updated.subscriptions[path].subscribed:
+                self._unsubscribe(updated.subscriptions[path])
+        self.cluster.maintenance.drop_framework_filters(updated)
+
+    def remove_framework(self, framework: str) -> None:
+        removed = self._framework(framework)
+        for subscription in removed.subscriptions.values():
+            for holding in list(subscription.holdings.values()):
+                self.cluster.vacate(holding)
+            self._unsubscribe(subscription)
+        self.cluster.maintenance.drop_framework_filters(removed)
+        del self.cluster.frameworks[framework]
+
+    def activate_framework(self, framework: str) -> None:
+        activated = self._framework(framework)
+        activated.active = True
+        for subscription in activated.subscriptions.values():
+            self.cluster.update_standing(subscription)
+
+    def deactivate_framework(self, framework: str) -> None:
+        deactivated = self._framework(framework)
+        deactivated.active = False
+        for subscription in deactivated.subscriptions.values():
+            self.cluster.filters.drop_for_subscription(subscription)
+            self.cluster.update_standing(subscription)
+        self.cluster.maintenance.drop_framework_filters(deactivated)
+
+    def suppress(self, framework: str, roles: Collection[str] = ()) -> None:
+        for subscription in self._current_subscriptions(framework, roles):
+            subscription.suppressed = True
+            self.cluster.update_standing(subscription)
+
+    def revive(self, framework: str, roles: Collection[str] = ()) -> None:
+        for subscription in self._current_subscriptions(framework, roles):
+            subscription.suppressed = False
+            self.cluster.filters.drop_for_subscription(subscription)
+            self.cluster.update_standing(subscription)
+        self.cluster.maintenance.drop_framework_filters(self._framework(framework))
+
+    # Answers to offers
+
+    def accept(self, framework: str, role: str, agent: str, resources: Bundle) -> None:
+        holding = self._on_offer(framework, role, agent, resources)
+        if resources:
+            self.cluster.accept(holding, resources)
+
+    def decline(
+        self,
+        framework: str,
+        role: str,
+        agent: str,
+        resources: Bundle,
+        refuse_seconds: float | None = None,
+    ) -> None:
+        holding = self._on_offer(framework, role, agent, resources)
+        if resources:
+            self._decline(holding, resources, refusal_nanoseconds(refuse_seconds))
+
+    def decline_all(self, refuse_seconds: float | None = None) -> None:
+        refusal = refusal_nanoseconds(refuse_seconds)
+        for holding in list(self.cluster.on_offer):
+            self._decline(holding, holding.offered, refusal)
+
+    def release(self, framework: str, role: str, agent: str, resources: Bundle) -> None:
+        holding = self._holding(framework, role, agent)
+        if not holding.allocated.contains(resources):
+            raise InputError(_not_held(holding, "allocated", resources - holding.allocated))
+        if resources:
+            self.cluster.release(holding, resources)
+
+    def convert(
+        self, framework: str, role: str, agent: str, consumed: Bundle, converted: Bundle
+    ) -> None:
+        holding = self._on_offer(framework, role, agent, consumed)
+        if not holding.agent.total.contains(consumed.shared_once()):
+            raise InputError(f'agent "{agent}" no longer has {consumed - holding.agent.total}')
+        if consumed.sizes() != converted.sizes():
+            raise InputError(f"{consumed} cannot become {converted}: the amounts differ")
+        if consumed:
+            self.cluster.convert(holding, consumed, converted)
+
+    def answer_inverse_offer(
+        self, framework: str, agent: str, accept: bool, refuse_seconds: float | None = None
+    ) -> None:
+        """Whether the framework accepts matters to the operator alone, not to later offers."""
+        answering, asked = self._framework(framework), self._agent(agent)
+        if asked not in self.cluster.maintenance.unanswered:
+            raise InputError(f'agent "{agent}" has no maintenance scheduled')
+        until = self.cluster.now + refusal_nanoseconds(refuse_seconds)
+        self.cluster.maintenance.answer(answering, asked, until)
+
+    # Quota and weights
+
+    def set_quota(
+        self, role: str, guarantees: Quantities | None = None, limits: Limits | None = None
+    ) -> None:
+        if (guarantees or limits) and "/" in role and self.cluster.config.quota_model == "mesos":
+            raise InputError(
+                f'Mesos allows a quota only on top-level roles, and "{role}" is nested. '
+                "Use quota_model: hierarchical to allow it"
+            )
+        changed = self.cluster.roles[role]
+        self.cluster.roles.set_quota(changed, nonzero(guarantees or {}), dict(limits or {}))
+        self.cluster.changed_roles.add(changed)
+
+    def set_weight(self, role: str, weight: float) -> None:
+        if not 0 < weight < float("inf"):
+            raise InputError(f"a weight must be a number above zero, not {weight}")
+        changed = self.cluster.roles[role]
+        changed.weight = weight
+        self.cluster.journal.rescaled = True
+        self.cluster.changed_roles.add(changed)
+
+    # Reading the state
+
     def report(self) -> dict[str, dict[str, Quantities]]:
         """The ledgers of each role that has anything in them."""
         return {
@@ -81,9 +301,7 @@ class Allocator(AgentCalls, AnswerCalls, FrameworkCalls, RoleCalls):
     def take_changed_roles(self) -> list[str]:
         """The roles whose status may have changed since this was last called."""
         cluster = self.cluster
-        changed = cluster.changed_roles | {
-            subscription.role for subscription in cluster.changed_subscriptions
-        }
+        changed = cluster.changed_roles | {each.role for each in cluster.changed_subscriptions}
         cluster.changed_roles.clear()
         cluster.changed_subscriptions.clear()
         return sorted({above.path for role in changed for above in role.lineage[:-1]})
@@ -94,3 +312,97 @@ class Allocator(AgentCalls, AnswerCalls, FrameworkCalls, RoleCalls):
     def headroom(self) -> tuple[Quantities, Quantities]:
         """The headroom that is available, and the headroom that missing guarantees require."""
         return self.cluster.headroom(), self._engine.required_headroom()
+
+    def check_invariants(self) -> None:
+        """Assert that the engine's indexes agree with the state. Slow, and meant for tests."""
+        self._engine.check_invariants()
+
+    # Steps that calls share
+
+    def _framework(self, framework: str) -> Framework:
+        if framework not in self.cluster.frameworks:
+            raise InputError(f'there is no framework "{framework}"')
+        return self.cluster.frameworks[framework]
+
+    def _agent(self, agent: str) -> Agent:
+        if agent not in self.cluster.agents:
+            raise InputError(f'there is no agent "{agent}"')
+        return self.cluster.agents[agent]
+
+    def _set_active(self, agent: Agent, active: bool) -> None:
+        agent.active = active
+        self.cluster.journal.agents.add(agent)
+
+    def _decline(self, holding: Holding, resources: Bundle, refusal: int) -> None:
+        if resources is not holding.offered and resources == holding.offered:
+            resources = holding.offered  # Already measured, and free to subtract.
+        self.cluster.withdraw(holding, resources)
+        if refusal:
+            end = self.cluster.now + max(refusal, self._interval)
+            self.cluster.filters.add(holding.subscription, holding.agent, resources, end)
+
+    def _holding(self, framework: str, role: str, agent: str) -> Holding:
+        subscription = self.cluster.subscription(self._framework(framework), role)
+        host = self._agent(agent)
+        return host.holdings.get(subscription) or Holding(subscription, host)
+
+    def _on_offer(self, framework: str, role: str, agent: str, resources: Bundle) -> Holding:
+        holding = self._holding(framework, role, agent)
+        if not holding.offered.contains(resources):
+            raise InputError(_not_held(holding, "on offer", resources - holding.offered))
+        return holding
+
+    def _subscribe(
+        self,
+        framework: Framework,
+        roles: Sequence[str],
+        suppressed: Collection[str],
+        capabilities: Collection[str],
+        minimums: Minimums | None,
+        constraints: Constraints | None,
+    ) -> None:
+        minimums, constraints = minimums or {}, constraints or {}
+        for groups in constraints.values():
+            if id(groups) not in self._checked:  # The copies of a framework share theirs.
+                for constraint in chain.from_iterable(groups):
+                    constraint.check()
+                self._checked[id(groups)] = groups
+        subscriptions = {role: self.cluster.subscription(framework, role) for role in roles}
+        for role in suppressed:
+            if role not in subscriptions:
+                raise InputError(_not_subscribed(framework.id, role))
+        suppressed = set(suppressed)
+        framework.set_capabilities(capabilities)
+        for role, subscription in subscriptions.items():
+            if subscription.suppressed and role not in suppressed:
+                self.cluster.filters.drop_for_subscription(subscription)
+            subscription.subscribed, subscription.suppressed = True, role in suppressed
+            subscription.minimum = minimums.get(role, self.cluster.config.min_allocatable)
+            subscription.constraints = constraints.get(role, ())
+            self.cluster.update_standing(subscription)
+            self.cluster.journal.opened[subscription] = None
+
+    def _unsubscribe(self, subscription: Subscription) -> None:
+        subscription.subscribed = subscription.suppressed = False
+        self.cluster.filters.drop_for_subscription(subscription)
+        self.cluster.update_standing(subscription)
+
+    def _current_subscriptions(self, framework: str, roles: Collection[str]) -> list[Subscription]:
+        subscriptions = self._framework(framework).subscriptions
+        for role in roles:
+            if role not in subscriptions or not subscriptions[role].subscribed:
+                raise InputError(_not_subscribed(framework, role))
+        named = (subscriptions[role] for role in roles or subscriptions)
+        return [subscription for subscription in named if subscription.subscribed]
+
+
+def _not_held(holding: Holding, state: str, excess: Bundle) -> str:
+    subscription = holding.subscription
+    return (
+        f'{excess} is not {state} to "{subscription.path}" in the role "{subscription.role.path}" '
+        f'on agent "{holding.agent.id}"'
+    )
+
+
+def _not_subscribed(framework: str, role: str) -> str:
+    return f'"{framework}" does not subscribe to the role "{role}"'

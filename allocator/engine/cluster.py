@@ -70,11 +70,8 @@ class Cluster:
         tracked = subscription.subscribed or bool(subscription.holdings)
         if tracked != (subscription in subscription.role.subscriptions):
             (self._track if tracked else self.roles.untrack)(subscription)
-        eligible = (
-            subscription.subscribed
-            and subscription.framework.active
-            and not subscription.suppressed
-        )
+        asking = subscription.subscribed and not subscription.suppressed
+        eligible = asking and subscription.framework.active
         if eligible and not subscription.eligible:
             self.journal.opened[subscription] = None
         self.eligible_subscriptions += eligible - subscription.eligible
@@ -99,9 +96,8 @@ class Cluster:
         """Put available resources on offer to a tracked framework."""
         holding = agent.holdings.get(subscription)
         if holding is None:
-            holding = agent.holdings[subscription] = subscription.holdings[agent] = Holding(
-                subscription, agent
-            )
+            holding = Holding(subscription, agent)
+            agent.holdings[subscription] = subscription.holdings[agent] = holding
         holding.offered = resources if holding.offered is EMPTY else holding.offered + resources
         self.on_offer[holding] = None
         if agent.traits & (SHARED | REVOCABLE):

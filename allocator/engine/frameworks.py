@@ -42,7 +42,7 @@ class Framework:
 
 
 class Subscription(Contender):
-    """One framework in one role. It outlives the subscription, as filters and holdings can."""
+    """One framework in one role. It stays after the framework unsubscribes, as holdings can."""
 
     __slots__ = (
         "allocated",

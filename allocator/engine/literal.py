@@ -24,6 +24,9 @@ class LiteralEngine:
     def required_headroom(self) -> Quantities:
         return QuotaBudget.open(self.cluster).required
 
+    def check_invariants(self) -> None:
+        """It keeps nothing between rounds that could be wrong."""
+
 
 class LiteralRound:
     def __init__(self, cluster: Cluster, grants: Grants) -> None:
@@ -54,8 +57,8 @@ class LiteralRound:
         if not free or not admits(self.cluster.config, subscription, agent):
             return
         offer, core = cut(subscription.role, free)
-        if big_enough(offer, subscription.minimum) and not blocking_filter(
-            subscription, agent, offer
-        ):
+        if not big_enough(offer, subscription.minimum):
+            return
+        if not blocking_filter(subscription, agent, offer):
             self.grants.add(subscription, agent, offer)
             self.budget.charge(subscription.role, (offer, core))

@@ -32,7 +32,8 @@ class Role(Contender):
         self.allocated_ledgers = tuple([role.allocated for role in self.lineage])
         self.subscriptions: dict[Subscription, None] = {}  # Its tracked frameworks.
         self.children: dict[Role, None] = {}  # Only those that compete.
-        # Ranks the role's own frameworks among its children, while it has both.
+        # While it has both frameworks and subroles, the frameworks compete with the subroles as
+        # this one child. Mesos calls it a virtual leaf.
         self.stand_in: Contender | None = None
 
     @property
@@ -73,7 +74,7 @@ class RoleTree(dict[str, Role]):
         self._journal.quota_changed = True
 
     def track(self, subscription: Subscription) -> None:
-        """Make a framework count in a role, bringing the role into the competition if need be."""
+        """Make a framework count in a role. The role and its ancestors then compete for offers."""
         role = subscription.role
         if not role.competes:
             self._enter(role)

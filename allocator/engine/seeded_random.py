@@ -49,7 +49,10 @@ class Lottery(Generic[Entrant]):
             yield from self._race(seed, drawn)
 
     def _race(self, seed: int, drawn: set[int]) -> Iterator[Entrant]:
-        """The rest in one go, once repeats are frequent: earliest exponential finish first."""
+        """Order all who are left at once, when drawing one by one keeps hitting those drawn.
+
+        Each gets an exponential time with its weight as the rate, which gives the same chances.
+        """
         finishes = []
         for index, (_, weight) in enumerate(self._weighted):
             if index not in drawn:

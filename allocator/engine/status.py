@@ -41,9 +41,5 @@ class FrameworkStatus(NamedTuple):
     @classmethod
     def of(cls, subscription: Subscription) -> Self:
         allocated = subscription.allocated.quantities
-        return cls(
-            allocated,
-            minus(subscription.held.amounts, allocated),
-            subscription.count,
-            subscription.eligible,
-        )
+        offered = minus(subscription.held.amounts, allocated)
+        return cls(allocated, offered, subscription.count, subscription.eligible)

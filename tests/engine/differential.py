@@ -8,9 +8,17 @@ from allocator.engine.fast import agent_classes, places, ranking
 from tests.engine.random_master import RandomMaster, random_config
 
 
+class CheckingMaster(RandomMaster):
+    def call(self, name, *args, **kwargs):
+        answers = super().call(name, *args, **kwargs)
+        for allocator in self.allocators:
+            allocator.check_invariants()
+        return answers
+
+
 def assert_engines_agree(random, **fixed):
     config = random_config(random, **fixed)
-    master = RandomMaster(random, Allocator(config, "fast"), Allocator(config, "literal"))
+    master = CheckingMaster(random, Allocator(config, "fast"), Allocator(config, "literal"))
     for _ in master.rounds(20):
         fast, literal = master.allocate()
         assert fast.offers == literal.offers

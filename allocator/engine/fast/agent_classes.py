@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 
 from allocator.engine.accounts import NO_TERMS, Terms
 from allocator.engine.agents import Agent
@@ -13,14 +14,19 @@ from allocator.resources import Bundle, Quantities
 from allocator.resources.bundle import size_of
 
 NO_GUARANTEE = 1
-"""The mark of a role with no guarantee to serve, which is skipped for every stage 1 agent_class."""
+"""The bit that marks a role with no missing guarantee. Stage 1 skips it on every agent."""
 
 MOST_CLASSES = 4096
 UNBOUNDED = 2**200
 
 
 class Shape:
-    """Some resources with their amounts rounded up, and who is admitted to their agent."""
+    """What agents have free, with each amount rounded up as far as makes no difference.
+
+    If minimums name only 1 and 4 cpus, then 2 and 3.5 cpus both become 3.999: either meets the same
+    minimums. Agents share a shape only if they also admit the same frameworks, by GPUs, region and
+    the attributes that constraints test.
+    """
 
     def __init__(
         self, resources: Bundle, ceilings: dict[str, int], anyone: Sequence[Quantities]
@@ -41,10 +47,13 @@ class Shape:
 
 
 class AgentClass:
-    """A shape, met in one stage with the surplus rounded up likewise.
+    """The agents of one shape, in one stage, while the surplus stays about the same.
 
-    Invariant: every ceiling is at least the amount that it stands for. So whoever cannot get a big
-    enough offer from the ceilings cannot from any agent of this agent_class.
+    The surplus is what can be given away with every guarantee still safe. It caps an offer, so it
+    is part of the class, rounded up like the amounts of a shape.
+
+    Invariant: every rounded amount is at least the real one. So whoever could not get a big enough
+    offer from the rounded amounts gets none on any agent of the class, and is marked with `bit`.
     """
 
     def __init__(
@@ -71,7 +80,7 @@ class AgentClass:
 
 
 class AgentClasses:
-    """Sorts what agents have to offer into a few agent_classes, each with a bit to mark places by.
+    """Sorts what agents have to offer into a few classes, each with a bit for skip masks.
 
     An amount is rounded up to just below the next amount that some `min_allocatable` names, so
     unlike agents mostly fall together, and what is learnt on one serves for the others. The terms
@@ -87,13 +96,15 @@ class AgentClasses:
         self._start_over()
 
     def catch_up(self, opened: Iterable[Subscription]) -> bool:
-        """Take in new minimums and constraints. True if that voids all earlier agent_classes."""
+        """Take in new minimums and constraints. True if that voids all earlier classes."""
         known = len(self._alternatives) + len(self._tested_attributes)
-        minimums = {}
+        minimums, constraints = {}, {}  # By identity, since most frameworks share theirs.
         for subscription in opened:
             minimums[id(subscription.minimum)] = subscription.minimum
-            for group in subscription.constraints:
-                self._tested_attributes.update((test.attribute, None) for test in group)
+            if subscription.constraints:
+                constraints[id(subscription.constraints)] = subscription.constraints
+        for group in chain.from_iterable(constraints.values()):
+            self._tested_attributes.update((test.attribute, None) for test in group)
         for minimum in minimums.values():
             for alternative in minimum or [{}]:
                 self._alternatives[frozenset(alternative.items())] = alternative
@@ -114,7 +125,7 @@ class AgentClasses:
         self._shapes: dict[Hashable, Shape] = {}
         self._skip_masks: dict[Hashable, int] = {}
         self._count = 0
-        # By whether the stage serves guarantees: the bits of all its agent_classes.
+        # By whether the stage serves guarantees: the bits of all its classes.
         self.marks = {True: NO_GUARANTEE, False: 0}
 
     def shape_of(self, agent: Agent, resources: Bundle) -> Shape:
@@ -152,13 +163,14 @@ class AgentClasses:
         return agent_class
 
     def skip_mask_for(self, terms: Terms, agent_class: AgentClass) -> int:
-        """The bits of the classes known to suit no framework on such terms, this one tested too."""
+        """The classes on which a role with this much guarantee and room can take nothing.
+
+        Only `agent_class` is tested now. The other bits were found for roles with similar terms.
+        """
         missing, room = self._ceilings(terms[0], terms[0]), self._ceilings(terms[1], terms[1])
         key = frozenset(missing.items()), frozenset(room.items())
         known = self._skip_masks.get(key, 0)
-        if not known & agent_class.bit and not agent_class.could_suit(
-            (missing, room), 0, self.anyone
-        ):
+        if not (known & agent_class.bit or agent_class.could_suit((missing, room), 0, self.anyone)):
             known = self._skip_masks[key] = known | agent_class.bit
         return known
 

@@ -1,4 +1,4 @@
-"""Quota accounts that last from round to round, and cuts made on numbers instead of bundles."""
+"""Quota for the fast round: accounts that last between rounds, and offers cut without copying."""
 
 from collections import defaultdict
 
@@ -21,7 +21,7 @@ class StandingAccounts:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self.by_role: dict[Role, Account] = {}
-        self.unmet: dict[Role, Quantities] = {}  # What was counted, where that is not nothing.
+        self.unmet: dict[Role, Quantities] = {}  # Each account's part of `required`, if any.
         self.reopened: set[Role] = set()
         self._required: defaultdict[str, int] = defaultdict(int)
 

@@ -1,9 +1,18 @@
-"""The fast round's two stages, and the indexes that it keeps between rounds."""
+"""The fast round's two stages, and the indexes that it keeps between rounds.
+
+docs/fast-round.md follows one agent through all of this package.
+"""
 
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses
 from allocator.engine.fast.budget import FastBudget, StandingAccounts
+from allocator.engine.fast.invariants import (
+    check_accounts,
+    check_marks,
+    check_queue,
+    check_vacancies,
+)
 from allocator.engine.fast.places import Branch, Place
 from allocator.engine.fast.queue import OfferQueue
 from allocator.engine.fast.search import Search, Taker
@@ -23,13 +32,19 @@ class FastEngine:
 
     def open_round(self, grants: Grants) -> Stages:
         if not self.cluster.eligible_subscriptions:
-            return EmptyRound()  # The journal keeps for a round that needs it.
+            return EmptyRound()  # The journal is left for the next round that has takers.
         self.update_indexes()
         return FastRound(self, grants) if self.vacancies.open else EmptyRound()
 
     def required_headroom(self) -> Quantities:
         self.accounts.catch_up()
         return self.accounts.required
+
+    def check_invariants(self) -> None:
+        check_queue(self.cluster, self.queue)
+        check_vacancies(self.cluster, self.vacancies)
+        check_accounts(self.cluster, self.accounts)
+        check_marks(self.cluster, self.queue, self.agent_classes, self.accounts)
 
     def update_indexes(self) -> None:
         journal = self.cluster.journal

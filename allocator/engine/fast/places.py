@@ -26,15 +26,16 @@ class Place:
         self.contender = contender
         self.subscription = subscription
         self.parent: Branch | None = None
-        # A bit for each agent_class of which nobody at or below this place can take anything.
+        # A bit for each class of agent on which nobody at or below here can take anything.
+        # A place with a class's bit set is *marked*, and is skipped on agents of that class.
         self.skip_mask = 0
 
 
 class Branch(Place):
     """A role or a stand-in, with those of its children that have an eligible framework below.
 
-    Invariant: `order` has the current key of every child that is not `stale`. A shortlist has the
-    same keys, less some that are skipped for its agent_class.
+    Invariant: `order` has the current key of every child that is not `stale`. A shortlist is a
+    copy of `order` for one class of agent, from which marked children have been left out.
 
     Cost: O(log children) for each child served, and for each stale one when next walked.
     """
@@ -118,13 +119,16 @@ class Branch(Place):
         for mask, shortlist in self.shortlists.items():
             shortlist.replace(old, None if child.skip_mask & mask else new)
 
-    def leave_out(self, skipped: list[Key], mask: int) -> None:
-        """Spare later walks these children, once stepping over them has cost what that takes."""
+    def leave_out(self, marked: list[Key], mask: int) -> None:
+        """Take marked children off the class's shortlist.
+
+        A shortlist is made only once walks have stepped over as many children as it takes to copy.
+        """
         if mask in self.shortlists:
-            for key in skipped:
+            for key in marked:
                 self.shortlists[mask].replace(key, None)
         elif len(self.children) > SHORT:
-            self.wasted += max(len(skipped) - SHORT, 0)
+            self.wasted += max(len(marked) - SHORT, 0)
             if self.wasted > len(self.children):
                 if len(self.shortlists) == MOST_SHORTLISTS:
                     del self.shortlists[next(iter(self.shortlists))]
@@ -168,5 +172,5 @@ class LotteryBranch(Branch):
         drawn = self.lottery.draw(seed + self.ticket)
         return dropwhile(lambda key: key[3] is not self.cursor, drawn) if self.cursor else drawn
 
-    def leave_out(self, skipped: list[Key], mask: int) -> None:
+    def leave_out(self, marked: list[Key], mask: int) -> None:
         """Leaving anyone out would change the draw."""

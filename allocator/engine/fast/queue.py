@@ -24,7 +24,7 @@ class OfferQueue:
         self.root = self._new_branch(cluster.roles.root)
         self.rank = cluster.sorter.ranker(cluster.share_basis)
         self.branches: dict[Contender, Branch] = {cluster.roles.root: self.root}
-        self._leaves: dict[Subscription, Place] = {}
+        self.leaves: dict[Subscription, Place] = {}
         # By top-level role: places whose marks last only while its quota stays as tight.
         self.held_back: defaultdict[Role, set[Place]] = defaultdict(set)
 
@@ -33,7 +33,7 @@ class OfferQueue:
         for subscription in journal.moved:
             self._move(subscription)
         self._rerank({subscription.role for subscription in journal.moved})
-        self._clear_skips(filter(None, map(self._leaves.get, journal.opened)))
+        self._clear_skips(filter(None, map(self.leaves.get, journal.opened)))
         if journal.rescaled:
             self.rank = self._cluster.sorter.ranker(self._cluster.share_basis)
             for branch in self.branches.values():
@@ -52,23 +52,23 @@ class OfferQueue:
         return None
 
     def loosen(self, tops: Iterable[Role]) -> None:
-        """Forget who was skipped for want of quota under these top-level roles."""
+        """Clear the marks that quota caused under these top-level roles, since it has changed."""
         self._clear_skips(place for top in tops for place in self.held_back.pop(top, ()))
 
     def _clear_skips(self, places: Iterable[Place]) -> None:
-        restored = set()
+        cleared = set()
         for place in places:
             place.skip_mask = 0
             above = place.parent
-            while above and above not in restored:
-                restored.add(above)
+            while above and above not in cleared:
+                cleared.add(above)
                 above.skip_mask = 0
                 above.shortlists.clear()
                 above = above.parent
 
     def forget_agent_classes(self) -> None:
         self.held_back.clear()
-        for leaf in self._leaves.values():
+        for leaf in self.leaves.values():
             leaf.skip_mask = 0
         for branch in self.branches.values():
             branch.skip_mask = 0
@@ -85,15 +85,15 @@ class OfferQueue:
         return leading
 
     def _move(self, subscription: Subscription) -> None:
-        leaf = self._leaves.get(subscription)
+        leaf = self.leaves.get(subscription)
         if leaf and leaf.parent:
             if subscription.eligible and leaf.parent.contender is subscription.lineage[1]:
                 leaf.parent.stale[leaf] = None
                 return
-            del self._leaves[subscription]
+            del self.leaves[subscription]
             self._detach(leaf, subscription.role.top)
         if subscription.eligible:
-            leaf = self._leaves[subscription] = Place(subscription, subscription)
+            leaf = self.leaves[subscription] = Place(subscription, subscription)
             self._attach(leaf, subscription.lineage[1:])
 
     def _attach(self, place: Place, above: Iterable[Contender]) -> None:

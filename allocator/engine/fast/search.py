@@ -24,7 +24,7 @@ NO_OWNERS: dict[Branch, set[Place]] = {}
 
 
 class Search:
-    """Walks the queue for one stage, and marks whoever proves skipped so as not to ask again."""
+    """Walks the queue for one stage. Whoever can take nothing from a class of agent is marked."""
 
     agent: Agent
     vacancy: Vacancy
@@ -53,11 +53,8 @@ class Search:
         if self.ticket or (agent.traits & RESERVED and agent.available.traits & RESERVED):
             return None
         leaf = self.queue.front(self.agent_classes.marks[self.guaranteed])
-        if (
-            leaf is None
-            or (subscription := leaf.subscription) is None
-            or subscription in agent.filters
-        ):
+        subscription = leaf.subscription if leaf else None
+        if leaf is None or subscription is None or subscription in agent.filters:
             return None
         self.agent = agent
         terms = self.budget.terms(subscription.role)
@@ -89,7 +86,7 @@ class Search:
         mask, filters = agent_class.mask, self.agent.filters
         owners = self.owners.get(branch, ()) if self.owners else ()
         taker = None
-        skipped: list[Key] = []
+        marked: list[Key] = []
         any_unmarked = branch.cursor is not None  # Those before the cursor go unseen.
         for key in branch.candidates(self.queue.rank, self.seed, mask, owners):
             child = key[3]
@@ -97,7 +94,7 @@ class Search:
             if child in owners:
                 taker = self.walk_with_reservations(child)
             elif child.skip_mask & mask:
-                skipped.append(key)
+                marked.append(key)
                 continue
             elif subscription is None:
                 taker = self.walk(child, usable, agent_class)
@@ -116,8 +113,8 @@ class Search:
         else:
             if not any_unmarked:
                 branch.skip_mask |= agent_class.bit
-        if skipped:
-            branch.leave_out(skipped, mask)
+        if marked:
+            branch.leave_out(marked, mask)
         return taker
 
     def walk_with_reservations(self, branch: Branch) -> Taker | None:
@@ -169,6 +166,7 @@ class Search:
         return cut if big_enough(cut[0], subscription.minimum) else None
 
     def hold_back(self, place: Place | None, subscription: Subscription, marks: int) -> None:
+        """Mark a place for as long as its role's quota and consumption stay as they are."""
         assert place is not None
         place.skip_mask |= marks
         self.queue.held_back[subscription.role.top].add(place)
