@@ -1,7 +1,7 @@
 """What each version of the Mesos master accepts.
 
 The rules are those of `quota_handler.cpp`, `quota.cpp` and `weights_handler.cpp` in Mesos's
-`src/master`. Every request is made by a method of `Master`, which refuses what a real one would.
+`src/master`. Every request is made by a method of `MasterModel`, which refuses what a real one would.
 """
 
 from collections import Counter, defaultdict
@@ -51,7 +51,7 @@ def why_no_quota(release: Release, role: str) -> str | None:
     return None
 
 
-class Master:
+class MasterModel:
     """The master of the cluster with which `before` starts, as requests change its quota."""
 
     def __init__(self, release: Release, label: str, before: Scenario, after: Scenario) -> None:

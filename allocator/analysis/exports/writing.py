@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from allocator.analysis.exports.http import MasterRequest
-from allocator.analysis.exports.master import Master, Refused
+from allocator.analysis.exports.master import MasterModel, Refused
 from allocator.analysis.role_settings import NO_QUOTA, Quota, settings_of
 from allocator.resources.quantities import covers
 from allocator.scenario import Scenario
@@ -48,7 +48,7 @@ def export_changes(before: Scenario, after: Scenario) -> Export:
     for_weights: list[MasterRequest] = []
     withheld = []
     for release, label in _masters(after.source.release or before.source.release, quotas):
-        master = Master(release, label, before, after)
+        master = MasterModel(release, label, before, after)
         try:
             requests = list(_quota_requests(master, quotas))
             for_weights = [master.set_weights(weights)] if weights else []
@@ -78,14 +78,14 @@ def _masters(release: Release, quotas: dict[str, Quota]) -> list[tuple[Release, 
     return [(release, NEW if release < DEFAULT_ROLE_QUOTA_SINCE else new)]
 
 
-def _quota_requests(master: Master, quotas: dict[str, Quota]) -> Iterator[MasterRequest]:
+def _quota_requests(master: MasterModel, quotas: dict[str, Quota]) -> Iterator[MasterRequest]:
     if not master.has_limits:
         yield from _replace_one_by_one(master, quotas)
     elif quotas:
         yield master.update_quota(quotas)
 
 
-def _replace_one_by_one(master: Master, quotas: dict[str, Quota]) -> Iterator[MasterRequest]:
+def _replace_one_by_one(master: MasterModel, quotas: dict[str, Quota]) -> Iterator[MasterRequest]:
     """Whatever is given up comes first, so that each rise finds its room."""
     master.check(quotas)
     falls, trades, rises = [], [], []

@@ -14,7 +14,7 @@ from allocator.limits import MAX_SWEEP_POINTS
 from allocator.statistics import difference_interval
 
 
-class Point(NamedTuple):
+class GridPoint(NamedTuple):
     """One run of a sweep."""
 
     changes: dict[str, Any]
@@ -89,8 +89,8 @@ class Grid:
         for values in product(*(axis.values for axis in self.axes)):
             yield dict(zip(fields, values, strict=True))
 
-    def points(self) -> list[Point]:
-        return [Point(changes, seed) for changes in self.combinations() for seed in self.seeds]
+    def points(self) -> list[GridPoint]:
+        return [GridPoint(changes, seed) for changes in self.combinations() for seed in self.seeds]
 
     def settings(self, values: Sequence[float | None]) -> list[Setting]:
         """Group one figure's values, given point by point."""

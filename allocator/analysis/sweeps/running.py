@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from allocator.analysis.sweeps.axes import Axis
 from allocator.analysis.sweeps.checks import check_grid, grid_warnings
 from allocator.analysis.sweeps.figures import DEFAULT_FIGURE, Figure, Figures, read_figures
-from allocator.analysis.sweeps.grid import Grid, Point
+from allocator.analysis.sweeps.grid import Grid, GridPoint
 from allocator.analysis.sweeps.processes import as_finished
 from allocator.analysis.sweeps.results import Reading, Sweep
 from allocator.analysis.what_if import try_changes
@@ -67,7 +67,7 @@ class _Runner(NamedTuple):
     engine: str
     figure: Figure
 
-    def run(self, point: Point) -> Reading:
+    def run(self, point: GridPoint) -> Reading:
         try:
             result = simulate(try_changes(self.scenario, point.changes), point.seed, self.engine)
         except InputError as error:

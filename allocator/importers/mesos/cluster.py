@@ -7,9 +7,9 @@ from typing import Any
 
 from allocator.importers.draft import Draft
 from allocator.importers.mesos.flags import apply_flags
-from allocator.importers.mesos.ledger import Ledger
+from allocator.importers.mesos.ledger import UsageLedger
 from allocator.importers.mesos.records import Dump, DumpedAgent, DumpedFramework
-from allocator.importers.mesos.usage import UNOWNED, Usage, fill_in_roles, work_out_usage
+from allocator.importers.mesos.usage import UNOWNED, DumpedUsage, fill_in_roles, work_out_usage
 from allocator.limits import MAX_NAME_LENGTH
 from allocator.resources.kinds import RESERVED
 
@@ -91,7 +91,7 @@ def choose_region(dump: Dump, draft: Draft) -> None:
         draft.assume("flags", message, "allocator.region", confirm="/state")
 
 
-def stand_in(usage: Usage, alone: bool, draft: Draft) -> dict[str, DumpedFramework]:
+def stand_in(usage: DumpedUsage, alone: bool, draft: Draft) -> dict[str, DumpedFramework]:
     """A framework for what the agents report and no framework does, if there is any."""
     roles = {role for ledger in usage for _, role, _ in ledger.holdings.get(UNOWNED, ())}
     if not roles:
@@ -138,11 +138,11 @@ def agent_entry(agent: DumpedAgent, name: str) -> dict[str, Any]:
 
 
 def framework_entry(
-    framework: DumpedFramework, name: str, usage: Usage, agent_names: dict[str, str]
+    framework: DumpedFramework, name: str, usage: DumpedUsage, agent_names: dict[str, str]
 ) -> dict[str, Any]:
     roles = framework.roles or ["*"]
 
-    def held_in(ledger: Ledger) -> Iterator[tuple[dict[str, Any], int]]:
+    def held_in(ledger: UsageLedger) -> Iterator[tuple[dict[str, Any], int]]:
         for (agent, role, resources), count in (+ledger.holdings[framework.id]).items():
             own_role = None if role == roles[0] else role
             yield {"agent": agent_names[agent], "resources": resources, "role": own_role}, count

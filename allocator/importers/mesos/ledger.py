@@ -18,7 +18,7 @@ from allocator.scenario.amounts import bare
 Holding = tuple[str, str, Bundle]  # agent, role, resources
 
 
-class Ledger:
+class UsageLedger:
     """One for what is allocated and one for what is offered, sharing what is `free`."""
 
     def __init__(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from allocator.importers.draft import Draft
-from allocator.importers.mesos.ledger import Ledger
+from allocator.importers.mesos.ledger import UsageLedger
 from allocator.importers.mesos.picking import common, noticeable
 from allocator.importers.mesos.records import Dump, DumpedAgent, DumpedFramework
 from allocator.resources import EMPTY, format_quantities
@@ -14,21 +14,21 @@ from allocator.scenario.phrases import plural
 UNOWNED = "(unattributed)"
 
 
-class Usage(NamedTuple):
-    allocated: Ledger
-    offered: Ledger
+class DumpedUsage(NamedTuple):
+    allocated: UsageLedger
+    offered: UsageLedger
 
 
 def work_out_usage(
     agents: dict[str, DumpedAgent], frameworks: dict[str, DumpedFramework], draft: Draft
-) -> Usage:
+) -> DumpedUsage:
     free = {id: agent.total.resources for id, agent in agents.items()}
-    allocated = Ledger(
+    allocated = UsageLedger(
         free,
         {id: agent.used for id, agent in agents.items()},
         {id: framework.used for id, framework in frameworks.items()},
     )
-    offered = Ledger(
+    offered = UsageLedger(
         free,
         {id: agent.offered for id, agent in agents.items()},
         {id: framework.offered for id, framework in frameworks.items()},
@@ -63,11 +63,11 @@ def work_out_usage(
                 f"reported {noun} fits on no agent, and was left out."
             )
     warn_of_tasks_left_out(allocated, frameworks, draft)
-    return Usage(allocated, offered)
+    return DumpedUsage(allocated, offered)
 
 
 def warn_of_tasks_left_out(
-    ledger: Ledger, frameworks: dict[str, DumpedFramework], draft: Draft
+    ledger: UsageLedger, frameworks: dict[str, DumpedFramework], draft: Draft
 ) -> None:
     listed = sum(not task.executor for each in frameworks.values() for task in each.tasks)
     fates = ((ledger.left_out, "left out"), (ledger.cut_down, "made smaller"))
