@@ -218,7 +218,7 @@ def _print_remedies(found: Explanation) -> None:
             for place, remedy in enumerate(found.remedies, 1)
         ]
         seeds = max(remedy.seeds for remedy in found.remedies)
-        over = f"over {seeds} seeds" if seeds > 1 else "on any seed"
+        over = f"on each of {seeds} seeds" if seeds > 1 else "on any seed"
         figures = f"{found.launched:,} launched, {found.left_waiting:,} left waiting"
         columns = ["", "change", "launched", "left waiting", f"gain {over}", "who loses"]
         say()

@@ -175,7 +175,7 @@ def guarantee_own_role(wait: Wait) -> Iterator[Lever]:
 
     def guarantee(amounts: Quantities) -> Edit:
         text = f"Guarantee {role.path} {phrases.amounts(amounts, exact=True)}"
-        price = "It is kept back from others even when unused."
+        price = "A guarantee is kept back from others even when unused."
         return _set_quota(wait, text, "guarantees", {role.path: amounts}, price)
 
     amounts = [enough_for(tasks) for tasks in counts_up_to(wait.count)]

@@ -95,7 +95,7 @@ function remedyRow({ id, result: baseline }, remedy, index) {
   };
   const control = button("Apply and compare", apply, index ? "small" : "primary small");
   control.title = "Run it, and compare it with this run. The scenario changes only if you keep it.";
-  const seeds = remedy.seeds > 1 ? `Over ${remedy.seeds} seeds, ` : "On any seed, ";
+  const seeds = remedy.seeds > 1 ? `On each of ${remedy.seeds} seeds, ` : "On any seed, ";
   const costly = remedy.losers.length + remedy.may_lose.length > 0;
   return h(
     "li",
