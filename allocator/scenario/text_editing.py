@@ -1,5 +1,6 @@
 """Writing a scenario's changed fields into its text, so that comments and `32GB` stay as typed."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -15,28 +16,36 @@ from allocator.scenario.paths import field_path, value_at
 from allocator.scenario.yaml_editing import TextEdit, rewrite_entries, rewrite_json, round_trip
 from allocator.scenario.yaml_text import Location, write_yaml
 
+LARGE_TEXT = 2**18  # characters
+BY_HAND = re.compile(r"#|\d ?([KMGT]i?|(?i:[kmgt]i?b))\b")  # a comment, or a unit of size
+
 
 def rewrite_scenario(text: str, before: Scenario, after: Scenario) -> str:
     """A text of `after` that is as like `text`, which reads as `before`, as it can be."""
-    old, new = to_document(before), to_document(after)
-    if old == new:
+    if before == after:
         return text
-    # An import's text has nothing to lose, and may be too large to read again just to be sure.
-    if text != write_yaml(old):
-        edits = list(edits_between(old, new, (), after))
-        sections = [TextEdit((key,), old.get(key), new.get(key)) for key in old | new]
-        attempts = [
-            (rewrite_json, edits),
-            (rewrite_entries, edits),
-            (round_trip, edits),  # an alias ties entries together, so they cannot be read apart
-            (rewrite_entries, [edit for edit in sections if edit.old != edit.new]),
-        ]
-        for rewrite, wanted in attempts:
-            with suppress(YAMLError, ValueError, LookupError, TypeError):
-                rewritten = "\n".join(rewrite(text.removesuffix("\n").split("\n"), wanted)) + "\n"
-                if parse_scenario(rewritten) == after:
-                    return rewritten
-    return write_yaml(new)
+    new = to_document(after)
+    anew, lines = write_yaml(new), text.removesuffix("\n").split("\n")
+    # A large import is not worth reading again, unless a line that would go was edited by hand.
+    if len(text) > LARGE_TEXT and not any(map(BY_HAND.search, {*lines} - {*anew.split("\n")})):
+        return anew
+    old = to_document(before)
+    if len(text) <= LARGE_TEXT and text == write_yaml(old):
+        return anew
+    edits = list(edits_between(old, new, (), after))
+    sections = [TextEdit((key,), old.get(key), new.get(key)) for key in old | new]
+    attempts = [
+        (rewrite_json, edits),
+        (rewrite_entries, edits),
+        (round_trip, edits),  # an alias ties entries together, so they cannot be read apart
+        (rewrite_entries, [edit for edit in sections if edit.old != edit.new]),
+    ]
+    for rewrite, wanted in attempts:
+        with suppress(YAMLError, ValueError, LookupError, TypeError, AttributeError):
+            rewritten = "".join(f"{line}\n" for line in rewrite(lines, wanted))
+            if parse_scenario(rewritten) == after:
+                return rewritten
+    return anew
 
 
 def edits_between(old: Any, new: Any, place: Location, after: Scenario) -> Iterator[TextEdit]:

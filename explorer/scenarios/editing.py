@@ -49,7 +49,7 @@ def save_unmerged(
     base: Revision, edit: CheckedText, note: str, author: str, expected: int | None = None
 ) -> Revision:
     """Saves an edit of `base` as it is. With `expected`, only if that revision is the latest."""
-    edit = edit.inheriting(base)
+    edit, note = edit.inheriting(base), note or describe(base.load(), edit.scenario)
     while True:
         latest = latest_beside(base)
         if expected not in (None, latest.number):
@@ -71,7 +71,6 @@ def change(
 ) -> Revision:
     """Saves exactly `base` with some fields changed, as a what-if needs, as the next revision."""
     changed = language.edit_scenario(base.load(), changes)
-    note = note or describe(base.load(), changed)
     return save_unmerged(base, CheckedText.from_change(base, changed), note, author, expected)
 
 

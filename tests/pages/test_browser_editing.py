@@ -239,3 +239,40 @@ def test_the_error_count_goes_when_the_text_can_no_longer_be_checked(page, pk, c
 
     expect(page.locator(".answer")).to_contain_text("unsaved changes")
     console_errors.clear()
+
+
+def test_a_tried_what_if_changes_the_scenario_only_once_it_is_kept(page, server, pk):
+    tried = {"run": server.run(pk)["id"], "changes": [{"role": "dev", "weight": 3}], "keep": False}
+    comparison = server.post("comparisons/", tried | {"seeds": 2})
+    page.goto(f"/scenarios/{pk}/")
+    expect(page.locator(".meta")).to_contain_text("Revision 1 of 1")
+    page.goto(comparison["url"])
+
+    press(page, "Keep this change")
+
+    expect(page.locator(".page-head")).to_contain_text("Revision 2 of 2")
+    back(page)
+    expect(page.get_by_role("link", name="Kept as revision 2")).to_be_visible()
+    page.get_by_role("link", name="Edited, revision 1").first.click()
+    sweep = page.get_by_role("link", name="Sweep", exact=True)
+    expect(sweep).to_have_attribute("href", f"/sweeps/new/?scenario={pk}&revision=1")
+
+
+def test_back_from_an_example_lists_its_run_and_back_from_deleting_finds_nothing(page, server):
+    page.goto("/")
+    page.locator("[data-example=drf-basics]").click()
+    run = run_on_screen(page, server)
+    server.wait(run["id"])
+    link = page.get_by_role("link", name=f"Run {run['id']}", exact=True)
+
+    back(page)
+    expect(page.get_by_role("row").filter(has=link)).to_contain_text("done")
+    link.click()
+    press(page, "Delete")
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page).not_to_have_url(RUN)
+    back(page)
+
+    expect(page.locator(".hero")).to_be_visible()
+    expect(page.locator(".state.loading")).to_have_count(0)
+    expect(link).to_have_count(0)

@@ -35,7 +35,11 @@ def pages_with_content(server):
     return [
         *("/", "/login/", "/scenarios/", "/scenarios/new/", f"/scenarios/{run['scenario']}/"),
         *("/runs/", "/compare/", "/sweeps/", f"/sweeps/new/?scenario={run['scenario']}"),
-        *("/profiles/", f"/profiles/{profile}/", f"/profiles/diff/?before={profile}&after={profile}"),
+        *(
+            "/profiles/",
+            f"/profiles/{profile}/",
+            f"/profiles/diff/?before={profile}&after={profile}",
+        ),
         *("/benchmarks/", "/benchmarks/history/suppress-offers/"),
         "/benchmarks/cases/role-tree-tracking/",
         f"/benchmarks/compare/?before={before['id']}&after={after['id']}",

@@ -25,7 +25,7 @@ def test_without_merging_an_earlier_revisions_edit_is_saved_as_it_is(api, scenar
     saved = save(api, scenario, base=1, text=HEAVIER_DEV, merge=False, latest=2).json()
 
     assert (saved["number"], saved["merged"]) == (3, False)
-    assert "from revision 1" in saved["note"]
+    assert saved["note"] == "roles.dev.weight: 1 → 7 (starting again from revision 1)"
     assert download(api, scenario.pk) == HEAVIER_DEV
 
 
