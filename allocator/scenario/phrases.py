@@ -20,7 +20,7 @@ def amount(name: str, thousandths: int, exact: bool = False) -> str:
             if value >= size and (rounded * size == value or not exact):
                 return f"{number(rounded)} {unit} {name}"
         return f"{number(value)} MB {name}"
-    if value == 1 and name in ("cpus", "gpus"):
+    if value == 1 and name in ("cpus", "gpus", "ports"):
         return f"1 {name[:-1]}"
     return f"{number(value)} {name}"
 

@@ -96,3 +96,12 @@ def test_deleting_asks_first_and_says_what_goes(page, server, scenario_id):
 
     expect(page).to_have_url(re.compile("/scenarios/$"))
     assert server.request(f"/scenarios/{scenario_id}/")[0] == 404
+
+
+def test_one_of_a_resource_is_singular(page):
+    page.goto("/scenarios/")
+    script = "new URL('format.js', document.querySelector('script[src$=\"site.js\"]').src)"
+
+    words = page.evaluate(f"import({script}).then((f) => f.quantities({{cpus: 1, ports: 1}}))")
+
+    assert words == "1 cpu, 1 port"
