@@ -10,11 +10,11 @@ import orjson
 from ruamel.yaml.error import YAMLError
 
 from allocator.errors import InputError
-from allocator.scenario.loading import parse_scenario, to_document
+from allocator.scenario.loading import to_document
 from allocator.scenario.model import Scenario
 from allocator.scenario.paths import field_path, value_at
 from allocator.scenario.yaml_editing import TextEdit, rewrite_entries, rewrite_json, round_trip
-from allocator.scenario.yaml_text import Location, write_yaml
+from allocator.scenario.yaml_text import Document, Location, write_yaml
 
 LARGE_TEXT = 2**18  # characters
 BY_HAND = re.compile(r"#|\d ?([KMGT]i?|(?i:[kmgt]i?b))\b")  # a comment, or a unit of size
@@ -43,7 +43,8 @@ def rewrite_scenario(text: str, before: Scenario, after: Scenario) -> str:
     for rewrite, wanted in attempts:
         with suppress(YAMLError, ValueError, LookupError, TypeError, AttributeError):
             rewritten = "".join(f"{line}\n" for line in rewrite(lines, wanted))
-            if parse_scenario(rewritten) == after:
+            document = Document(rewritten)
+            if not document.problems and Scenario.model_validate(document.root) == after:
                 return rewritten
     return anew
 
