@@ -13,6 +13,7 @@ MAX_FRAMEWORKS = 100_000
 MAX_TASKS = 5_000_000
 MAX_EVENTS = 1_000_000
 MAX_ROUNDS = 10_000_000
+MAX_RUN_MEGABYTES = 2_048  # that a run starts with; scenario/footprint.py works it out
 MAX_SWEEP_POINTS = 10_000
 MAX_COMPARISON_SEEDS = 1_000
 MAX_PROBLEMS = 200  # errors listed for one file; the rest are counted

@@ -1,6 +1,7 @@
 """Agent attributes, read from text such as `rack:r1;level:3`."""
 
 from collections import Counter
+from functools import lru_cache
 from typing import TypeAlias
 
 from allocator.errors import InputError
@@ -12,7 +13,9 @@ Attributes: TypeAlias = list[tuple[str, Value]]
 """In the order given. A name may repeat; a constraint then sees the first."""
 
 
+@lru_cache(maxsize=256)
 def parse_attributes(text: str) -> Attributes:
+    """Copies of an agent share the list, so it must not be changed."""
     return [_parse_attribute(term) for term in text.split(";") if term.strip()]
 
 

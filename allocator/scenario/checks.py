@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from allocator.engine.sorters import sorter_fault
+from allocator.scenario.footprint import too_large_to_run
 from allocator.scenario.frameworks import EVERY_ROLE, FrameworkGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import Directory
 from allocator.scenario.phrases import did_you_mean
-from allocator.scenario.placement import StartingState
+from allocator.scenario.placement import StartingState, holds_anything
 from allocator.scenario.quota_checks import quota_faults
 from allocator.scenario.roles import list_members
 from allocator.scenario.times import format_time
@@ -109,4 +110,6 @@ def named_agents(group: FrameworkGroup) -> Iterator[tuple[Location, str]]:
 
 
 def misfits(scenario: Scenario) -> Iterator[Fault]:
+    if not holds_anything(scenario) or too_large_to_run(scenario):
+        return
     yield from StartingState(scenario, list_members(scenario), scenario.seed).misfits.items()

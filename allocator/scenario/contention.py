@@ -7,6 +7,7 @@ from typing import NamedTuple
 from allocator.resources import Bundle, Quantities
 from allocator.scenario.capacity import cluster_total
 from allocator.scenario.expansion import expand
+from allocator.scenario.footprint import too_large_to_run
 from allocator.scenario.model import Scenario
 from allocator.scenario.times import FOREVER, count_rounds
 
@@ -26,7 +27,7 @@ class Slack(NamedTuple):
 
 def trace_slack(scenario: Scenario) -> Slack | None:
     """Only for an imported trace that never contends: an author has chosen the load."""
-    if not scenario.assumed("interval"):
+    if not scenario.assumed("interval") or too_large_to_run(scenario):
         return None
     if scenario.scale.cluster < 1 and scenario.counts()["agents"] == 1:
         return None  # it can be made no smaller

@@ -10,6 +10,7 @@ from allocator.engine import Config
 from allocator.errors import InputError, Problem
 from allocator.resources import Bundle, Reservation
 from allocator.scenario.events import Reserve, ScenarioEvent
+from allocator.scenario.footprint import check_runnable
 from allocator.scenario.frameworks import EVERY_ROLE, FrameworkGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import Directory, ids_of
@@ -26,6 +27,7 @@ T = TypeVar("T")
 
 def expand(scenario: Scenario, seed: int | None = None) -> Plan:
     """Apply counts, scale, role trees and distributions. Equal arguments give an equal plan."""
+    check_runnable(scenario)
     seed = scenario.seed if seed is None else seed
     agents = list_agents(scenario)
     present = {agent.id for agent in agents}

@@ -136,6 +136,13 @@ def _times(resources: Bundle, count: int) -> Bundle:
     return Bundle({kind: n * count if kind.scalar else n for kind, n in resources.items()})
 
 
+def holds_anything(scenario: Scenario) -> bool:
+    return any(
+        group.running or group.offers or any(tasks.running_on for tasks in group.tasks)
+        for group in scenario.frameworks
+    )
+
+
 def starts_alike(before: Scenario, after: Scenario) -> bool:
     """Whether all that a placement depends on is the same, apart from added agents."""
 

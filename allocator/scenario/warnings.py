@@ -10,6 +10,7 @@ from allocator.resources.quantities import minus
 from allocator.scenario.capacity import AgentSizes, cluster_total
 from allocator.scenario.contention import trace_slack
 from allocator.scenario.distributions import Distribution
+from allocator.scenario.footprint import too_large_to_run
 from allocator.scenario.frameworks import TaskGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.phrases import did_you_mean
@@ -27,6 +28,9 @@ MOST_HINTS = 20  # each compares against many names
 
 
 def likely_mistakes(scenario: Scenario) -> Iterator[Fault]:
+    if problem := too_large_to_run(scenario):
+        yield (problem.field or "",), problem.message
+        return
     for section in ("agents", "frameworks"):
         if not any(group.count for group in getattr(scenario, section)):
             yield (section,), f"there are no {section}, so nothing will be offered."

@@ -69,6 +69,9 @@ class LazyCommands(click.Group):
             place = f"{error.filename}: " if error.filename else ""
             warn(f"{place}{error.strerror or error}")
             ctx.exit(2)
+        except MemoryError:
+            warn("This machine ran out of memory.")
+            ctx.exit(2)
         except InputError as error:
             warn(str(error))
             ctx.exit(2)

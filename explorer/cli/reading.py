@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 def open_scenario(path: Path, changes: dict[str, Any] | None = None) -> "Scenario":
     """Read a scenario file, and print its warnings to standard error."""
     from allocator.scenario import review_scenario  # slow to import, for `bench-log`
+    from allocator.scenario.footprint import TOO_LARGE
 
     scenario, warnings = review_scenario(read_bytes(path), str(path), changes)
     for warning in warnings:
-        warn(f"warning: {warning}")
+        if not warning.message.startswith(TOO_LARGE):  # a run gives that as its error
+            warn(f"warning: {warning}")
     return scenario
 
 

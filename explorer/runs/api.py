@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.errors import InputError, Problem
+from allocator.scenario.footprint import check_runnable
 from explorer.api.deletion import DeletionMixin
 from explorer.api.errors import Conflict
 from explorer.api.parameters import validated
@@ -24,6 +25,8 @@ from explorer.scenarios import editing
 from explorer.scenarios.api import author, find_revision
 from explorer.scenarios.models import Revision, Scenario
 from explorer.scenarios.serializers import RevisionDetailSerializer
+
+QUICK_TO_LOAD = 500_000  # characters
 
 RUNS = Run.objects.annotate(
     scenario=F("revision__scenario"),
@@ -97,8 +100,8 @@ class RunViewSet(
         asked = validated(NewRunSerializer, request.data)
         revision, changes = named_revision(asked), asked.get("changes")
         run = Run.of(revision, asked["seed"], asked["engine"], changes, profile=asked["profile"])
-        if run.changes:
-            run.load()  # a wrong change is refused now, not by the worker
+        if run.changes or revision.characters < QUICK_TO_LOAD:
+            check_runnable(run.load())  # refused now, not by the worker
         return start(run)
 
     @extend_schema(request=None, responses={201: RevisionDetailSerializer})

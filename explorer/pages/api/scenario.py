@@ -8,9 +8,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.scenario import diff_scenarios
-from explorer.api.listing import LIST_PARAMETERS, listed
-from explorer.pages.api.asking import data_route
+from explorer.api.listing import listed
+from explorer.pages.api.asking import data_route, table_route
 from explorer.pages.contents import contents_of
+from explorer.pages.scenario_replies import (
+    AgentEntry,
+    ChangedField,
+    FrameworkEntry,
+    RoleEntry,
+    ScenarioOutline,
+)
 from explorer.scenarios.api import find_revision
 from explorer.scenarios.models import Revision, Scenario
 
@@ -22,18 +29,22 @@ def revision_of(pk: int, number: int) -> Revision:
     return find_revision(get_object_or_404(Scenario, pk=pk), number)
 
 
-@data_route(dict)
+@data_route(ScenarioOutline)
 def contents(request: Request, pk: int, number: int) -> Response:
     """A revision's totals, first warnings, and assumptions with their fields' values."""
     revision = revision_of(pk, number)
-    warnings = {
+    outline: ScenarioOutline = {
+        **contents_of(revision, revision.digest).totals,
         "warnings": revision.warnings[:MOST_WARNINGS],
         "warning_count": len(revision.warnings),
     }
-    return Response(contents_of(revision, revision.digest).totals | warnings)
+    return Response(outline)
 
 
-@data_route(dict, *LIST_PARAMETERS, OpenApiParameter("name", location="path", enum=TABLES))
+@table_route(
+    RoleEntry | FrameworkEntry | AgentEntry | ChangedField,
+    OpenApiParameter("name", location="path", enum=TABLES),
+)
 def table(request: Request, pk: int, number: int, name: str) -> HttpResponse:
     """A revision's roles, frameworks or agents, or its changes from the revision before."""
     if name not in TABLES:
