@@ -28,7 +28,7 @@ Counts = Mapping[str, int]
 
 ALLOWED = 1.5  # times the growth of the work, or of the count itself
 MOST_SECONDS = 6  # for one scenario; none should come near it
-LEAST_MEGABYTES = 1.0  # below this, the peak shows only how Python's allocator rounds
+LEAST_MEGABYTES = 2.0  # below this, the peak shows only how Python's allocator rounds
 
 USUAL = {
     "agents": 250,

@@ -11,7 +11,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -24,6 +24,8 @@ from allocator import limits
 
 OFFERSCOPE = str(Path(sys.executable).with_name("offerscope"))
 SLOWEST_SECONDS, MOST_MEGABYTES = 2, 1024
+
+Request = Callable[[], tuple[int, bytes]]
 
 FULL_CLUSTER = f"""
 duration: 2s
@@ -72,7 +74,7 @@ class Client:
 def watch(client: Client, web: psutil.Process, seconds: float) -> bool:
     stored = RANDOM_TASKS, FULL_CLUSTER
     pages = [orjson.loads(client.text("scenarios/", text)[1])["id"] for text in stored]
-    heavy = [
+    heavy: list[Request] = [
         *[lambda: client.text("scenarios/validate/", FULL_CLUSTER)] * 6,
         *[lambda: client.trace(5, padding=0)] * 2,
         *[lambda: client.trace(5, padding=75)] * 2,  # just under the largest upload
@@ -88,7 +90,7 @@ def watch(client: Client, web: psutil.Process, seconds: float) -> bool:
 
     for number in range(len(heavy)):
         threading.Thread(target=repeat, args=[number], daemon=True).start()
-    light = {
+    light: dict[str, Request] = {
         "Home": lambda: client.send("/"),
         "health/": lambda: client.send("/api/v1/health/"),
         "a small check": lambda: client.text("scenarios/validate/", "{agents: [], frameworks: []}"),
