@@ -21,6 +21,7 @@ from allocator.scenario.yaml_text import TYPED, Location
 MAX_ROUND_TRIP_CHARACTERS = 2**18
 KEY = re.compile(r"""(?:"([^"\\]*)"|'([^']*)'|([^\s\[{"'&*#-].*?)) *:(?= |$)""")
 ONLY_COMMENT = re.compile(r"\s*(#|$)")
+AMOUNTS = re.compile(r"[^:;\s]+:[^:;\s]+(;[^:;\s]+:[^:;\s]+)*")  # as we write them, unlike prose
 TERMS = re.compile(r"[^:;]+:[^:;]+(;[^:;]+:[^:;]+)*")
 
 
@@ -139,7 +140,7 @@ def editable(written: Any, next_step: str | int) -> Any:
 
 def respelt(written: Any, old: Any, new: Any) -> Any:
     """`new`, with each amount that has not changed as it was written: `mem: 32GB` stays."""
-    if not all(isinstance(each, str) and TERMS.fullmatch(each) for each in (old, new)):
+    if not all(isinstance(each, str) and AMOUNTS.fullmatch(each) for each in (old, new)):
         return styled(new)
     was, now = terms_in(old), terms_in(new)
     typed = editable(written, "")

@@ -115,6 +115,12 @@ def test_changing_one_use_of_an_anchor_leaves_the_others(agent):
     assert all(kept in text for kept in ("# Two racks", "# first", "# second", "# like c", "32GB"))
 
 
+def test_prose_with_a_colon_is_not_taken_for_amounts():
+    text = f'description: "Before: this"  # Ours\n{TYPED}'
+
+    assert "# Ours" in rewritten(text, {"description": "After: that"})
+
+
 def test_json_stays_json():
     typed = json.dumps({"agents": [{"name": "a", "resources": {"mem": "32GB"}}], "frameworks": []})
 
