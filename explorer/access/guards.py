@@ -64,7 +64,8 @@ def require_login(respond: Handler) -> Handler:
         except DATABASE_FAULTS:
             return server_error(request)
         if refused:
-            if not to_api or request.path == reverse("api-docs"):
+            is_link = request.headers.get("Sec-Fetch-Dest") == "document"  # such as Download
+            if not to_api or is_link or request.path == reverse("api-docs"):
                 return redirect_to_login(request.get_full_path())
             advice = 'Log in, or send the header "Authorization: Token YOUR_TOKEN".'
             response = refusal(request, 401, "not_authenticated", advice)

@@ -51,6 +51,12 @@ def test_every_route_refuses_an_anonymous_request_in_team_mode(client, token):
     assert [client.get(address).status_code for address in OPEN_TO_ALL] == [200, 200]
 
 
+def test_a_download_link_leads_to_the_login_page_and_not_to_advice_on_tokens(client, token):
+    reply = client.get("/api/v1/scenarios/1/download/", headers={"Sec-Fetch-Dest": "document"})
+
+    assert reply["Location"] == "/login/?next=/api/v1/scenarios/1/download/"
+
+
 def test_a_token_opens_the_api_until_its_account_is_removed(client, token):
     bearer = {"Authorization": f"Token {token}"}
     assert client.post(START_EXAMPLE, headers=bearer).status_code == 201
