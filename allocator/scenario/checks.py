@@ -1,4 +1,4 @@
-"""Errors that show only when a scenario's parts are held against each other."""
+"""Errors between a scenario's parts, such as an event on an agent that does not exist."""
 
 from collections.abc import Iterator
 
@@ -22,7 +22,7 @@ def contradictions(scenario: Scenario, unsure: frozenset[str] = frozenset()) -> 
         for id, position in directory.clashes:
             message = f'an earlier {section[:-1]} already has the id "{id}".'
             yield (section, position, "name"), message
-    names = Names(scenario, {key: value for key, value in known.items() if key not in unsure})
+    names = NameChecker(scenario, {key: value for key, value in known.items() if key not in unsure})
     for position, agent in enumerate(scenario.agents):
         if agent.leaves < agent.joins:
             yield ("agents", position, "leaves"), "it leaves before it joins."
@@ -42,7 +42,7 @@ def contradictions(scenario: Scenario, unsure: frozenset[str] = frozenset()) -> 
         yield from quota_faults(scenario)
 
 
-class Names:
+class NameChecker:
     def __init__(self, scenario: Scenario, known: dict[str, Directory]) -> None:
         self._scenario, self._known = scenario, known
         self._hints_left = 20  # each compares against many names
@@ -65,7 +65,7 @@ class Names:
 
 
 def framework_faults(
-    scenario: Scenario, group: FrameworkGroup, names: Names, unsure: frozenset[str]
+    scenario: Scenario, group: FrameworkGroup, names: NameChecker, unsure: frozenset[str]
 ) -> Iterator[Fault]:
     if group.leaves < group.joins:
         yield ("leaves",), "it leaves before it joins."

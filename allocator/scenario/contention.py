@@ -26,7 +26,10 @@ class Slack(NamedTuple):
 
 
 def trace_slack(scenario: Scenario) -> Slack | None:
-    """Only for an imported trace that never contends: an author has chosen the load."""
+    """None unless this is an imported trace that never comes near filling its cluster.
+
+    A scenario that was written by hand is left alone, since its author chose the load.
+    """
     if not scenario.assumed("interval") or too_large_to_run(scenario):
         return None
     if scenario.scale.cluster < 1 and scenario.counts()["agents"] == 1:

@@ -75,7 +75,7 @@ class TaskGroup(Section):
     """Agents that the tasks are running on at the start, filled in order."""
 
 
-class Holding(Section):
+class HeldResources(Section):
     """Exact resources that a framework holds on an agent at the start."""
 
     agent: Name
@@ -84,7 +84,7 @@ class Holding(Section):
     resources: Resources
 
 
-class RunningTasks(Holding):
+class RunningTasks(HeldResources):
     """Tasks that hold exactly these resources, each, at the start."""
 
     count: PositiveCount = 1
@@ -156,5 +156,5 @@ class FrameworkGroup(Section):
     behavior: Defaulted[Behavior] = Field(default_factory=Behavior)
     tasks: Many[TaskGroup] = Field(default_factory=list)
     running: Many[RunningTasks] = Field(default_factory=list)
-    offers: Many[Holding] = Field(default_factory=list)
+    offers: Many[HeldResources] = Field(default_factory=list)
     """Offers that it has not yet answered at the start."""

@@ -93,7 +93,7 @@ class RoleLevel(Section):
     limits: Limits = Field(default_factory=Stated)
 
 
-class RoleTree(Section):
+class GeneratedRoles(Section):
     """Generated roles. Frameworks refer to the tree by its name, which is not itself a role."""
 
     name: Name
@@ -177,7 +177,7 @@ class Scenario(Section):
     allocator: Defaulted[AllocatorSettings] = Field(default_factory=AllocatorSettings)
     scale: Defaulted[Scale] = Field(default_factory=Scale)
     roles: Defaulted[dict[RolePath, Defaulted[RoleSettings]]] = Field(default_factory=dict)
-    role_trees: Many[RoleTree] = Field(default_factory=list)
+    role_trees: Many[GeneratedRoles] = Field(default_factory=list)
     agents: list[AgentGroup]
     frameworks: list[FrameworkGroup]
     events: Many[ScenarioEvent] = Field(default_factory=list)

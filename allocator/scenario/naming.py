@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Protocol
 
-from allocator.scenario.model import RoleTree
+from allocator.scenario.model import GeneratedRoles
 
 
 class Group(Protocol):
@@ -20,7 +20,7 @@ def ids_of(group: Group) -> list[str]:
     return [f"{group.name}-{number}" for number in range(1, group.count + 1)]
 
 
-def role_levels(tree: RoleTree) -> list[list[str]]:
+def role_levels(tree: GeneratedRoles) -> list[list[str]]:
     """The paths of a generated tree, level by level."""
     levels: list[list[str]] = []
     prefixes = [""]

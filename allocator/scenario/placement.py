@@ -11,7 +11,7 @@ from allocator.resources.lineage import lineage
 from allocator.scenario.amounts import bare
 from allocator.scenario.demand import shared_demand
 from allocator.scenario.first_fit import FirstFit, FreeResources
-from allocator.scenario.frameworks import FrameworkGroup, Holding, TaskGroup
+from allocator.scenario.frameworks import FrameworkGroup, HeldResources, TaskGroup
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import Directory
 from allocator.scenario.plan import Job, Running
@@ -61,7 +61,9 @@ class StartingState:
             for agent in self._hold(offer, role, 1, location):
                 self.offers[member.id].append(Offer(member.id, role, agent, offer.resources))
 
-    def _hold(self, holding: Holding, role: str, count: int, location: Location) -> Iterator[str]:
+    def _hold(
+        self, holding: HeldResources, role: str, count: int, location: Location
+    ) -> Iterator[str]:
         """Takes the resources on each agent that the holding names, and gives those agents."""
         each = holding.resources
         needed = each.shared_once()

@@ -25,18 +25,18 @@ def quota_faults(scenario: Scenario) -> Iterator[Fault]:
     """Checks the quota at the start, and again after each event that changes one."""
     hierarchical = scenario.allocator.quota_model == "hierarchical"
     places = role_locations(scenario)
-    promises = Promises()
+    sums = GuaranteeSums()
     for path, role in resolve_roles(scenario, scenario.seed).items():
-        promises.set(path, role.guarantees)
+        sums.set(path, role.guarantees)
         if (role.guarantees or role.limits) and (why := no_quota_for(path, hierarchical)):
             yield places[path], why
     for path, place in places.items() if hierarchical else ():
-        if why := promises.excess_under(path):
+        if why := sums.excess_under(path):
             yield (*place, "guarantees"), why
     for position, event in sorted(enumerate(scenario.events), key=lambda pair: pair[1].at):
         if quota := event.set_quota:
-            promises.set(quota.role, quota.guarantees)
-            why = promises.excess_around(quota.role) if hierarchical else None
+            sums.set(quota.role, quota.guarantees)
+            why = sums.excess_around(quota.role) if hierarchical else None
             if quota.guarantees or quota.limits:
                 why = no_quota_for(quota.role, hierarchical) or why
             if why:
@@ -52,7 +52,7 @@ def no_quota_for(role: str, hierarchical: bool) -> str | None:
     return None
 
 
-class Promises:
+class GuaranteeSums:
     """Each role's guarantee, beside the sum of those of its children."""
 
     def __init__(self) -> None:

@@ -42,7 +42,7 @@ def breaks_foreign_key(error: BaseException) -> bool:
     )
 
 
-def persistently(query: Callable[[], T]) -> T:
+def retry_until_connected(query: Callable[[], T]) -> T:
     """The query's result, however long the database takes to come back."""
     while True:
         try:

@@ -20,7 +20,7 @@ ADVISORY_LOCK = 0x0FFE25C0
 def migrate() -> None:
     make_room()
     connect()
-    with alone():
+    with migration_lock():
         allow_shrinking()
         apply_migrations(DEFAULT_DB_ALIAS)
 
@@ -49,7 +49,7 @@ def connect() -> None:
 
 
 @contextmanager
-def alone() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     if connection.vendor != "postgresql":
         with FileLock(settings.DATA_FOLDER / "migrate.lock"):
             yield

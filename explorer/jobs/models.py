@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 from django.http import FileResponse
 from django.utils import timezone
 
-from explorer.database.faults import DATABASE_FAULTS, persistently
+from explorer.database.faults import DATABASE_FAULTS, retry_until_connected
 from explorer.database.packing import storable
 
 
@@ -85,7 +85,7 @@ class Job(models.Model):
     @contextmanager
     def finishing(self) -> Iterator[None]:
         """One transaction for the status, the kind's own fields and all that the block writes."""
-        persistently(self.while_running().exists)
+        retry_until_connected(self.while_running().exists)
         with transaction.atomic():
             done = {"status": Status.DONE, "progress": 1, "stage": "", "pid": None}
             if not self.while_running().update(**done, finished=Now()):

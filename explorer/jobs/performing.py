@@ -16,7 +16,7 @@ from explorer.database.faults import (
     DISK_FULL,
     breaks_foreign_key,
     is_disk_full,
-    persistently,
+    retry_until_connected,
 )
 from explorer.database.packing import storable
 from explorer.jobs.claims import claim_next, recover, release
@@ -70,7 +70,7 @@ def performs(kind: type[Kind]) -> Callable[[Performer[Kind]], Performer[Kind]]:
 
 def perform_next(worker: str) -> bool:
     """Performs the most urgent job that waits. False if none does."""
-    claim = persistently(lambda: claim_next(worker))
+    claim = retry_until_connected(lambda: claim_next(worker))
     if claim is None:
         return False
     try:
@@ -80,18 +80,18 @@ def perform_next(worker: str) -> bool:
     except Superseded:
         pass
     except Exception as error:
-        settle(claim, error)
-    persistently(lambda: release(claim))
+        record_failure(claim, error)
+    retry_until_connected(lambda: release(claim))
     return True
 
 
-def settle(job: Job, error: Exception) -> None:
+def record_failure(job: Job, error: Exception) -> None:
     if isinstance(error, DATABASE_FAULTS) and not is_disk_full(error):
         logger.warning("Job %s lost the database and will start again: %s", job.pk, error)
-        persistently(lambda: recover(job))
+        retry_until_connected(lambda: recover(job))
     else:
         why = reason(job, error)
-        persistently(lambda: job.fail(why))
+        retry_until_connected(lambda: job.fail(why))
 
 
 def reason(job: Job, error: Exception) -> str:

@@ -9,8 +9,12 @@ from django.db.models import F
 from allocator.analysis.sweeps import results
 from allocator.analysis.sweeps.figures import Figure, read_figures
 from explorer.jobs.models import Status
+from explorer.jobs.offloading import leave_web_process
 from explorer.runs.models import Run
+from explorer.scenarios.models import Revision
 from explorer.sweeps.models import Point, Sweep
+
+MOST_ROWS_IN_WEB_PROCESS = 10_000  # frameworks and roles, in all the summaries to be read
 
 
 def read_results(sweep: Sweep, figure: Figure) -> results.Sweep:
@@ -23,8 +27,9 @@ def read_results(sweep: Sweep, figure: Figure) -> results.Sweep:
         if point.status == Status.DONE and figure.name not in (point.figures or ())
     }
     if unread:
+        _leave_web_process_if_large(sweep, len(unread))
         summaries = Run.objects.filter(pk__in=list(unread)).values_list("pk", "summary")
-        for run, summary in summaries.iterator(chunk_size=50):
+        for run, summary in summaries.iterator(chunk_size=10):
             unread[run].figures = (unread[run].figures or {}) | read_figures(summary, figure)
         _keep(list(unread.values()))
     readings = [
@@ -41,9 +46,16 @@ def read_results(sweep: Sweep, figure: Figure) -> results.Sweep:
 
 def some_summary(sweep: Sweep) -> dict[str, Any] | None:
     """That of the first finished point, for the names in it."""
+    _leave_web_process_if_large(sweep, 1)
     finished = sweep.points.filter(run__status=Status.DONE).order_by("number")
     summary: dict[str, Any] | None = finished.values_list("run__summary", flat=True).first()
     return summary
+
+
+def _leave_web_process_if_large(sweep: Sweep, summaries: int) -> None:
+    counts = Revision.objects.values_list("counts", flat=True).get(pk=sweep.revision_id)
+    if summaries * (counts["frameworks"] + counts["roles"]) > MOST_ROWS_IN_WEB_PROCESS:
+        leave_web_process(f"sweep {sweep.pk}")
 
 
 def _keep(points: list[Point]) -> None:

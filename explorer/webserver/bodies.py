@@ -77,7 +77,7 @@ class RequestParser(HTTPRequestParser):  # type: ignore[misc]
             self.body_rcv.buf = self.buffer = BodyBuffer(self.content_length)
 
 
-class Channel(HTTPChannel):  # type: ignore[misc]
+class ClientChannel(HTTPChannel):  # type: ignore[misc]
     """One client's connection."""
 
     parser_class = RequestParser

@@ -12,7 +12,7 @@ from waitress.server import create_server
 from waitress.task import ThreadedTaskDispatcher
 
 from allocator.engine import relax_garbage_collector
-from explorer.webserver.bodies import Channel
+from explorer.webserver.bodies import ClientChannel
 from explorer.webserver.middleware import WAITING
 from explorer.webserver.processes import POOL
 from explorer.wsgi import application
@@ -65,5 +65,5 @@ def serve_in_background(listener: socket.socket) -> None:
         # Django believes X-Forwarded-Proto only when it is told that a proxy stands in front.
         clear_untrusted_proxy_headers=not settings.BEHIND_TLS,
     )
-    server.channel_class = Channel
+    server.channel_class = ClientChannel
     threading.Thread(target=server.run, daemon=True).start()

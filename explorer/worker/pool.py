@@ -15,7 +15,7 @@ class Pool:
     """Runs `explorer.worker` in a process group of its own, so all of it can be ended."""
 
     def __init__(self, worker: str, processes: int) -> None:
-        self._line, far_end = socket.socketpair()
+        self._socket, far_end = socket.socketpair()
         command = [sys.executable, "-P", "-m", "explorer.worker", worker, str(processes)]
         with far_end:
             self._celery = subprocess.Popen(command, stdin=far_end.fileno(), start_new_session=True)
@@ -27,7 +27,7 @@ class Pool:
     @property
     def ready(self) -> bool:
         """Whether the worker has said that it listens to the broker."""
-        return bool(select.select([self._line], [], [], 0)[0]) and self.alive
+        return bool(select.select([self._socket], [], [], 0)[0]) and self.alive
 
     def process(self, pid: int | None) -> psutil.Process | None:
         """The living process of this pool with that id."""
@@ -41,7 +41,7 @@ class Pool:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._celery.pid, signal.SIGKILL)
         self._celery.wait()
-        self._line.close()
+        self._socket.close()
 
 
 def family(process: psutil.Process) -> list[psutil.Process]:

@@ -32,7 +32,7 @@ CANCEL_GRACE_SECONDS = 3
 BROKER_RETRY_SECONDS = 3
 START_SECONDS = 15
 # Unanswered wake-ups before a worker is replaced: idle, and with running jobs that would restart.
-CALLS, PATIENT_CALLS = 8, 30
+UNANSWERED_WHEN_IDLE, UNANSWERED_WHEN_BUSY = 8, 30
 
 
 def supervise(processes: int, when_ready: Callable[[], None], stop: threading.Event) -> None:
@@ -75,11 +75,11 @@ class Supervisor:
         make_room()
         try:
             self._connected_since = self._connected_since or time.monotonic()
-            self.beat()
+            self.send_heartbeat()
             held = self.watch_own_jobs()
-            self.sweep_lost_jobs(time.monotonic() - self._connected_since)
+            self.recover_lost_jobs(time.monotonic() - self._connected_since)
             self.wake_idle_processes(self.processes - held)
-            if self.is_deaf(held):
+            if self.ignores_messages(held):
                 self.replace_pool("takes no jobs")
                 self.release_own_jobs()
         except DATABASE_FAULTS as error:
@@ -96,7 +96,7 @@ class Supervisor:
             self.release_own_jobs()
             Worker.objects.filter(name=self.name).delete()
 
-    def beat(self) -> None:
+    def send_heartbeat(self) -> None:
         if self.pool.ready and not Worker.objects.filter(name=self.name).update(heartbeat=Now()):
             Worker.objects.create(name=self.name, heartbeat=Now())
 
@@ -112,8 +112,8 @@ class Supervisor:
                 recover(job)
         return len(self._first_seen)
 
-    def sweep_lost_jobs(self, seconds_connected: float) -> None:
-        # After an outage of the database every worker looks dead, until it has beaten again.
+    def recover_lost_jobs(self, seconds_connected: float) -> None:
+        # After an outage of the database every worker looks dead, until its next heartbeat.
         if seconds_connected < settings.WORKER_SILENCE_SECONDS / 3:
             return
         alive = Worker.objects.alive().values("name")
@@ -124,7 +124,7 @@ class Supervisor:
             dead.delete()
 
     def wake_idle_processes(self, idle: int) -> None:
-        """Makes up for messages that were lost or never sent: at most one an idle process."""
+        """Makes up for messages that were lost or never sent, with one for each idle process."""
         if time.monotonic() < self._next_wake:
             return
         waiting = list(claimable().values_list("pk", "attempt")[: max(idle, 0)])
@@ -136,13 +136,13 @@ class Supervisor:
             self._unanswered.clear()
             self._next_wake = time.monotonic() + BROKER_RETRY_SECONDS
 
-    def is_deaf(self, held: int) -> bool:
+    def ignores_messages(self, held: int) -> bool:
         """Whether idle processes keep ignoring messages that the broker accepts.
 
         A process killed while it was idle takes a lock of the pool with it, and after a long
         outage Celery waits up to 30 s before it connects again.
         """
-        return self._unanswered.total() >= (PATIENT_CALLS if held else CALLS)
+        return self._unanswered.total() >= (UNANSWERED_WHEN_BUSY if held else UNANSWERED_WHEN_IDLE)
 
     def replace_pool(self, why: str) -> None:
         logger.warning("The Celery worker %s; starting another.", why)

@@ -63,6 +63,7 @@ PRODUCTS = [
     ("scale", "agents filled at the start"),
     ("rounds", "agents filled at the start"),
     *((*AGENTS, "rounds", each) for each in ("resource names", "reservations", "port ranges")),
+    *((*AGENTS, each) for each in ("constraints", "role depth")),  # gone through for each offer
     ("agent entries", "attributes"),
     ("framework entries", "constraints"),
     *((*FRAMEWORKS, each) for each in ("roles of a framework", "running_on", "holdings")),
