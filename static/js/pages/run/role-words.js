@@ -67,6 +67,14 @@ function nextInLine(next, standing, { sorter_facts: sorter }) {
 export function howItWorks(run) {
   const step = (title, ...text) => h("li", h("strong", title), " ", text);
   const { title, rule, by_dominant_share: byShare } = run.sorter_facts;
+  const measure = step(
+    "Measure.",
+    "Teams want different things, so each ",
+    term("role"),
+    " is measured by the resource it holds the largest part of: its ",
+    term("dominant share"),
+    ".",
+  );
   const order = step(
     "Order.",
     "Roles short of their ",
@@ -74,17 +82,10 @@ export function howItWorks(run) {
     ` come first. ${rule}`,
   );
   return card(
-    { title: ["How ", byShare ? term("drf", "dominant resource fairness") : title, " decides"] },
+    { title: ["How ", byShare ? term("drf", "dominant resource fairness") : `“${title}”`, " decides"] },
     h(
       "ol.steps",
-      step(
-        "Measure.",
-        "Teams want different things, so each ",
-        term("role"),
-        " is measured by the resource it holds the largest part of: its ",
-        term("dominant share"),
-        ".",
-      ),
+      byShare && measure,
       order,
       step(
         "Offer.",
