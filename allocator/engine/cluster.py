@@ -9,7 +9,7 @@ from allocator.engine.holdings import Holding
 from allocator.engine.journal import Journal
 from allocator.engine.ledger import post
 from allocator.engine.maintenance import Maintenance
-from allocator.engine.roles import Role, RoleTree
+from allocator.engine.roles import Role, RolesByPath
 from allocator.engine.sorters import SORTERS
 from allocator.engine.usage import UsageHistory
 from allocator.resources import EMPTY, Bundle, Quantities
@@ -27,7 +27,7 @@ class Cluster:
         self.journal = Journal()
         self.agents: dict[str, Agent] = {}
         self.frameworks: dict[str, Framework] = {}
-        self.roles = RoleTree(self.journal)
+        self.roles = RolesByPath(self.journal)
         self.usage = None
         if self.sorter.needs_history:
             self.usage = UsageHistory(self.roles, config.half_life)

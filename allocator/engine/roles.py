@@ -49,7 +49,7 @@ class Role(Contender):
         return plus(nonzero(self.reserved), self.held.plain) if self.reserved else self.held.plain
 
 
-class RoleTree(dict[str, Role]):
+class RolesByPath(dict[str, Role]):
     """Every role that was ever named, by path. Looking one up makes it and its ancestors."""
 
     def __init__(self, journal: Journal) -> None:

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from allocator.engine.fairness import Contender, ShareBasis, dominant_share
 from allocator.engine.frameworks import Subscription
-from allocator.engine.roles import Role, RoleTree
+from allocator.engine.roles import Role, RolesByPath
 
-Subject: TypeAlias = tuple[str, str]
+UsageOwner: TypeAlias = tuple[str, str]
 """A role's path and "", a stand-in's path and "", or a framework's id and its role's path."""
 
 
@@ -36,10 +36,10 @@ class UsageHistory:
     Cost: O(roles + subscriptions) each time that the clock moves.
     """
 
-    def __init__(self, roles: RoleTree, half_life: float) -> None:
+    def __init__(self, roles: RolesByPath, half_life: float) -> None:
         self._roles = roles
         self._half_life = half_life
-        self._curves: dict[Subject, UsageCurve] = {}
+        self._curves: dict[UsageOwner, UsageCurve] = {}
         self._time = 0.0
 
     def advance(self, time: float, basis: ShareBasis) -> None:
@@ -58,7 +58,7 @@ class UsageHistory:
             if above.stand_in:
                 above.stand_in.usage = self._usage((above.stand_in.path, ""))
 
-    def curves(self, basis: ShareBasis) -> dict[Subject, UsageCurve]:
+    def curves(self, basis: ShareBasis) -> dict[UsageOwner, UsageCurve]:
         """Everyone's curve from now on: a new one where the share changed at this instant."""
         shares = dict.fromkeys(self._curves, 0.0)
         for subject, contender in self._holders():
@@ -71,10 +71,10 @@ class UsageHistory:
             curves[subject] = curve
         return curves
 
-    def _usage(self, subject: Subject) -> float:
+    def _usage(self, subject: UsageOwner) -> float:
         return self._curves.get(subject, NEVER_HELD).at(self._time, self._half_life)
 
-    def _holders(self) -> Iterator[tuple[Subject, Contender]]:
+    def _holders(self) -> Iterator[tuple[UsageOwner, Contender]]:
         for path, role in self._roles.items():
             if role.competes:
                 yield (path, ""), role

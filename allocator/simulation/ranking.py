@@ -6,7 +6,7 @@ from typing import Any
 
 from allocator.engine.fairness import Contender, ShareBasis
 from allocator.engine.sorters import Rank, Sorter
-from allocator.engine.usage import Subject
+from allocator.engine.usage import UsageOwner
 from allocator.resources import Quantities
 from allocator.resources.lineage import parent_of
 
@@ -16,7 +16,9 @@ Standing = Sequence[Any]  # As in `RoleRow`.
 class RecordedOrder:
     """Places are counted from 1. They shift too often to be stored."""
 
-    def __init__(self, sorter: Sorter, basis: ShareBasis, usage: Mapping[Subject, float]) -> None:
+    def __init__(
+        self, sorter: Sorter, basis: ShareBasis, usage: Mapping[UsageOwner, float]
+    ) -> None:
         self._ranker = sorter.ranker(basis)
         self._usage = usage
 
@@ -32,8 +34,8 @@ class RecordedOrder:
         return {path: place for place, path in enumerate(_walk(below, ""), start=1)}
 
     def of_frameworks(
-        self, frameworks: Iterable[tuple[Subject, Quantities, int]]
-    ) -> dict[Subject, int]:
+        self, frameworks: Iterable[tuple[UsageOwner, Quantities, int]]
+    ) -> dict[UsageOwner, int]:
         """The place of each framework within its role, from what it holds and its grants."""
         within: defaultdict[str, list[Rank]] = defaultdict(list)
         for subject, held, grants in frameworks:
@@ -45,7 +47,7 @@ class RecordedOrder:
         }
 
     def _rank(
-        self, subject: Subject, held: Quantities, grants: int, tag: object, weight: float = 1.0
+        self, subject: UsageOwner, held: Quantities, grants: int, tag: object, weight: float = 1.0
     ) -> Rank:
         contender = Contender(subject[0])
         contender.held.amounts.update(held)

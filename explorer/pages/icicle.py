@@ -5,7 +5,7 @@ from heapq import nlargest
 from typing import Any, NamedTuple
 
 from allocator.resources.lineage import ROOT
-from explorer.pages.role_tree import RoleTree
+from explorer.pages.role_tree import RoleRows
 
 LEVELS = 3
 # Thinner roles are drawn as one block. At its tallest, an icicle has one line of text for this.
@@ -14,7 +14,7 @@ THINNEST = 0.008
 NAMES_IN_WHOLE = 120
 
 
-def icicle(tree: RoleTree, resource: str, within: str) -> dict[str, Any]:
+def icicle(tree: RoleRows, resource: str, within: str) -> dict[str, Any]:
     """Blocks for the whole cluster, or for what the role `within` holds. Amounts are in units."""
     held = tree.held_by_all(resource)
     # An agent that was shrunk may hold more than its total.
@@ -29,7 +29,7 @@ def icicle(tree: RoleTree, resource: str, within: str) -> dict[str, Any]:
 class Division(NamedTuple):
     """Not a closure: one that calls itself would keep the whole tree alive until a collection."""
 
-    tree: RoleTree
+    tree: RoleRows
     resource: str
     within: str
     whole: int

@@ -22,7 +22,7 @@ ORDERINGS = [
 AMOUNTS = ("allocated", "offered", "reserved", "consumed", "guarantees", "limits")
 
 
-class RoleTree:
+class RoleRows:
     """A role's own frameworks are its first child, `eng/.`, so that children add up to it."""
 
     def __init__(self, results: Results, round: int) -> None:

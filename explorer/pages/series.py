@@ -13,14 +13,14 @@ from explorer.pages.results import Results
 MOST_ROLES = 6
 
 
-class Subject(NamedTuple):
+class SeriesSubject(NamedTuple):
     """What a series is about, where it needs telling."""
 
     role: str
     resource: str
 
 
-def utilisation(results: Results, subject: Subject) -> list[Line]:
+def utilisation(results: Results, subject: SeriesSubject) -> list[Line]:
     cluster = results.recording.cluster("allocated", "total")
 
     def fractions(name: str) -> list[float]:
@@ -32,22 +32,22 @@ def utilisation(results: Results, subject: Subject) -> list[Line]:
     ]
 
 
-def tasks(results: Results, subject: Subject) -> list[Line]:
+def tasks(results: Results, subject: SeriesSubject) -> list[Line]:
     cluster = results.recording.cluster("pending", "running")
     return [Line(name, cluster.round, getattr(cluster, name)) for name in ("pending", "running")]
 
 
-def filters(results: Results, subject: Subject) -> list[Line]:
+def filters(results: Results, subject: SeriesSubject) -> list[Line]:
     cluster = results.recording.cluster("filters")
     return [Line("filters", cluster.round, cluster.filters)]
 
 
-def offers(results: Results, subject: Subject) -> list[Line]:
+def offers(results: Results, subject: SeriesSubject) -> list[Line]:
     cluster = results.recording.cluster("offers")
     return [counted("offers", cluster.round, cluster.offers, results.recording.rounds)]
 
 
-def stages(results: Results, subject: Subject) -> list[Line]:
+def stages(results: Results, subject: SeriesSubject) -> list[Line]:
     cluster = results.recording.cluster("stages")
     return [
         counted(name, cluster.round, seconds, results.recording.rounds)
@@ -55,7 +55,7 @@ def stages(results: Results, subject: Subject) -> list[Line]:
     ]
 
 
-def shares(results: Results, subject: Subject) -> list[Line]:
+def shares(results: Results, subject: SeriesSubject) -> list[Line]:
     """A role and those directly under it that held the most on average."""
     itself = [] if subject.role == ROOT else [known_role(results, subject.role)]
     outcomes = results.outcome.roles
@@ -68,7 +68,7 @@ def shares(results: Results, subject: Subject) -> list[Line]:
     return lines
 
 
-def consumption(results: Results, subject: Subject) -> list[Line]:
+def consumption(results: Results, subject: SeriesSubject) -> list[Line]:
     role, name = known_role(results, subject.role), subject.resource
     rounds, states = zip(*results.recording.role_series(role), strict=True)
     return [
@@ -78,7 +78,7 @@ def consumption(results: Results, subject: Subject) -> list[Line]:
     ]
 
 
-def headroom(results: Results, subject: Subject) -> list[Line]:
+def headroom(results: Results, subject: SeriesSubject) -> list[Line]:
     cluster = results.recording.cluster("headroom", "required")
     nothing = [0] * len(cluster.round)
     available = cluster.headroom.get(subject.resource, nothing)
@@ -100,7 +100,7 @@ def known_role(results: Results, path: str) -> str:
     return path
 
 
-SERIES: dict[str, Callable[[Results, Subject], list[Line]]] = {
+SERIES: dict[str, Callable[[Results, SeriesSubject], list[Line]]] = {
     series.__name__: series
     for series in (utilisation, tasks, filters, offers, stages, shares, consumption, headroom)
 }

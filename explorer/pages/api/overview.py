@@ -17,7 +17,7 @@ from explorer.pages.api.asking import data_route, table_route
 from explorer.pages.display import MOST_RESOURCES, coloured_roles, resources_in_order
 from explorer.pages.lines import as_rows, thinned, thinned_together
 from explorer.pages.results import find_results
-from explorer.pages.series import BY_ROUND, SERIES, Subject
+from explorer.pages.series import BY_ROUND, SERIES, SeriesSubject
 
 
 class SeriesQuery(serializers.Serializer[Any]):
@@ -73,7 +73,7 @@ def series(request: Request, pk: int, name: str) -> HttpResponse:
     results = find_results(pk)
     asked = validated(SeriesQuery, request.query_params)
     span = sorted(results.asked_round(asked.get(end)) for end in ("first", "last"))
-    whole = SERIES[name](results, Subject(asked["role"], asked["resource"]))
+    whole = SERIES[name](results, SeriesSubject(asked["role"], asked["resource"]))
     lines = [line.between(*span) for line in whole]
     time_of = results.recording.time_of
     if wants_csv(request):

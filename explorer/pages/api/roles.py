@@ -19,7 +19,7 @@ from explorer.pages.api.asking import RoleQuery, data_route, table_route
 from explorer.pages.display import resources_in_order
 from explorer.pages.icicle import icicle
 from explorer.pages.results import find_results
-from explorer.pages.role_tree import ORDERINGS, RoleTree
+from explorer.pages.role_tree import ORDERINGS, RoleRows
 
 
 class TreeQuery(RoleQuery):
@@ -39,7 +39,7 @@ def roles(request: Request, pk: int) -> HttpResponse:
     results = find_results(pk)
     asked = validated(TreeQuery, request.query_params)
     round = results.asked_round(asked.get("round"))
-    tree = RoleTree(results, round)
+    tree = RoleRows(results, round)
     if wants_csv(request):
         return csv_response(map(tree.row, sorted(tree.states)), f"run-{pk}-roles-round-{round}")
 
