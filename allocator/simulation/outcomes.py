@@ -32,7 +32,9 @@ class Tally:
             [*plan.roles, *allocator.cluster.roles, *(each.role for each in self._workloads)]
         )
         self._capacity: Counter[str] = Counter()
+        self.total: Counter[str] = Counter()
         for (start, total), (end, _) in pairwise([*totals, (scheduling.end, {})]):
+            self.total |= Counter(total)
             self._capacity.update({name: amount * (end - start) for name, amount in total.items()})
         self.offers = sum(each.offers for each in self._workloads)
 

@@ -54,6 +54,8 @@ class Result:
     seconds: float = field(compare=False)
     digests: dict[int, int] = field(default_factory=dict, compare=False)
     chunks: dict[str, bytes] = field(default_factory=dict, compare=False)
+    total: Quantities = field(default_factory=dict)
+    """The most that the cluster had of each resource."""
 
     def __repr__(self) -> str:
         return (
@@ -68,6 +70,7 @@ class Result:
             "offers": self.offers,
             "seed": self.seed,
             "digest": self.digest,
+            "total": to_units(self.total),
             "cluster": self.cluster._asdict(),
             "frameworks": {name: outcome._asdict() for name, outcome in self.frameworks.items()},
             "roles": {

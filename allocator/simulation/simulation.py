@@ -168,6 +168,7 @@ class Simulation:
             round_seconds=self._round_seconds,
             seconds=perf_counter() - self._started,
             digests=self._digests,
+            total=dict(tally.total),
         )
         if self._recorder:
             result.chunks.update(self._recorder.close(result))

@@ -48,6 +48,16 @@ def test_settings_that_all_tie_have_no_best(offerscope):
     assert "best" not in said
 
 
+def test_settings_that_resize_the_cluster_show_the_totals_that_differ(offerscope):
+    agents = (
+        parse_scenario(SMALL_SCENARIO),
+        {"agents.node.resources": ["cpus:4;mem:9", "cpus:8;mem:9"]},
+    )
+
+    assert sweep(*agents, seeds=2).totals == {"cpus": [12, 24]}
+    assert re.search(r"\n +2 +24 +24,576 ", offerscope("--vary", "scale.cluster=1,2").stdout)
+
+
 def test_the_points_show_who_pays_for_a_weight():
     rows = sweep(parse_scenario(SMALL_SCENARIO), {"roles.dev.weight": "1, 4"}).rows()
 

@@ -59,7 +59,7 @@ class Figure(NamedTuple):
             return cls(name, measure, ("cluster", table, rest))
         if table == TOTAL and rest:
             measure = Measure(f"the cluster's {rest}", "count", False)
-            return cls(name, measure, ("cluster", table, rest))
+            return cls(name, measure, (table, rest))
         if table in ("roles", "frameworks") and subject and key in SUBJECT_MEASURES:
             measure = SUBJECT_MEASURES[key]
             label = f"{measure.label} for {subject}"
@@ -73,7 +73,7 @@ class Figure(NamedTuple):
                 known = [member.id for member in list_members(scenario)]
             case ("roles", name, _):
                 known = sorted(all_roles(scenario))
-            case ("cluster", _, name):
+            case ("cluster", "utilisation", name) | ("total", name):
                 known = sorted(cluster_total(scenario))
             case _:
                 return
@@ -93,7 +93,7 @@ def read_figures(summary: Mapping[str, Any], chosen: Figure) -> Figures:
     """What a point keeps: the cluster's figures, those of a few roles, and the chosen one."""
     roles = summary["roles"] if len(summary["roles"]) <= FEW_ROLES else ()
     of_roles = [f"roles.{role}.{measure}" for role in roles for measure in SUBJECT_MEASURES]
-    totals = [f"{TOTAL}.{name}" for name in summary["cluster"].get(TOTAL, ())]
+    totals = [f"{TOTAL}.{name}" for name in summary.get(TOTAL, ())]
     names = [*cluster_figures(summary), *totals, *of_roles]
     return {figure.name: figure.read(summary) for figure in [*map(Figure.named, names), chosen]}
 
