@@ -1,14 +1,17 @@
 """Fixtures for all tests. DATABASE_URL and REDIS_URL move them to PostgreSQL and Redis."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import expect, sync_playwright
 
 from allocator.engine import relax_garbage_collector
 from tests import services
+from tests.server.replies import mismatch
 from tests.servers import Server
 
 settings.register_profile(
@@ -65,6 +68,7 @@ def pytest_sessionstart(session):
 
 
 def pytest_collection_finish():
+    Server.check = staticmethod(mismatch)
     relax_garbage_collector()
 
 
@@ -191,14 +195,23 @@ def console_errors():
 
 @pytest.fixture
 def page(browser, server, console_errors):
-    """A page on the real server. Any error in its console fails the test."""
+    """A page on the real server. An error in its console or in an API reply fails the test."""
 
     def note(message):
         if message.type == "error":
             console_errors.append(f"{message.text} ({message.location['url']})")
 
+    def check(reply):
+        if "date" not in reply.headers:  # The test made this reply up.
+            return
+        with suppress(PlaywrightError):  # The page may have moved on, and dropped the body.
+            asked = reply.request.method, reply.url
+            if fault := mismatch(*asked, reply.status, reply.headers, reply.body):
+                console_errors.append(fault)
+
     opened = browser.new_page()
     opened.on("console", note)
+    opened.on("response", check)
     opened.on("pageerror", lambda error: console_errors.append(error.stack or str(error)))
     yield opened
     seen = list(console_errors)

@@ -76,6 +76,8 @@ class Process:
 
 
 class Server(Process):
+    check = staticmethod(lambda *reply: None)  # Under pytest, against the OpenAPI schema.
+
     def __init__(self, data, *options, **settings):
         super().__init__(data, "serve", "--port", 0, *options, **settings)
         self.headers = {}
@@ -91,10 +93,16 @@ class Server(Process):
         headers = {"Content-Type": "application/json", **self.headers, **(headers or {})}
         asked = urllib.request.Request(address, body, headers, method=method)
         try:
-            with DIRECT.open(asked, timeout=120) as reply:
-                return reply.status, reply.read()
+            reply = DIRECT.open(asked, timeout=120)
         except urllib.error.HTTPError as refusal:
-            return refusal.code, refusal.read()
+            reply = refusal
+        with reply:
+            content = reply.read()
+        fault = self.check(
+            asked.get_method(), address, reply.status, reply.headers, lambda: content
+        )
+        assert not fault, fault
+        return reply.status, content
 
     def static_prefix(self):
         return re.search(r"/static/\w+/", self.request("/login/")[1].decode())[0]

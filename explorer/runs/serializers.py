@@ -4,8 +4,10 @@ from typing import Any
 
 from rest_framework import serializers
 
+from explorer.api.schema import TypedField
 from explorer.jobs.api import JobSerializer
 from explorer.runs.models import Engine, Run
+from explorer.runs.summary_types import RunSummary
 from explorer.scenarios.serializers import WhichRevisionSerializer, field_changes
 
 
@@ -29,7 +31,7 @@ class RunSerializer(JobSerializer):
 
 
 class RunDetailSerializer(RunSerializer):
-    summary = serializers.JSONField(allow_null=True, help_text="As `run --json` prints it.")
+    summary = TypedField(RunSummary, allow_null=True, help_text="As `run --json` prints it.")
 
     class Meta(RunSerializer.Meta):
         fields = [*RunSerializer.Meta.fields, "summary"]

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from pydantic import ConfigDict, with_config
+from drf_spectacular.utils import extend_schema_field
+from pydantic import ConfigDict, JsonValue, with_config
 from rest_framework import serializers
 from typing_extensions import TypedDict
 
@@ -16,8 +17,13 @@ def scenario_text(**options: Any) -> serializers.CharField:
     return field
 
 
-def field_changes() -> serializers.DictField:
-    return serializers.DictField(
+@extend_schema_field(TypedField(dict[str, JsonValue]))
+class FieldChanges(serializers.DictField):
+    """New values of any type, by field path."""
+
+
+def field_changes() -> FieldChanges:
+    return FieldChanges(
         required=False, help_text='New values by field path, as in {"roles.prod.weight": 3}.'
     )
 

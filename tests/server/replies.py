@@ -1,16 +1,18 @@
-"""Middleware that holds every reply of the API, in every test, to the OpenAPI schema."""
+"""Holds the API's replies to the OpenAPI schema: those to a test, and those to its browser."""
 
 import json
 import re
 from functools import cache
+from urllib.parse import urlsplit
 
-from drf_spectacular.generators import SchemaGenerator
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 
 @cache
 def openapi():
+    from drf_spectacular.generators import SchemaGenerator  # Django is set up after conftest loads.
+
     return SchemaGenerator().get_schema(public=True)
 
 
@@ -20,14 +22,16 @@ def closed(schema):
         return list(map(closed, schema))
     if not isinstance(schema, dict):
         return schema
-    is_record = schema.get("type") == "object" and "properties" in schema and "title" in schema
+    is_record = schema.get("type") == "object" and "properties" in schema
     inner = {key.replace("oneOf", "anyOf"): closed(value) for key, value in schema.items()}
     return {"additionalProperties": False} | inner if is_record else inner
 
 
 @cache
 def components():
-    return closed(openapi()["components"])
+    described = closed(openapi()["components"])
+    del described["schemas"]["Failure"]["additionalProperties"]  # a conflict says more
+    return described
 
 
 @cache
@@ -45,19 +49,56 @@ def path_in_schema(address):
     return min(matching, key=lambda path: path.count("{"), default=None)
 
 
+def mismatch(method, address, status, headers, read_body):
+    """How a reply differs from the schema, if it is JSON from one of the API's operations."""
+    if headers.get("content-type") != "application/json" or "content-disposition" in headers:
+        return None
+    path, method = path_in_schema(urlsplit(address).path), method.lower()
+    if not path or method not in openapi()["paths"][path]:
+        return None
+    error = best_match(validator(path, method, status).iter_errors(json.loads(read_body())))
+    return (
+        error
+        and f"{method} {path}, at {error.json_path}, breaks the schema: {error.message[-300:]}"
+    )
+
+
 def check_replies(get_response):
+    """The middleware, for requests that are answered in the test's own process."""
+
     def check(request):
         reply = get_response(request)
-        if reply.get("Content-Type") != "application/json" or "Content-Disposition" in reply:
-            return reply
-        path, method = path_in_schema(request.path), request.method.lower()
-        if path and method in openapi()["paths"][path]:
-            errors = validator(path, method, reply.status_code).iter_errors(
-                json.loads(reply.content)
-            )
-            if error := best_match(errors):
-                place = f"{request.method} {path}, at {error.json_path}"
-                raise AssertionError(f"{place} is not as the schema says: {error.message[-300:]}")
+        fault = mismatch(
+            request.method, request.path, reply.status_code, reply.headers, lambda: reply.content
+        )
+        assert not fault, fault
         return reply
 
     return check
+
+
+def bare_parts():
+    """Each place in a reply at which the schema allows any object, or any value at all."""
+    described = openapi()
+    for path, operations in described["paths"].items():
+        for method, operation in operations.items():
+            for reply in operation["responses"].values():
+                if content := reply.get("content", {}).get("application/json"):
+                    yield from bare_within(content["schema"], f"{method} {path}")
+    for name, schema in described["components"]["schemas"].items():
+        if not name.endswith("Request") and name != "JsonValueData":  # which is free on purpose
+            yield from bare_within(schema, name)
+
+
+def bare_within(schema, place):
+    is_typed = schema.keys() & {"type", "$ref", "allOf", "anyOf", "oneOf", "enum", "const"}
+    has_parts = "properties" in schema or isinstance(schema.get("additionalProperties"), dict)
+    if not is_typed or ("object" in schema.get("type", "") and not has_parts):
+        yield place
+    for name, part in schema.get("properties", {}).items():
+        yield from bare_within(part, f"{place}.{name}")
+    for key in ("items", "additionalProperties", "prefixItems", "allOf", "anyOf", "oneOf"):
+        parts = schema.get(key)
+        for part in parts if isinstance(parts, list) else [parts]:
+            if isinstance(part, dict):
+                yield from bare_within(part, place)

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import pytest
 from django.core.management import call_command
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from explorer.api.spreadsheets import to_csv
 from explorer.settings.assets import fingerprint
+from tests.server.replies import bare_parts, mismatch
 from tests.server.routes import addresses
 
 ODD_VALUES = [None, -1, 2**63, "\0", {"": [[]]}]
@@ -82,6 +84,27 @@ def test_text_never_becomes_a_formula_and_numbers_stay_numbers(text, number):
 
 def test_the_openapi_schema_is_valid_and_describes_every_route(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
+
+
+def test_no_reply_has_a_bare_object_or_an_untyped_value():
+    assert list(bare_parts()) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "fault"),
+    [
+        ({"points": 3, "problem": None, "warnings": []}, None),
+        ({"points": "3", "problem": None, "warnings": []}, "$.points"),
+        ({"points": 3, "problem": None}, "'warnings' is a required"),
+        ({"points": 3, "problem": None, "warnings": [], "more": 1}, "'more' was unexpected"),
+    ],
+)
+def test_a_wrong_missing_or_undeclared_key_in_a_reply_is_noticed(body, fault):
+    headers = {"content-type": "application/json"}
+
+    found = mismatch("POST", "/api/v1/sweeps/size/", 200, headers, lambda: json.dumps(body))
+
+    assert fault in found if fault else found is None
 
 
 def test_the_api_docs_load_nothing_from_another_host(page, server):

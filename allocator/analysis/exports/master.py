@@ -1,7 +1,7 @@
 """What each version of the Mesos master accepts.
 
 The rules are those of `quota_handler.cpp`, `quota.cpp` and `weights_handler.cpp` in Mesos's
-`src/master`. Every request is made by a method of `MasterModel`, which refuses what a real one would.
+`src/master`. Every request is made by `MasterModel`, which refuses what a real master would.
 """
 
 from collections import Counter, defaultdict

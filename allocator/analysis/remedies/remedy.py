@@ -1,7 +1,8 @@
 """What a search for remedies reports."""
 
 from dataclasses import dataclass, field
-from typing import Any
+
+from pydantic import JsonValue
 
 from allocator.analysis.judge import Cause
 from allocator.scenario import Scenario, edit_scenario
@@ -28,7 +29,7 @@ class Remedy:
     losers: tuple[str, ...] = field(repr=False)
     conditional: bool
     confirm: str | None
-    edits: dict[str, Any] = field(repr=False)
+    edits: dict[str, JsonValue] = field(repr=False)
     gain: str = ""
     seeds: int = 1
     launched_low: int | None = None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NotRequired
 
+from pydantic import JsonValue
 from typing_extensions import TypedDict
 
 from allocator.analysis import Cause, Finding, Remedy
@@ -88,6 +89,7 @@ class ComparisonResult(TypedDict):
 
 @dataclass(frozen=True, kw_only=True)
 class RequestRow(MasterRequest):
+    body: JsonValue
     command: str = ""
 
 
