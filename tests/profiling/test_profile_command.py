@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -144,3 +145,10 @@ def test_one_sample_is_in_the_singular(tmp_path):
 
     assert "1 sample" in said
     assert "1 samples" not in said
+
+
+def test_a_reports_shares_are_printed_as_it_states_them(tmp_path):
+    path = tmp_path / "top.txt"
+    path.write_text("# Event count (approx.): 2000\n  14.85%  p  p  [.] f\n  9.57%  p  p  [.] g\n")
+
+    assert re.search(r"14.85% +14.85% +f", offerscope_profile(path).stdout)

@@ -191,3 +191,15 @@ def test_the_call_graph_the_table_and_the_flamegraph_give_the_same_figures(page,
 
     page.get_by_role("combobox", name="Times").select_option("cprofile")
     expect(page.get_by_text("These are cProfile's own times")).to_be_visible()
+
+
+def test_on_a_phone_the_tables_fit_and_keep_their_names(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    drop(page, BEFORE, AFTER)
+
+    for address in (page.url, "/profiles/", "/benchmarks/"):
+        page.goto(address)
+        name = page.locator("table.data tbody td").first
+        assert name.bounding_box()["width"] > 120
+        fits = "all => all.every((box) => box.scrollWidth <= box.clientWidth)"
+        assert page.locator("html, .table-scroll").evaluate_all(fits)

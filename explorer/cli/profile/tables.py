@@ -16,8 +16,13 @@ def print_costs(stacks: Stacks, top: int, as_json: bool) -> None:
     if stacks.samples and stacks.unit != "samples":
         facts.append(format_cost(stacks.samples, "samples"))
     say(", ".join(filter(None, facts)))
+    share = ".2%" if stacks.format == "perf report" else ".1%"  # as the report states it
     rows = (
-        [format_cost(own, stacks.unit), *(f"{x / stacks.total:.1%}" for x in (own, total)), name]
+        [
+            format_cost(own, stacks.unit),
+            *(f"{x / stacks.total:{share}}" for x in (own, total)),
+            name,
+        ]
         for name, own, total in costs
     )
     print_table(["Self>", "Self %>", "Total %>", "Function"], rows)

@@ -69,6 +69,7 @@ function outcomeCard(outcome) {
       key: curve.name,
       title: curve.name,
       numeric: true,
+      minor: !["slow", "fast"].includes(curve.part),
       format: seconds,
     })),
     { key: "ratio", title: "Fast against slow", numeric: true, format: verdict },

@@ -15,8 +15,8 @@ round 0 allocate() took 1.06secs to make 10000 offers`;
 const COLUMNS = [
   { key: "name", title: "Log", format: (name, row) => clipped(name, row.url) },
   { key: "finding", title: "What it shows", sortable: false },
-  { key: "timings", title: "Timings", numeric: true },
-  { key: "created", title: "Imported", numeric: true, format: ago },
+  { key: "timings", title: "Timings", numeric: true, minor: true },
+  { key: "created", title: "Imported", numeric: true, minor: true, format: ago },
 ];
 
 export function logsCard() {

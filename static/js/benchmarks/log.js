@@ -30,7 +30,7 @@ function rowsCard({ series, settings }, comparison, signal) {
       ? [{ key: "setting", title: "Set-up", format: (setting) => h("span.muted", setting) }]
       : []),
     { key: "step", title: "Step" },
-    { key: "offers", title: "Offers", numeric: true, format: offers },
+    { key: "offers", title: "Offers", numeric: true, minor: true, format: offers },
     ...series.flatMap((name, index) => [
       {
         key: `seconds.${name}`,

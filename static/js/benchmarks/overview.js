@@ -60,12 +60,13 @@ const COLUMNS = [
       h(
         ".benchmark-name",
         h("a", { href: `/benchmarks/history/${name}/` }, name),
-        h("small", row.description),
+        h("small.minor", row.description),
       ),
   },
   {
     key: "finished",
     title: "Latest run",
+    minor: true,
     format: (when, { latest }) =>
       latest
         ? h(
@@ -76,10 +77,11 @@ const COLUMNS = [
         : h("span.muted", "never"),
   },
   { key: "median", title: "Median", numeric: true, format: seconds },
-  { key: "seconds_per_offer", title: "Per offer", numeric: true, format: seconds },
+  { key: "seconds_per_offer", title: "Per offer", numeric: true, minor: true, format: seconds },
   {
     key: "verdict",
     title: "Since the run before",
+    minor: true,
     format: (_, row) => row.change && changeBadge(row.change),
   },
   {

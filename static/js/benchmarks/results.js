@@ -66,8 +66,8 @@ export function resultCards(result) {
   const columns = [
     time("median", "Median"),
     { key: "spread", title: spreadTerm(), sortable: false, numeric: true, format: spread },
-    time("min", "Least"),
-    time("max", "Most"),
+    { ...time("min", "Least"), minor: true },
+    { ...time("max", "Most"), minor: true },
   ];
   const stages = plainTable("Stages", result.stages, [
     { key: "name", title: isWorkload(result) ? "Stage" : "Operation" },
@@ -114,10 +114,11 @@ export function verdictCards({ comparison, baseline, result }) {
     { key: "stage", title: "Stage" },
     time("before", before),
     time("after", after),
-    { key: "ratio", title: "Ratio", numeric: true, format: times },
+    { key: "ratio", title: "Ratio", numeric: true, minor: true, format: times },
     {
       key: "low",
       title: intervalTerm(),
+      minor: true,
       sortable: false,
       numeric: true,
       format: (_, row) => interval(row),

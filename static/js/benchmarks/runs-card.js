@@ -57,9 +57,9 @@ export function runsCard(benchmark) {
       sortable: false,
       format: (_, run) => seconds(run.summary?.median),
     },
-    { key: "status", title: "Outcome", sortable: false, format: outcome },
-    { key: "note", title: "Note", format: (note) => note && clipped(note) },
-    { key: "created", title: "When", numeric: true, format: ago },
+    { key: "status", title: "Outcome", sortable: false, minor: true, format: outcome },
+    { key: "note", title: "Note", minor: true, format: (note) => note && clipped(note) },
+    { key: "created", title: "When", numeric: true, minor: true, format: ago },
   ];
   const runs = table({
     label: "Runs",

@@ -109,7 +109,7 @@ class CallGraph {
       if (!graph.nodes.length)
         return emptyState("No function costs that much", "Lower the threshold to see some.");
       const onPick = (key) => this.dragged() || state.select(key);
-      this.drawn = drawGraph(graph, { unit: profile.unit, palette, onPick });
+      this.drawn = drawGraph(graph, { unit: profile.unit, format: profile.format, palette, onPick });
       fill(this.pane, this.drawn.picture);
       this.setScale(Math.min(1, Math.max(SMALLEST_READABLE, this.fitting())));
       this.pane.scrollTo((this.pane.scrollWidth - this.pane.clientWidth) / 2, 0);

@@ -100,8 +100,11 @@ function controls(state, { id, params }, pair, labels) {
   return [
     !pair.mismatch &&
       segmented(modes, state.choice("mode", MODES), choose("mode"), "Compare amounts or shares"),
-    h("span.small.muted", "Width"),
-    segmented(widths, params.width, choose("width"), "Whose cost gives a frame its width"),
+    h(
+      "span.row",
+      h("span.small.muted", "Width"),
+      segmented(widths, params.width, choose("width"), "Whose cost gives a frame its width"),
+    ),
     downloadButton("Differential flamegraph", picture, "SVG"),
   ];
 }
@@ -126,9 +129,9 @@ function columns(unit, [labelBefore, labelAfter]) {
   const side = (label) => h("span.clip.side-name", `Self: ${label}`);
   return [
     { key: "name", title: "Function", format: name },
-    figure("self_before", side(labelBefore)),
-    figure("self_after", side(labelAfter)),
+    { ...figure("self_before", side(labelBefore)), minor: true },
+    { ...figure("self_after", side(labelAfter)), minor: true },
     figure("self_change", "Change in self", change),
-    figure("total_change", "Change in total", change),
+    { ...figure("total_change", "Change in total", change), minor: true },
   ];
 }

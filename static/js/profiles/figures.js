@@ -16,8 +16,9 @@ export function cost(value, unit, { bare = false } = {}) {
 }
 
 /** A cost as a share of its profile, or null where costs are percentages already. */
-export const share = (value, { unit, total }) =>
-  unit === "percent" ? null : percent(value / total);
+export const share = (value, { unit, total, format }) =>
+  // A report states two decimals, and people check them against it.
+  unit === "percent" ? null : percent(value / total, format === "perf report" ? 2 : 1);
 
 /** How much a profile holds: "1.2 s in 1,204 samples". */
 export function extent({ total, unit, samples }) {

@@ -15,7 +15,8 @@ const centreOf = ([column, row]) => ({
   y: 20 + BOX.height / 2 + row * STEP.y,
 });
 
-export function drawGraph(graph, { unit, palette, onPick }) {
+export function drawGraph(graph, options) {
+  const { unit } = options;
   const byKey = new Map(graph.nodes.map((node) => [node.key, node]));
   const corners = [
     ...graph.nodes.map((node) => node.at),
@@ -25,7 +26,7 @@ export function drawGraph(graph, { unit, palette, onPick }) {
   const height = Math.max(...corners.map(({ y }) => y)) + BOX.height;
   const arrows = graph.edges.map((edge) => drawEdge(edge, byKey, graph.total, unit));
   hideCrowded(graph.edges.map((edge, index) => ({ total: edge.total, label: arrows[index][1] })));
-  const boxes = graph.nodes.map((node) => drawNode(node, graph.total, { unit, palette, onPick }));
+  const boxes = graph.nodes.map((node) => drawNode(node, graph.total, options));
   const picture = svg(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "Call graph" },
@@ -60,7 +61,7 @@ function summary(figures, unit) {
   return [...parts, figures.calls && callCount(figures)].filter(Boolean).join(", ");
 }
 
-function drawNode(node, whole, { unit, palette, onPick }) {
+function drawNode(node, whole, { unit, format, palette, onPick }) {
   const { x, y } = centreOf(node.at);
   const text = (line, style, content) =>
     svg(`text.${style}`, { x: 12, y: 17 + line * 14.5 }, content);
@@ -91,7 +92,7 @@ function drawNode(node, whole, { unit, palette, onPick }) {
     text(
       1,
       "figure",
-      [`total ${amount(node.total)}`, share(node.total, { unit, total: whole })]
+      [`total ${amount(node.total)}`, share(node.total, { unit, format, total: whole })]
         .filter(Boolean)
         .join(" · "),
     ),

@@ -31,7 +31,7 @@ export function profileTable({ action, narrow = false, ...options }) {
   ];
   const columns = [
     { key: "name", title: "Name", format: name },
-    ...(narrow ? [] : details),
+    ...(narrow ? [] : details.map((column) => ({ ...column, minor: true }))),
     {
       key: "total",
       title: "Total",
@@ -39,7 +39,7 @@ export function profileTable({ action, narrow = false, ...options }) {
       sortable: false,
       format: (total, row) => cost(total, row.unit),
     },
-    { key: "id", numeric: true, format: (id, row) => action(row) },
+    { key: "id", numeric: true, format: (id, row) => action(row), minor: !narrow },
   ];
   const list = table({
     label: "Profiles",

@@ -3,7 +3,6 @@ import { api, apiUrl } from "../ui/api.js";
 import { answer, card } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { downloadButton } from "../ui/download.js";
-import { number } from "../ui/format.js";
 import { callGraph } from "./call-graph.js";
 import { cost, extent, share } from "./figures.js";
 import { flamegraph } from "./flamegraph.js";
@@ -24,7 +23,7 @@ export function mountProfile(element, { id, ...options }) {
     ]);
     const palette = packagePalette();
     const hottest = top.results[0]?.key;
-    const subject = { id, unit: profile.unit, total: profile.total, hottest, palette };
+    const subject = { ...profile, hottest, palette };
     const functions = functionTable(
       { id, label: "Functions", sort: "-self", columns: columns(profile) },
       state,
@@ -95,9 +94,10 @@ function downloads({ id, counted }) {
     );
 }
 
-function columns({ unit, total, counted }) {
+function columns(profile) {
+  const { unit, total, counted } = profile;
   const withShare = (value) => {
-    const part = share(value, { unit, total });
+    const part = share(value, profile);
     return h(
       "span.metered",
       { style: { "--part": value / total } },
@@ -109,6 +109,6 @@ function columns({ unit, total, counted }) {
     { key: "name", title: "Function", format: (_, row) => functionLabel(row) },
     { key: "self", title: "Self", numeric: true, format: withShare },
     { key: "total", title: "Total", numeric: true, format: withShare },
-    counted && { key: "calls", title: "Calls", numeric: true, format: (calls) => number(calls) },
+    counted && { key: "calls", title: "Calls", numeric: true, minor: true },
   ].filter(Boolean);
 }

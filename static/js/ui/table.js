@@ -9,6 +9,9 @@ import { matching } from "./rows.js";
 import { failedState, loadingState } from "./states.js";
 import { url } from "./url.js";
 
+/** A phone leaves out the minor columns, so that the others fit. */
+const cellTag = (tag, numeric, minor) => tag + (numeric ? ".num" : "") + (minor ? ".minor" : "");
+
 export function table(options) {
   const view = new Table(options);
   view.refresh();
@@ -154,21 +157,21 @@ class Table {
     this.options.onPage?.(page);
   }
 
-  heading({ key, title, label = "Actions", numeric, sortable = true, term }) {
+  heading({ key, title, label = "Actions", numeric, minor, sortable = true, term }) {
     const [first, second] = numeric ? [`-${key}`, key] : [key, `-${key}`];
     const onclick = () => this.change({ sort: this.query.sort === first ? second : first });
     const props = { type: "button", "data-term": term };
     let content = title || h("span.visually-hidden", label);
     if (title && sortable) content = h("button.sort", { ...props, onclick }, title);
     else if (term) content = h("button.term", props, title);
-    return h(numeric ? "th.num" : "th", { scope: "col" }, content);
+    return h(cellTag("th", numeric, minor), { scope: "col" }, content);
   }
 
   row(row) {
     const { columns, onSelect, selected } = this.options;
-    const cells = columns.map(({ key, numeric, format }) => {
+    const cells = columns.map(({ key, numeric, minor, format }) => {
       const content = format ? format(row[key], row) : numeric ? number(row[key]) : row[key];
-      return h(numeric ? "td.num" : "td", [content]);
+      return h(cellTag("td", numeric, minor), [content]);
     });
     const current = { "aria-current": selected?.(row) ? "true" : null };
     if (!onSelect) return h("tr", current, cells);
