@@ -21,7 +21,7 @@ _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 def code_name(code: CodeType) -> str:
     """`Class.method (package/module.py)`: with no line, so that it survives an edit."""
     function = _INLINE.sub("", code.co_qualname).replace("__create_fn__.<locals>", "dataclass")
-    return f"{function} ({_import_path(code.co_filename)})"
+    return f"{function} ({import_path(code.co_filename)})"
 
 
 def is_comprehension(code: CodeType) -> bool:
@@ -29,7 +29,7 @@ def is_comprehension(code: CodeType) -> bool:
 
 
 @cache
-def _import_path(filename: str) -> str:
+def import_path(filename: str) -> str:
     """The file as an import would find it, so that no profile tells where anything is installed."""
     path = Path(filename)
     roots = [root for root in (_PROJECT, *map(Path, sys.path)) if path.is_relative_to(root)]

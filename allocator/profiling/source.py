@@ -1,12 +1,14 @@
-"""The source of our own functions. A frame's name is a stranger's text, so it is never a path."""
+"""The source of our functions and plug-ins. A name may be from an upload, so is never a path."""
 
 import ast
+from collections.abc import Iterable
 from functools import cache
+from importlib.util import decode_source
 from pathlib import Path
 
 from typing_extensions import TypedDict
 
-from allocator.profiling.names import split_name
+from allocator.profiling.names import import_path, split_name
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
@@ -23,13 +25,15 @@ def _own_files() -> dict[str, Path]:
     return {path.relative_to(package.parent).as_posix(): path for path in package.rglob("*.py")}
 
 
-def source_of(name: str) -> FunctionSource | None:
+def source_of(name: str, plugin_files: Iterable[str] = ()) -> FunctionSource | None:
     """As installed now, found by name: a stored line number would go stale with an upgrade."""
     function, file = split_name(name)
-    if file not in _own_files():
+    files = {import_path(path): Path(path) for path in plugin_files} | _own_files()
+    try:
+        text = decode_source(files[file].read_bytes())
+        scope: ast.AST = ast.parse(text)
+    except (KeyError, OSError, SyntaxError, ValueError):  # a plug-in's file may since have changed
         return None
-    text = _own_files()[file].read_text(encoding="utf-8")
-    scope: ast.AST = ast.parse(text)
     for part in function.split("."):
         if part not in ("<locals>", "<lambda>"):
             inner = (n for n in ast.walk(scope) if isinstance(n, DEFINITIONS) and n is not scope)

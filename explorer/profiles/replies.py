@@ -5,6 +5,7 @@ from itertools import islice
 
 import orjson
 
+from allocator.engine.plugins import PLUGINS
 from allocator.profiling.callgraph import CallGraph, Calls
 from allocator.profiling.flame import FlameFrame, VisibleFrames
 from allocator.profiling.layout import lay_out
@@ -126,7 +127,7 @@ def function_reply(profile: OpenProfile, name: str) -> types.FunctionDetail:
         "self": cost.own,
         "total": cost.total,
         "counted": _figures(counted) if counted else None,
-        "source": source_of(name),
+        "source": source_of(name, (plugin.file for plugin in PLUGINS.values())),
         "callers": _neighbours(profile.graph.callers(name)),
         "callees": _neighbours(profile.graph.callees(name)),
     }
