@@ -1,7 +1,9 @@
 import csv
 import marshal
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from allocator.profiling import CallGraph, Stacks, read_profiles
@@ -254,3 +256,16 @@ def test_only_a_small_profile_is_opened_in_the_web_process(api, route):
         assert api.get(small + route).status_code == 200
         with pytest.raises(TooMuchForWebProcess):
             api.get(deep + route)
+
+
+def test_upgrading_gives_a_stored_partial_report_the_shares_that_it_stated(api):
+    stacks = Stacks("cycles", "cycles", 20, format="perf report")
+    stacks.add(["app", "find"], 14.85)
+    path = f"/api/v1/profiles/{save_profile(stacks, 'top').pk}/"
+
+    import_module("explorer.profiles.migrations.0002_partial_reports").restore_stated_shares(
+        apps, None
+    )
+
+    assert api.get(path).json()["total"] == api.get(f"{path}flame/").json()["totals"][0] == 2000
+    assert api.get(f"{path}functions/").json()["results"][0]["self"] == pytest.approx(297)

@@ -25,6 +25,16 @@ def percent(text: str) -> float:
     return float(text.rstrip(" %").replace(",", "."))
 
 
+def with_prefixes(chains: list[list[str]]) -> Iterator[tuple[int, list[int]]]:
+    """Each chain's index, with those of the shorter chains that it starts with, longest last."""
+    starts: list[int] = []
+    for place in sorted(range(len(chains)), key=chains.__getitem__):
+        while starts and chains[place][:-1][: len(chains[starts[-1]])] != chains[starts[-1]]:
+            starts.pop()
+        yield place, starts
+        starts.append(place)
+
+
 def _frames(*names: str) -> list[str]:
     shown = (name for name in names if name and name.removesuffix(INLINED) not in _ELISIONS)
     return [_PLACE.sub("", name) for name in shown]
@@ -130,14 +140,13 @@ class CallTree:
         rounding = 0 if self.counted else 0.005 * (len(chains) + 1)
         if not self._flat or (not self.counted and abs(self.root.taken - whole) <= rounding):
             return
-        own = {tuple(chain.frames): chain.value for chain in chains}
-        for chain in chains:
-            starts = (tuple(chain.frames[:end]) for end in range(len(chain.frames) - 1, 0, -1))
-            if start := next(filter(own.__contains__, starts), None):
-                own[start] -= chain.value
-        if len(own) == len(chains) and min(own.values()) >= -rounding:
-            for chain in chains:
-                chain.value = max(0, own[tuple(chain.frames)])
+        own = [chain.value for chain in chains]
+        for place, starts in with_prefixes([chain.frames for chain in chains]):
+            if starts:
+                own[starts[-1]] -= chains[place].value
+        if min(own) >= -rounding:
+            for chain, value in zip(chains, own, strict=True):
+                chain.value = max(0, value)
             self.root.taken = sum(chain.value for chain in chains)
 
     def overflows(self, whole: float) -> bool:

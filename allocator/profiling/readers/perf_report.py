@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from allocator.errors import InputError
 from allocator.formats import Evidence, Purpose, reader
-from allocator.profiling.readers.call_trees import INLINED
+from allocator.profiling.readers.call_trees import INLINED, with_prefixes
 from allocator.profiling.readers.events import check_profile_count, perf_unit
 from allocator.profiling.readers.report_levels import rows_of_levels
 from allocator.profiling.readers.report_rows import ReportRow, ReportSection, read_sections
@@ -214,14 +214,11 @@ class EventReport:
         """Each row's chains hold its callees' cost too, so what their rows show is taken off."""
         rows = [row for row in self.rows if self.own(row) or not row.symbol.endswith(INLINED)]
         found = [RowStack(row, *chain) for row in rows for chain in self._inner_first(row)]
-        places = {(each.row.outer, *each.frames): place for place, each in enumerate(found)}
         left = [each.weight for each in found]
-        for row, frames, weight in found:
-            ends = range(len(frames) - 1, 0, -1)
-            for caller in (places.get((row.outer, *frames[:end])) for end in ends):
-                if caller is not None and found[caller].row is not row:
-                    left[caller] -= weight
-                    break
+        for place, callers in with_prefixes([[*each.row.outer, *each.frames] for each in found]):
+            others = (each for each in reversed(callers) if found[each].row is not found[place].row)
+            if (caller := next(others, None)) is not None:
+                left[caller] -= found[place].weight
         return [
             each._replace(weight=max(weight, each.weight * 1e-9))
             for each, weight in zip(found, left, strict=True)
