@@ -125,6 +125,16 @@ add_sorter(
         drawn=True,
     )
 )
+add_sorter(Sorter("fifo", "First come", "The oldest waiting job goes first.", needs_jobs=True))
+add_sorter(
+    Sorter(
+        "hdrf",
+        "H-DRF",
+        "As DRF, but resources that are used up do not count, nor does what a subrole holds "
+        "beyond a sibling that still wants more.",
+        needs_jobs=True,
+    )
+)
 
 
 class SorterFacts(TypedDict):

@@ -15,6 +15,7 @@ from allocator.scenario.loading import (
     to_document,
 )
 from allocator.scenario.model import Assumption, Scenario
+from allocator.scenario.modes import to_direct, to_offers, why_ignored
 from allocator.scenario.paths import field_path, value_at
 from allocator.scenario.plan import Agent, Event, Framework, Job, Plan, Role, Running
 from allocator.scenario.policies import plugin_digests
@@ -48,6 +49,9 @@ __all__ = [
     "plugin_digests",
     "review_scenario",
     "sweepable_fields",
+    "to_direct",
     "to_document",
+    "to_offers",
     "value_at",
+    "why_ignored",
 ]

@@ -5,6 +5,7 @@ from collections import Counter
 from allocator.resources import Bundle, Quantities
 from allocator.resources.quantities import covers
 from allocator.scenario.amounts import bare
+from allocator.scenario.demand import Demand
 from allocator.scenario.model import Scenario
 from allocator.scenario.scaling import scaled_counts
 
@@ -28,12 +29,12 @@ class AgentSizes:
         self.names = {kind.name for size in self._sizes for kind, _ in size.items()}
         self._largest: Counter[str] = Counter()
         for size in self._sizes:
-            self._largest |= Counter(size.quantities)
+            self._largest |= Counter(size.sizes())
         self._verdicts: dict[Bundle, bool] = {}
 
     def fit(self, task: Bundle) -> bool:
         if task not in self._verdicts:
             self._verdicts[task] = covers(self._largest, task.quantities) and any(
-                size.contains(task) for size in self._sizes
+                Demand(task).fits(size) for size in self._sizes
             )
         return self._verdicts[task]

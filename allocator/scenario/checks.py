@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from allocator.engine.placements import PLACEMENTS
 from allocator.engine.sorters import sorter_fault
 from allocator.scenario.footprint import too_large_to_run
 from allocator.scenario.frameworks import EVERY_ROLE, FrameworkGroup
@@ -11,7 +12,7 @@ from allocator.scenario.phrases import did_you_mean
 from allocator.scenario.placement import StartingState, holds_anything
 from allocator.scenario.quota_checks import quota_faults
 from allocator.scenario.roles import list_members
-from allocator.scenario.times import format_time
+from allocator.scenario.times import FOREVER, format_time
 from allocator.scenario.yaml_text import Fault, Location
 
 
@@ -36,10 +37,23 @@ def contradictions(scenario: Scenario, unsure: frozenset[str] = frozenset()) -> 
             yield ("events", position, event.action), why
         if (request := event.reserve or event.unreserve) and request.role == "*":
             yield ("events", position, event.action, "role"), 'nothing can be reserved to "*".'
-    if why := sorter_fault(scenario.allocator.sorter, "offers"):
-        yield ("allocator", "sorter"), why
+    yield from policy_faults(scenario, "quota_model" not in unsure)
     if "quota_model" not in unsure:
         yield from quota_faults(scenario)
+
+
+def policy_faults(scenario: Scenario, is_mode_sure: bool) -> Iterator[Fault]:
+    settings = scenario.allocator
+    if why := sorter_fault(settings.sorter, settings.mode if is_mode_sure else "direct"):
+        yield ("allocator", "sorter"), why
+    placements: dict[Location, str] = {("allocator", "placement"): settings.placement}
+    for position, group in enumerate(scenario.frameworks):
+        placements["frameworks", position, "behavior", "placement"] = group.behavior.placement
+    for place, name in placements.items():
+        if name not in PLACEMENTS:
+            yield place, PLACEMENTS.not_found(name)
+    if is_mode_sure and not scenario.is_direct and scenario.duration == FOREVER:
+        yield ("duration",), "cannot be forever with offers. Give a time, such as 10m."
 
 
 class NameChecker:

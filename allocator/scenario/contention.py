@@ -37,7 +37,10 @@ def trace_slack(scenario: Scenario) -> Slack | None:
     stays: list[Stay] = []
     for framework in expand(scenario).frameworks:
         jobs = [*framework.jobs, *(running.job for running in framework.running)]
-        stays += [(job.arrival, job.duration, job.demand.resources, job.count) for job in jobs]
+        stays += [
+            (job.arrival, job.duration, job.demand.resources, job.count * job.spec.gang)
+            for job in jobs
+        ]
     total, interval = cluster_total(scenario), scenario.allocator.interval
 
     def rounded(time: float) -> float:

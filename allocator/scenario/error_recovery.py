@@ -72,7 +72,7 @@ class ErrorRecovery:
         if section == "frameworks" and resembles(key, "roles", "role_tree"):
             self.unsure.add("subscriptions")
         if section == "allocator":
-            settings = ("quota_model", "interval")
+            settings = ("quota_model", "interval", "mode")
             self.unsure.update(s for s in settings if resembles(location[-1], s, "allocator"))
 
     def _remove(self, location: Location) -> None:

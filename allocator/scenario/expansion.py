@@ -1,5 +1,6 @@
 """From a scenario and a seed to the plan that the simulator follows."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import groupby
@@ -8,11 +9,11 @@ from typing import Any, TypeVar
 
 from allocator.engine import Config
 from allocator.errors import InputError, Problem
-from allocator.resources import Bundle, Reservation
+from allocator.resources import Bundle, Quantities, Reservation
 from allocator.scenario.events import Reserve, ScenarioEvent
 from allocator.scenario.footprint import check_runnable
 from allocator.scenario.frameworks import EVERY_ROLE, FrameworkGroup
-from allocator.scenario.model import Scenario
+from allocator.scenario.model import Scale, Scenario
 from allocator.scenario.naming import Directory, ids_of
 from allocator.scenario.paths import field_path
 from allocator.scenario.placement import StartingState
@@ -40,17 +41,30 @@ def expand(scenario: Scenario, seed: int | None = None) -> Plan:
         build_framework(templates[member.group], member, seed, rate, placement, present)
         for member in members
     ]
+    roles = resolve_roles(scenario, seed)
+    later = [event.set_quota.guarantees for event in scenario.events if event.set_quota]
     return Plan(
         seed,
         scenario.duration,
         scenario.rounds,
         build_config(scenario, seed),
-        scenario.allocator.offer_timeout,
-        resolve_roles(scenario, seed),
+        scenario.allocator,
+        roles,
         agents,
         frameworks,
         sorted(list_events(scenario, agents, members), key=attrgetter("at")),
+        largest_agent(scenario, agents),
+        is_scaled=scenario.scale != Scale(),
+        has_guarantees=any(role.guarantees for role in roles.values()) or any(later),
     )
+
+
+def largest_agent(scenario: Scenario, agents: list[Agent]) -> Quantities:
+    updates = {event.update_agent.resources for event in scenario.events if event.update_agent}
+    largest: Counter[str] = Counter()
+    for resources in filter(None, updates.union(agent.resources for agent in agents)):
+        largest |= Counter(resources.quantities)
+    return dict(largest)
 
 
 def build_config(scenario: Scenario, seed: int) -> Config:
@@ -64,7 +78,9 @@ def build_config(scenario: Scenario, seed: int) -> Config:
         filter_gpu_resources=settings.filter_gpu_resources,
         region=settings.region,
         sorter=settings.sorter,
-        quota_model=settings.quota_model,
+        quota_model="hierarchical" if settings.has_hierarchical_quota else "mesos",
+        half_life=settings.half_life,
+        mode=settings.mode,
     )
 
 
@@ -122,7 +138,9 @@ def build_framework(
     group = template.group
     running = placement.running.pop(member.id, [])
     # What ran on an agent that scaling took away starts out waiting.
-    jobs = [lost.job for lost in running if lost.agent not in agents]
+    lost = {each.job.number: each.job for each in running if each.agent not in agents}
+    jobs, running = list(lost.values()), [each for each in running if each.job.number not in lost]
+    executors = placement.executors.pop(member.id, {})
     for entry, spec in enumerate(group.tasks):
         if not spec.running_on:
             jobs += draw_jobs(spec, member, entry, template.first_numbers[entry], seed)
@@ -138,8 +156,10 @@ def build_framework(
         active=group.active,
         behavior=group.behavior,
         jobs=sorted(jobs, key=attrgetter("arrival")),
-        running=[each for each in running if each.agent in agents],
+        running=running,
         offers=[each for each in placement.offers.get(member.id, ()) if each.agent in agents],
+        executor=group.executor,
+        executors={r.agent: executors[r.agent] for r in running} if executors else {},
     )
 
 

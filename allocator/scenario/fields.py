@@ -110,6 +110,7 @@ Name = Annotated[
 RolePath = Annotated[Name, AfterValidator(check_role)]
 Count = Annotated[int, Field(ge=0, le=10**12), BeforeValidator(not_boolean)]
 PositiveCount = Annotated[int, Field(ge=1, le=10**12), BeforeValidator(not_boolean)]
+Priority = Annotated[int, Field(ge=-(2**31), le=2**31), BeforeValidator(not_boolean)]
 Seed = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(not_boolean)]
 Number = Annotated[
     float, Field(ge=0, le=1e12), BeforeValidator(not_boolean), PlainSerializer(whole_if_possible)

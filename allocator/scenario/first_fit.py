@@ -89,5 +89,5 @@ class FirstFit:
 
     def _known_most(self, low: int, high: int) -> Quantities | None:
         if high - low == 1:
-            return self._free.usable(self.agents[low], self.role).quantities
+            return left_of(self._free.usable(self.agents[low], self.role)).sizes()
         return self._most_free.get((low, high))

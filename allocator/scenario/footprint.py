@@ -72,7 +72,7 @@ def costs(scenario: Scenario) -> Iterator[Cost]:
         yield AGENTS, count, ENTRY + count * each
     yield from role_costs(scenario)
     for framework in scenario.frameworks:
-        yield from framework_costs(framework, written)
+        yield from framework_costs(framework, written, scenario.is_direct)
     copies = {AGENTS: scaled, FRAMEWORKS: {g.name: g.count for g in scenario.frameworks}}
     for event in scenario.events:
         count = copies.get(event.section, {}).get(event.subject, 1)
@@ -102,22 +102,26 @@ def role_costs(scenario: Scenario) -> Iterator[Cost]:
             yield ROLES, between + across, between * each + across * (each + quota)
 
 
-def framework_costs(group: FrameworkGroup, agents: dict[str, int]) -> Iterator[Cost]:
+def framework_costs(
+    group: FrameworkGroup, agents: dict[str, int], is_direct: bool
+) -> Iterator[Cost]:
     copies, name = group.count, CHARACTER * len(group.name)
     yield FRAMEWORKS, copies, ENTRY + copies * (FRAMEWORK + name)
     subscriptions = sum(SUBSCRIPTION + name + PART * role.count("/") for role in group.roles)
     yield SUBSCRIPTIONS, copies * len(group.roles), copies * subscriptions
     for spec in group.tasks:
-        yield JOBS, copies * spec.count, ENTRY + copies * size_of_jobs(spec)
+        yield JOBS, copies * spec.jobs, ENTRY + copies * size_of_jobs(spec, is_direct)
     for holding in (*group.running, *group.offers):
         count = copies * agents.get(holding.agent, 1)
         yield HOLDINGS, count, ENTRY + count * RECORD
 
 
-def size_of_jobs(spec: TaskGroup) -> int:
+def size_of_jobs(spec: TaskGroup, is_direct: bool) -> int:
+    jobs = spec.jobs
     if isinstance(spec.size, Distribution) and not spec.size.values:
-        return spec.count * (RECORD + PART * (1 + len(spec.resources)))  # each its own amounts
-    if isinstance(spec.size, Distribution) or isinstance(spec.duration, Distribution):
-        return spec.count * RECORD
-    records = -(-spec.count // spec.burst) if spec.every else min(spec.count, 1)
-    return records * RECORD + (spec.count - records) * EQUAL_JOB
+        return jobs * (RECORD + PART * (1 + len(spec.resources)))  # each its own amounts
+    is_drawn = isinstance(spec.size, Distribution) or isinstance(spec.duration, Distribution)
+    if is_drawn or is_direct:
+        return jobs * RECORD
+    records = -(-jobs // spec.burst) if spec.every else min(jobs, 1)
+    return records * RECORD + (jobs - records) * EQUAL_JOB

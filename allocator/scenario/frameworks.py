@@ -12,15 +12,18 @@ from pydantic import (
 
 from allocator.engine import Constraint
 from allocator.scenario.amounts import Amounts, Resources, TaskResources
+from allocator.scenario.demand import Accepts, DiskKind
 from allocator.scenario.distributions import VaryingFactor, VaryingGap, VaryingTime
 from allocator.scenario.fields import (
     AnyCase,
     Count,
     Defaulted,
+    FiniteTime,
     Many,
     Name,
     Period,
     PositiveCount,
+    Priority,
     RolePath,
     Section,
     Time,
@@ -54,41 +57,12 @@ class Behavior(Section):
     max_tasks_per_offer: PositiveCount | None = None
     inverse_offers: AnyCase[Literal["ignore", "decline", "accept"]] = "ignore"
     """Its answer when asked to leave an agent for maintenance."""
-
-
-class TaskGroup(Section):
-    """Tasks that ask for the same resources."""
-
-    count: Count = 1
-    resources: TaskResources
-    role: RolePath | None = None
-    """The framework's first role, if absent."""
-    arrival: Time = 0.0
-    every: VaryingGap = 0.0
-    """The gap between arrivals. Exponential gaps make a Poisson process."""
-    burst: PositiveCount = 1
-    """How many tasks arrive together, each time."""
-    duration: VaryingTime = FOREVER
-    size: VaryingFactor = 1.0
-    """Multiplies each task's scalar resources."""
-    running_on: Many[Name] = Field(default_factory=list)
-    """Agents that the tasks are running on at the start, filled in order."""
-
-
-class HeldResources(Section):
-    """Exact resources that a framework holds on an agent at the start."""
-
-    agent: Name
-    role: RolePath | None = None
-    """The framework's first role, if absent."""
-    resources: Resources
-
-
-class RunningTasks(HeldResources):
-    """Tasks that hold exactly these resources, each, at the start."""
-
-    count: PositiveCount = 1
-    duration: Time = FOREVER
+    placement: AnyCase[Name] = "first"
+    """Which offer a task takes: first, pack, spread, random or a plug-in's name."""
+    blocked: AnyCase[Literal["skip", "wait"]] = "skip"
+    """With wait, it launches nothing past the first job that it cannot place."""
+    gather: Time = 0.0
+    """How long it keeps an offer that could hold a task of a waiting gang."""
 
 
 class AttributeTest(Section):
@@ -110,6 +84,75 @@ class AttributeTest(Section):
         return Constraint(self.attribute, self.test, self.value or "")
 
 
+Groups = list[list[AttributeTest]]
+
+
+class TaskGroup(Section):
+    """Tasks that ask for the same resources."""
+
+    count: Count = 1
+    gang: PositiveCount = 1
+    """So many tasks make one job. They start together or not at all."""
+    resources: TaskResources
+    role: RolePath | None = None
+    """The framework's first role, if absent."""
+    arrival: Time = 0.0
+    every: VaryingGap = 0.0
+    """The gap between arrivals. Exponential gaps make a Poisson process."""
+    burst: PositiveCount = 1
+    """How many jobs arrive together, each time."""
+    duration: VaryingTime = FOREVER
+    size: VaryingFactor = 1.0
+    """Multiplies each task's scalar resources."""
+    running_on: Many[Name] = Field(default_factory=list)
+    """Agents that the tasks are running on at the start, filled in order."""
+    priority: Priority = 0
+    """The higher goes first."""
+    estimate: Time | None = None
+    """How long its user promised that it would take. The duration, if absent."""
+    recorded_wait: FiniteTime | None = None
+    """How long it waited on the real cluster, if a trace says."""
+    disk: AnyCase[DiskKind] = "any"
+    """The kind of disk on which a task's disk may lie."""
+    accepts: AnyCase[Accepts] = "any"
+    """Only resources that are reserved to its role, or only those that are not."""
+    constraints: Many[list[AttributeTest]] = Field(default_factory=list)
+    """As a framework's, for these tasks alone. With offers, the allocator does not know them."""
+    max_per: dict[Name, PositiveCount] = Field(default_factory=dict)
+    """At most so many of these tasks run for each value of an attribute, such as @hostname."""
+
+    @model_validator(mode="after")
+    def has_whole_gangs(self) -> Self:
+        if self.count % self.gang:
+            raise ValueError(
+                f"its count of {self.count:,} must be a multiple of its gang of {self.gang:,}."
+            )
+        return self
+
+    @property
+    def jobs(self) -> int:
+        return self.count // self.gang
+
+    def constraint_groups(self) -> list[list[Constraint]]:
+        return [[test.constraint() for test in tests] for tests in self.constraints]
+
+
+class HeldResources(Section):
+    """Exact resources that a framework holds on an agent at the start."""
+
+    agent: Name
+    role: RolePath | None = None
+    """The framework's first role, if absent."""
+    resources: Resources
+
+
+class RunningTasks(HeldResources):
+    """Tasks that hold exactly these resources, each, at the start."""
+
+    count: PositiveCount = 1
+    duration: Time = FOREVER
+
+
 EVERY_ROLE = "all roles"  # has a space, so that no role can have this name
 
 
@@ -122,9 +165,6 @@ def by_role(value: Any) -> Any:
 def written_by_role(value: Any, write: SerializerFunctionWrapHandler) -> Any:
     written = write(value)
     return written.get(EVERY_ROLE, written)
-
-
-Groups = list[list[AttributeTest]]
 
 
 class FrameworkGroup(Section):
@@ -153,6 +193,8 @@ class FrameworkGroup(Section):
         WrapSerializer(written_by_role),
     ] = Field(default_factory=dict)
     """Its own smallest offers, for all its roles or by role."""
+    executor: TaskResources | None = None
+    """Runs once on each agent where the framework has a task."""
     behavior: Defaulted[Behavior] = Field(default_factory=Behavior)
     tasks: Many[TaskGroup] = Field(default_factory=list)
     running: Many[RunningTasks] = Field(default_factory=list)

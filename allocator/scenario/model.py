@@ -50,6 +50,8 @@ Topic = Literal[
 class AllocatorSettings(Section):
     """The master's allocator flags, and the policy under test."""
 
+    mode: AnyCase[Literal["offers", "direct"]] = "offers"
+    """Make offers as Mesos does, or see the waiting jobs and place them."""
     interval: FinitePeriod = 1.0
     agent_order: AnyCase[Literal["shuffle", "id"]] = "shuffle"
     min_allocatable: Many[Amounts] = Field(
@@ -60,10 +62,24 @@ class AllocatorSettings(Section):
     fairness_exclude: Many[Name] = Field(default_factory=list)
     filter_gpu_resources: bool = True
     sorter: AnyCase[Name] = "drf"
-    """drf, asset, usage, random, or the name of a plug-in."""
+    """drf, asset, usage, random or a plug-in's name; in direct mode also fifo and hdrf."""
+    half_life: FinitePeriod = 7 * 86400.0
+    """How quickly the sorter `usage` forgets."""
     quota_model: AnyCase[Literal["mesos", "hierarchical"]] = "mesos"
     region: Name | None = None
     """The master's region. Agents in any other are remote."""
+    placement: AnyCase[Name] = "first"
+    """Direct: first, pack, spread, random or a plug-in's name."""
+    blocked: AnyCase[Literal["skip", "wait", "backfill"]] = "skip"
+    """Direct: what becomes of the jobs behind one that cannot start."""
+    unused_guarantees: AnyCase[Literal["lend", "keep", "reclaim"]] = "lend"
+    """Direct: whether others may use them, and are evicted when the owner wants them back."""
+    preempt: bool = False
+    """Direct: whether a job may evict one of lower priority."""
+
+    @property
+    def has_hierarchical_quota(self) -> bool:
+        return self.mode == "direct" or self.quota_model == "hierarchical"
 
 
 class Scale(Section):
@@ -170,7 +186,8 @@ class Scenario(Section):
     version: Annotated[Literal[1], BeforeValidator(known_version)] = 1
     name: Name = "Untitled scenario"
     description: str = ""
-    duration: FinitePeriod = 60.0
+    duration: Period = 60.0
+    """In direct mode it may be forever, which is until nothing more can happen."""
     seed: Seed = 0
     source: Defaulted[Source] = Field(default_factory=Source)
     assumptions: Many[Assumption] = Field(default_factory=list)
@@ -183,8 +200,22 @@ class Scenario(Section):
     events: Many[ScenarioEvent] = Field(default_factory=list)
 
     @property
+    def is_direct(self) -> bool:
+        return self.allocator.mode == "direct"
+
+    @property
     def rounds(self) -> int:
+        """In direct mode only a run can tell. This is then a guess: one an arrival or an end."""
+        if self.is_direct or self.duration == FOREVER:
+            return 1 + 2 * self.jobs + len(self.events)
         return count_rounds(self.duration, self.allocator.interval)
+
+    @property
+    def jobs(self) -> int:
+        return sum(
+            group.count * (sum(t.jobs for t in group.tasks) + sum(r.count for r in group.running))
+            for group in self.frameworks
+        )
 
     def assumed(self, topic: Topic) -> Assumption | None:
         return next((each for each in self.assumptions if each.topic == topic), None)

@@ -8,8 +8,9 @@ from itertools import chain, groupby
 from allocator.engine import Offer
 from allocator.resources import EMPTY, Bundle
 from allocator.resources.lineage import lineage
+from allocator.resources.stock import left_of
 from allocator.scenario.amounts import bare
-from allocator.scenario.demand import shared_demand
+from allocator.scenario.demand import Demand, shared_demand
 from allocator.scenario.first_fit import FirstFit, FreeResources
 from allocator.scenario.frameworks import FrameworkGroup, HeldResources, TaskGroup
 from allocator.scenario.model import Scenario
@@ -29,7 +30,9 @@ class StartingState:
     def __init__(self, scenario: Scenario, members: list[Member], seed: int) -> None:
         self.running: dict[str, list[Running]] = defaultdict(list)  # by framework id
         self.offers: dict[str, list[Offer]] = defaultdict(list)
+        self.executors: dict[str, dict[str, tuple[str, Bundle]]] = defaultdict(dict)
         self.misfits: dict[Location, str] = {}
+        self._groups = scenario.frameworks
         self._agents = Directory(scenario.agents)
         groups = self._agents.group_of.items()
         self._free = FreeResources({id: scenario.agents[group].resources for id, group in groups})
@@ -53,7 +56,9 @@ class StartingState:
             location = "frameworks", member.group, "running", position
             for agent in self._hold(tasks, role, count, location):
                 job = Job(HELD, None, role, demand, number, count, 0, tasks.duration)
-                self.running[member.id].append(Running(job, agent, _times(each, count)))
+                self.running[member.id].append(Running(job, agent, _times(each, count), count))
+                if not self._start_executor(member, role, agent):
+                    self.misfits[location] = f'"{agent}" has no room left for its executor.'
                 number += count
         for position, offer in enumerate(group.offers):
             role = offer.role or member.roles[0]
@@ -85,26 +90,44 @@ class StartingState:
             return
         lists = iter(self._lists_for(member.group, position, jobs[0]))
         agents, index = next(lists, None), 0
-        for job in jobs:
-            number, past = job.number, job.number + job.count
-            while agents and number < past:
+        placed = 0
+        for job in _gangs_apart(jobs):
+            number, left = job.number, job.count * job.spec.gang
+            while agents and left:
                 if (found := agents.find(job.demand, index)) is None:
                     agents, index = next(lists, None), 0
                     continue
-                agent = agents.agents[found]
-                usable = self._free.usable(agent, agents.role)
-                count, taken = job.demand.take_many(usable, past - number)
+                agent, count = agents.agents[found], 0
+                if self._start_executor(member, job.role, agent, beside=job.demand):
+                    count, taken = job.demand.take_many(self._free.usable(agent, agents.role), left)
                 if count:
                     self._free.remove(agent, taken)
-                    placed = job if count == job.count else job._replace(number=number, count=count)
-                    self.running[member.id].append(Running(placed, agent, taken))
-                number, index = number + count, found if count else found + 1
-            if number < past:
+                    is_whole = job.spec.gang > 1 or count == job.count
+                    part = job if is_whole else job._replace(number=number, count=count)
+                    self.running[member.id].append(Running(part, agent, taken, count))
+                number, left, placed = number + count, left - count, placed + count
+                index = found if count else found + 1
+            if left:
                 self.misfits["frameworks", member.group, "tasks", position, "running_on"] = (
-                    f"these agents have room for {number - jobs[0].number} of {member.id}'s "
+                    f"these agents have room for {placed} of {member.id}'s "
                     f"{job.spec.count} tasks. List more agents, or lower the count."
                 )
                 return
+
+    def _start_executor(
+        self, member: Member, role: str, agent: str, beside: Demand | None = None
+    ) -> bool:
+        """Whether the framework has the executor that it needs there, and room for a task."""
+        executor = self._groups[member.group].executor
+        if not executor or agent in self.executors[member.id]:
+            return True
+        free = left_of(self._free.usable(agent, role))
+        taken = shared_demand(executor).take(free)
+        if not taken or (beside and not beside.fits(free - taken)):
+            return False
+        self._free.remove(agent, taken)
+        self.executors[member.id][agent] = role, taken
+        return True
 
     def _lists_for(self, group: int, position: int, job: Job) -> list[FirstFit]:
         """An entry's `running_on`: a list for each group, and one for each run of single agents.
@@ -131,6 +154,14 @@ class StartingState:
         return self._lists[names, role]
 
 
+def _gangs_apart(jobs: list[Job]) -> Iterator[Job]:
+    for job in jobs:
+        if job.spec.gang == 1:
+            yield job
+        else:
+            yield from (job._replace(number=job.number + n, count=1) for n in range(job.count))
+
+
 @lru_cache(maxsize=256)
 def _times(resources: Bundle, count: int) -> Bundle:
     if count == 1:
@@ -150,7 +181,7 @@ def starts_alike(before: Scenario, after: Scenario) -> bool:
 
     def holders(scenario: Scenario) -> list[object]:
         return [
-            (f.name, f.count, f.roles, f.role_tree, f.running, f.offers, placed)
+            (f.name, f.count, f.roles, f.role_tree, f.running, f.offers, f.executor, placed)
             for f in scenario.frameworks
             if (placed := [tasks for tasks in f.tasks if tasks.running_on]) or f.running or f.offers
         ]

@@ -6,6 +6,7 @@ from allocator.engine import Config, Constraint, Offer
 from allocator.resources import Bundle, Limits, Quantities
 from allocator.scenario.demand import Demand
 from allocator.scenario.frameworks import Behavior, TaskGroup
+from allocator.scenario.model import AllocatorSettings
 
 
 class Role(NamedTuple):
@@ -42,14 +43,19 @@ class Job(NamedTuple):
     arrival: float
     duration: float
 
+    @property
+    def estimate(self) -> float:
+        return self.duration if self.spec.estimate is None else self.spec.estimate
+
 
 class Running(NamedTuple):
-    """Jobs on one agent at the start."""
+    """Tasks on one agent at the start. A gang has one of these for each of its agents."""
 
     job: Job
     agent: str
     held: Bundle
     """Exactly what they hold between them."""
+    tasks: int
 
 
 class Framework(NamedTuple):
@@ -68,6 +74,9 @@ class Framework(NamedTuple):
     """By arrival."""
     running: list[Running]
     offers: list[Offer]
+    executor: Bundle | None
+    executors: dict[str, tuple[str, Bundle]]
+    """Those that run at the start, by agent: the role that holds each, and what it holds."""
 
 
 class Event(NamedTuple):
@@ -83,10 +92,16 @@ class Plan(NamedTuple):
     seed: int
     duration: float
     rounds: int
+    """Only a guess in direct mode."""
     config: Config
-    offer_timeout: float
+    settings: AllocatorSettings
     roles: dict[str, Role]
     agents: list[Agent]
     frameworks: list[Framework]
     events: list[Event]
     """By time."""
+    largest: Quantities
+    """The most of each resource that any one agent ever has."""
+    is_scaled: bool
+    has_guarantees: bool
+    """Whether any role ever has one."""

@@ -12,7 +12,8 @@ def plugin_digests(scenario: Scenario, changes: Mapping[str, Any] | None = None)
 
     One that `changes` so much as mention counts too: applying them to find out would be slow.
     """
-    named = {("sorter", scenario.allocator.sorter)}
+    named = {("sorter", scenario.allocator.sorter), ("placement", scenario.allocator.placement)}
+    named.update(("placement", group.behavior.placement) for group in scenario.frameworks)
     mentioned = repr(list(changes.values())).lower() if changes else ""
     return {
         label: plugin.digest

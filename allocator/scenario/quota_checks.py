@@ -23,6 +23,8 @@ def role_locations(scenario: Scenario) -> dict[str, Location]:
 
 def quota_faults(scenario: Scenario) -> Iterator[Fault]:
     """Checks the quota at the start, and again after each event that changes one."""
+    if scenario.is_direct:  # Any role may have any quota.
+        return
     hierarchical = scenario.allocator.quota_model == "hierarchical"
     places = role_locations(scenario)
     sums = GuaranteeSums()

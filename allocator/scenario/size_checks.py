@@ -58,9 +58,13 @@ def past_limits(scenario: Scenario) -> Iterator[Fault]:
         "agents": (max(counts["agents"], written), limits.MAX_AGENTS, "agents"),
         "frameworks": (counts["frameworks"], limits.MAX_FRAMEWORKS, "frameworks"),
         "roles": (counts["roles"], limits.MAX_ROLES, "roles" if scenario.roles else "role_trees"),
-        "tasks": (counts["tasks"], limits.MAX_TASKS, "frameworks"),
+        "tasks" if scenario.jobs == counts["tasks"] else "jobs": (
+            scenario.jobs,
+            limits.MAX_TASKS,
+            "frameworks",
+        ),
         "events": (len(scenario.events), limits.MAX_EVENTS, "events"),
-        "rounds": (counts["rounds"], limits.MAX_ROUNDS, "duration"),
+        "rounds": (0 if scenario.is_direct else counts["rounds"], limits.MAX_ROUNDS, "duration"),
     }
     for noun, (count, limit, field) in sizes.items():
         if count > limit:

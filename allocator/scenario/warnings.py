@@ -31,9 +31,10 @@ def likely_mistakes(scenario: Scenario) -> Iterator[Fault]:
     if problem := too_large_to_run(scenario):
         yield (problem.field or "",), problem.message
         return
+    verb = "started" if scenario.is_direct else "offered"
     for section in ("agents", "frameworks"):
         if not any(group.count for group in getattr(scenario, section)):
-            yield (section,), f"there are no {section}, so nothing will be offered."
+            yield (section,), f"there are no {section}, so nothing will be {verb}."
     sizes = AgentSizes(scenario)
     yield from misspelt_resources(scenario)
     yield from tasks_that_never_fit(scenario, sizes)
@@ -41,12 +42,13 @@ def likely_mistakes(scenario: Scenario) -> Iterator[Fault]:
     yield from misspelt_attributes(scenario)
     yield from quota_warnings(scenario)
     yield from overcommitted(scenario)
+    yield from unlike_guarantees(scenario)
     yield from misspelt_roles(scenario)
     yield from too_late(scenario)
     yield from coarse_interval(scenario)
     yield from no_contention(scenario)
     remote = next((n for n, group in enumerate(scenario.agents) if group.region), None)
-    if remote is not None and not scenario.allocator.region:
+    if remote is not None and not (scenario.allocator.region or scenario.is_direct):
         message = "allocator.region is not set, so every agent with a region counts as remote."
         yield ("agents", remote, "region"), message
 
@@ -86,9 +88,14 @@ def misspelt_attributes(scenario: Scenario) -> Iterator[Fault]:
     known.update(PSEUDO_ATTRIBUTES)
     unknown: dict[str, int] = {}
     for position, group in enumerate(scenario.frameworks):
-        for tests in chain.from_iterable(group.constraints.values()):
-            for name in sorted({test.attribute for test in tests} - known):
-                unknown.setdefault(name, position)
+        of_tasks = (tasks.constraints for tasks in group.tasks)
+        groups = chain.from_iterable((*group.constraints.values(), *of_tasks))
+        for name in sorted({test.attribute for tests in groups for test in tests} - known):
+            unknown.setdefault(name, position)
+        for index, tasks in enumerate(group.tasks):
+            for name in tasks.max_per.keys() - known:
+                message = f'no agent has the attribute "{name}", so these tasks run on none.'
+                yield ("frameworks", position, "tasks", index, "max_per"), message
     for name, position in islice(unknown.items(), MOST_HINTS):
         if hint := did_you_mean(name, known):
             message = f'no agent has the attribute "{name}".{hint}'
@@ -101,7 +108,9 @@ def tasks_that_never_fit(scenario: Scenario, sizes: AgentSizes) -> Iterator[Faul
         return
     for position, group in enumerate(scenario.frameworks):
         sees_gpus = (
-            "GPU_RESOURCES" in group.capabilities or not scenario.allocator.filter_gpu_resources
+            "GPU_RESOURCES" in group.capabilities
+            or not scenario.allocator.filter_gpu_resources
+            or scenario.is_direct
         )
         first_of_size: dict[Bundle, int] = {}
         for index, tasks in enumerate(group.tasks):
@@ -148,7 +157,7 @@ def every_quota(scenario: Scenario) -> Iterator[tuple[Location, str, Quantities,
 def quota_warnings(scenario: Scenario) -> Iterator[Fault]:
     scalars = cluster_total(scenario).keys()
     escaping: dict[str, str] = {}  # by top-level role
-    if scenario.allocator.quota_model == "mesos":
+    if not scenario.allocator.has_hierarchical_quota:
         for role in sorted(subscribed_roles(scenario)):
             if "/" in role:
                 escaping.setdefault(top_of(role), role)
@@ -179,6 +188,21 @@ def overcommitted(scenario: Scenario) -> Iterator[Fault]:
         yield ("roles",), f"the guarantees add up to {asked}, and the cluster has only {has}."
 
 
+def unlike_guarantees(scenario: Scenario) -> Iterator[Fault]:
+    if not (scenario.is_direct and scenario.allocator.unused_guarantees == "reclaim"):
+        return
+    quotas = [(place, path, named) for place, path, named, _ in every_quota(scenario) if named]
+    every_name = {name for _, _, named in quotas for name in named}
+    for place, path, named in quotas:
+        if missing := sorted(every_name - named.keys()):
+            message = (
+                f"its guarantee does not name {missing[0]}, which others do. A job of {path} "
+                f"that is within it cannot be evicted, however much {missing[0]} it holds. "
+                "With reclaim, name the same resources in every guarantee."
+            )
+            yield place, message
+
+
 def misspelt_roles(scenario: Scenario) -> Iterator[Fault]:
     """Settings that reach no framework, beside a like-named role that has none."""
     if scenario.assumptions:
@@ -193,6 +217,9 @@ def misspelt_roles(scenario: Scenario) -> Iterator[Fault]:
 def too_late(scenario: Scenario) -> Iterator[Fault]:
     last = (scenario.rounds - 1) * scenario.allocator.interval + 1e-9
     message = f"this comes after the last round, at {format_time(round(last, 6))}."
+    if scenario.is_direct:
+        last = scenario.duration - 1e-9
+        message = f"this does not come before the run ends, at {format_time(scenario.duration)}."
     for position, event in enumerate(scenario.events):
         if event.at > last:
             yield ("events", position, "at"), message
@@ -204,7 +231,7 @@ def too_late(scenario: Scenario) -> Iterator[Fault]:
 
 def coarse_interval(scenario: Scenario) -> Iterator[Fault]:
     """Only for an imported trace: an author who writes short tasks has chosen the interval too."""
-    if scenario.assumed("interval"):
+    if scenario.assumed("interval") and not scenario.is_direct:
         groups = (tasks for framework in scenario.frameworks for tasks in framework.tasks)
         timed = [(t.duration, t.count) for t in groups if not isinstance(t.duration, Distribution)]
         if message := distortion(scenario.allocator.interval, weighted_median(timed)):

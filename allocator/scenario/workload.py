@@ -4,7 +4,7 @@ import math
 from itertools import accumulate
 
 from allocator.resources import Bundle
-from allocator.scenario.demand import shared_demand
+from allocator.scenario.demand import Demand, shared_demand
 from allocator.scenario.distributions import Distribution, draw
 from allocator.scenario.frameworks import TaskGroup
 from allocator.scenario.plan import Job
@@ -13,12 +13,12 @@ from allocator.scenario.roles import Member
 
 def first_numbers(entries: list[TaskGroup]) -> list[int]:
     """The number of each entry's first job, and then of the job after the last entry."""
-    return list(accumulate((entry.count for entry in entries), initial=1))
+    return list(accumulate((entry.jobs for entry in entries), initial=1))
 
 
 def draw_jobs(spec: TaskGroup, member: Member, entry: int, first: int, seed: int) -> list[Job]:
     """An entry's jobs for one framework, in order of arrival, equal neighbours together."""
-    role, count = spec.role or member.roles[0], spec.count
+    role, count = spec.role or member.roles[0], spec.jobs
     if not count:
         return []
     stream = f"{seed}/{member.id}/{entry}"
@@ -26,18 +26,22 @@ def draw_jobs(spec: TaskGroup, member: Member, entry: int, first: int, seed: int
     gaps = draw(spec.every, math.ceil(count / burst) - 1, f"{stream}/every")
     arrivals = [round(time, 9) for time in accumulate(gaps, initial=spec.arrival)]
     if not isinstance(spec.size, Distribution) and not isinstance(spec.duration, Distribution):
-        each = shared_demand(resized(spec.resources, spec.size))
+        each = demand_of(spec, spec.size)
         return [
             Job(spec, entry, role, each, first + n, min(burst, count - n), arrival, spec.duration)
             for n, arrival in zip(range(0, count, burst), arrivals, strict=True)
         ]
     sizes = [round(size, 3) for size in draw(spec.size, count, f"{stream}/size")]
     durations = draw(spec.duration, count, f"{stream}/duration")
-    demands = {size: shared_demand(resized(spec.resources, size)) for size in set(sizes)}
+    demands = {size: demand_of(spec, size) for size in set(sizes)}
     return [
         Job(spec, entry, role, demands[size], first + n, 1, arrivals[n // burst], round(lasts, 9))
         for n, (size, lasts) in enumerate(zip(sizes, durations, strict=True))
     ]
+
+
+def demand_of(spec: TaskGroup, size: float) -> Demand:
+    return shared_demand(resized(spec.resources, size), spec.disk, spec.accepts)
 
 
 def resized(resources: Bundle, size: float) -> Bundle:

@@ -10,7 +10,7 @@ from allocator.engine import Offer
 from allocator.engine.plugins import PLUGINS
 from allocator.scenario import Scenario, plugin_digests
 
-VERSION = 1
+VERSION = 2
 """Goes up whenever the same scenario and seed may run differently."""
 
 

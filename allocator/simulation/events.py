@@ -1,6 +1,7 @@
 """Simulated time: a queue of what is going to happen."""
 
 import math
+from collections.abc import Callable
 from enum import IntEnum, auto
 from heapq import heappop, heappush
 from itertools import count
@@ -20,6 +21,7 @@ class Stage(IntEnum):
     JOIN_AGENTS = auto()
     OPERATE = auto()
     ADMIT_JOBS = auto()
+    CATCH_UP = auto()
     REVIVE = auto()
     TIME_OUT = auto()
     ALLOCATE = auto()
@@ -71,6 +73,11 @@ class EventQueue:
         """Make these stages of this instant happen even if they have no events."""
         for stage in stages:
             self._due.setdefault(stage, [])
+
+    def discard(self, is_void: Callable[[Stage, Any], bool]) -> None:
+        """Drop void events from the front, so that `next_time` is that of a real one."""
+        while self._later and is_void(*self._later[0][2:]):
+            heappop(self._later)
 
     def advance(self, to: int) -> None:
         self.now, self._passed = to, 0

@@ -46,6 +46,7 @@ class Operator:
                 self._allocator.deactivate_agent(agent.id)
             if agent.maintenance is not None:
                 self._allocator.set_maintenance(agent.id, agent.maintenance)
+        self._scheduling.agents_joined([agent.id for agent in due])
         self._events.include(Stage.OPERATE)
 
     def carry_out_events(self, due: list[Event]) -> None:

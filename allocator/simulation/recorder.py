@@ -6,6 +6,7 @@ docs/simulation.md lists its chunks. Each is JSON, compressed with zlib.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import islice
 from typing import Any
 
 from allocator.engine import Round
@@ -15,15 +16,18 @@ from allocator.simulation.digests import VERSION
 from allocator.simulation.episodes import Episodes
 from allocator.simulation.events import moment
 from allocator.simulation.history import HistoryWriter, pack
+from allocator.simulation.job_log import Attempt
 from allocator.simulation.result import Result
 from allocator.simulation.round_times import RoundTimes
 from allocator.simulation.rows import FrameworkRow, RoleRow
 from allocator.simulation.scheduling import Scheduling
-from allocator.simulation.states import ClusterState, Status
-from allocator.simulation.workload import Activity, Workload
+from allocator.simulation.states import ClusterState, Policy, Status
+from allocator.simulation.tracker import Activity
+from allocator.simulation.workload import Workload
 
 FORMAT = 2
 ROUNDS_IN_A_CHUNK = 4096
+ATTEMPTS_IN_A_CHUNK = 16384
 
 
 class Recorder:
@@ -76,6 +80,8 @@ class Recorder:
             "sorter": config.sorter,
             "sorter_digest": self._allocator.cluster.sorter.digest,
             "quota_model": config.quota_model,
+            "policy": self._plan.settings.model_dump(include=set(Policy._fields)),
+            "attempts": self._store_attempts(result),
             "fairness_exclude": config.fairness_exclude,
             "roles_with_quota": sorted(episodes.roles_with_quota),
             "totals": self._totals,
@@ -86,10 +92,19 @@ class Recorder:
         if self._allocator.cluster.usage:
             index |= {"usage": self._usage.close(), "half_life": config.half_life}
         stored = {f.name: getattr(result, f.name) for f in fields(result)}
-        del stored["digests"], stored["chunks"]
+        del stored["digests"], stored["chunks"], stored["attempts"]
         found = episodes.close(result.rounds)
         whole = {"index": index, "result": stored, "spells": found, "times": self._times}
         return self._chunks | {name: pack(value) for name, value in whole.items()}
+
+    def _store_attempts(self, result: Result) -> int:
+        """Returns the number of chunks."""
+        attempts, number = iter(result.attempts), 0
+        while part := list(islice(attempts, ATTEMPTS_IN_A_CHUNK)):
+            columns = dict(zip(Attempt._fields, zip(*part, strict=True), strict=True))
+            self._chunks[f"attempts/{number}"] = pack(columns)
+            number += 1
+        return number
 
     def _record_frameworks(self, round: int, workloads: list[Workload]) -> set[str]:
         """Returns the roles whose count of pending or running tasks has changed."""
@@ -134,8 +149,8 @@ class Recorder:
         role = self._allocator.cluster.roles[path]
         own = role.stand_in and (role.stand_in.held.quantities, role.stand_in.count)
         standing = (role.count, bool(role.children), own) if role.competes else None
-        declined = self._declined.get(path, {})
-        row = RoleRow(*status, declined, pending, self._running[path], standing)
+        declined, claim = self._declined.get(path, {}), self._scheduling.claim(path)
+        row = RoleRow(*status, declined, pending, self._running[path], standing, *claim)
         self._roles.put(round, path, row)
         self._episodes.see_role(round, path, status, pending)
 
@@ -155,10 +170,13 @@ class Recorder:
         when = round, self._scheduling.events.seconds
         tasks = activity.launched, activity.finished, self._pending[""], self._running[""]
         sizes = len(cluster.filters), len(cluster.agents)
-        amounts = cluster.total, whole.allocated, whole.offered, *self._allocator.headroom()
+        amounts = cluster.total, whole.allocated, whole.offered, *self._scheduling.balance()
+        jobs = activity.started, activity.evicted
         timings = _nanoseconds(made.seconds), digest
         stages = {stage: _nanoseconds(seconds) for stage, seconds in made.stages.items()}
-        state = ClusterState(*when, len(made.offers), *tasks, *sizes, *timings, stages, *amounts)
+        state = ClusterState(
+            *when, len(made.offers), *tasks, *sizes, *timings, stages, *amounts, *jobs
+        )
         self._cluster.append(state)
 
     def _close_cluster_chunk(self) -> None:

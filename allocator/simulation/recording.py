@@ -15,6 +15,8 @@ from allocator.resources.quantities import nonzero, plus
 from allocator.simulation.episodes import Episodes
 from allocator.simulation.events import moment
 from allocator.simulation.history import History, Loader, unpack
+from allocator.simulation.job_log import Attempt
+from allocator.simulation.lending import Lending, lending_of
 from allocator.simulation.ranking import RecordedOrder
 from allocator.simulation.recorder import FORMAT
 from allocator.simulation.result import ClusterOutcome, Outcome, Result
@@ -27,6 +29,7 @@ from allocator.simulation.states import (
     Episode,
     FrameworkState,
     GuaranteePeriod,
+    Policy,
     RoleState,
 )
 
@@ -55,6 +58,11 @@ class Recording:
         self.sorter: str = index["sorter"]
         self._sorter_digest: str = index.get("sorter_digest", "")
         self.quota_model: str = index["quota_model"]
+        self.policy = Policy(**index.get("policy", {}))
+        self.mode = self.policy.mode
+        self.has_attempts = "attempts" in index
+        """Format 1 kept nothing of single jobs."""
+        self._attempt_chunks: int = index.get("attempts", 0)
         self.roles_with_quota: list[str] = index["roles_with_quota"]
         self._excluded: list[str] = index["fairness_exclude"]
         self._totals: list[tuple[int, Quantities]] = index["totals"]
@@ -192,7 +200,15 @@ class Recording:
             parts.append(part._replace(**{key: type(getattr(part, key))() for key in unwanted}))
         sizes = [len(part.round) for part in parts]
         series = ClusterSeries(*(_joined(column, sizes) for column in zip(*parts, strict=True)))
-        for key in {"total", "allocated", "offered", "headroom", "required"} - unwanted:
+        for key in {
+            "total",
+            "allocated",
+            "offered",
+            "headroom",
+            "required",
+            "excess",
+            "fragmented",
+        } - unwanted:
             for name in self.resources:
                 getattr(series, key).setdefault(name, [0] * sum(sizes))
         return series
@@ -240,7 +256,29 @@ class Recording:
         stored["cluster"] = ClusterOutcome(*stored["cluster"])
         for table in ("frameworks", "roles"):
             stored[table] = {name: Outcome(*outcome) for name, outcome in stored[table].items()}
+        stored["lending"] = {r: Lending(*each) for r, each in stored.get("lending", {}).items()}
         return Result(**stored)
+
+    def attempts(self) -> Iterator[Attempt]:
+        """In the order in which they ended. One chunk is in memory at a time."""
+        for number in range(self._attempt_chunks):
+            columns = self._chunk(f"attempts/{number}")
+            yield from map(Attempt, *(columns[name] for name in Attempt._fields))
+
+    def lending(self, path: str) -> list[tuple[int, Lending]]:
+        """Round 1, and each round in which what a role lends or borrows changed."""
+        series, states = (
+            self.cluster("headroom", "required", "excess"),
+            dict(self.role_series(path)),
+        )
+        state, found = states[1], []
+        for place, round in enumerate(series.round):
+            state = states.get(round, state)
+            whole = (
+                _entry(each, place) for each in (series.headroom, series.required, series.excess)
+            )
+            found.append((round, lending_of(state.need, state.excess, *whole)))
+        return _changes(iter(found))
 
     def _chunk(self, name: str) -> Any:
         return unpack(self._load([name])[name])
@@ -255,6 +293,8 @@ class Recording:
         if self._format == 1:
             stored = dict(zip(COLUMNS_OF_FORMAT_1, stored, strict=True))
             stored["time"] = list(map(self.time_of, stored["round"]))
+            stored |= {"excess": {}, "fragmented": {}, "started": stored["launched"]}
+            stored["evicted"] = [0] * len(stored["round"])
         return ClusterSeries(**stored)
 
     def _checked(self, round: int) -> int:
@@ -295,8 +335,9 @@ def _held(row: RoleRow | FrameworkRow) -> Quantities:
 def _role_state(row: RoleRow, basis: ShareBasis, rank: int | None = None) -> RoleState:
     share = dominant_share(_held(row), basis)
     held = row.allocated, row.offered, row.declined, row.reserved, row.consumed
-    rest = row.guarantees, row.limits, row.pending, row.running
-    return RoleState(row.weight, share, share / row.weight, rank, *held, *rest)
+    rest = row.guarantees, row.limits, row.pending, row.running, row.need, row.excess
+    figures = (*held, *rest)
+    return RoleState(row.weight, share, share / row.weight, rank, *figures)
 
 
 def _framework_state(

@@ -1,16 +1,21 @@
 """How a run went."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from allocator.resources import Quantities, to_units
+from allocator.simulation.job_log import Attempt, job_rows
+from allocator.simulation.lending import Lending
+from allocator.simulation.waits import AgainstRecorded
+
+NO_LENDING = Lending({}, {})
 
 
 class Outcome(NamedTuple):
-    """How a framework fared, or a role with all below it.
+    """How a framework fared, or a role with all below it. docs/simulation.md defines each figure.
 
-    Waits are in seconds, and a task that never launched counts with its wait so far. `share` is
-    the dominant share of what it was allocated, on average over the run.
+    It is stored as a list, so new figures go at the end. Older runs have None for them.
     """
 
     launched: int
@@ -21,10 +26,19 @@ class Outcome(NamedTuple):
     median_wait: float | None
     p95_wait: float | None
     share: float
+    jobs: int | None = None
+    mean_wait: float | None = None
+    bounded_slowdown: float | None = None
+    restarts: int | None = None
+    evictions: int | None = None
+    requeued: int | None = None
+    lost_seconds: float | None = None
+    recorded_median_wait: float | None = None
+    recorded_p95_wait: float | None = None
 
 
 class ClusterOutcome(NamedTuple):
-    """`makespan` is None unless every task with a duration finished. `fairness` is Jain's index."""
+    """As `Outcome`, for all frameworks together."""
 
     launched: int
     pending: int
@@ -35,6 +49,16 @@ class ClusterOutcome(NamedTuple):
     makespan: float | None
     slowdown: float | None
     fairness: float | None
+    jobs: int | None = None
+    mean_wait: float | None = None
+    bounded_slowdown: float | None = None
+    restarts: int | None = None
+    evictions: int | None = None
+    requeued: int | None = None
+    lost_seconds: float | None = None
+    lost_work: dict[str, float] | None = None
+    fragmentation: dict[str, float] | None = None
+    recorded: AgainstRecorded | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,6 +76,9 @@ class Result:
     consumed: dict[str, Quantities]
     round_seconds: float = field(compare=False)
     seconds: float = field(compare=False)
+    mode: str = "offers"
+    lending: dict[str, Lending] = field(default_factory=dict)
+    attempts: Iterable[Attempt] = field(default=(), compare=False)
     digests: dict[int, int] = field(default_factory=dict, compare=False)
     chunks: dict[str, bytes] = field(default_factory=dict, compare=False)
     total: Quantities = field(default_factory=dict)
@@ -69,12 +96,14 @@ class Result:
             "rounds": self.rounds,
             "offers": self.offers,
             "seed": self.seed,
+            "mode": self.mode,
             "digest": self.digest,
             "total": to_units(self.total),
             "cluster": self.cluster._asdict(),
             "frameworks": {name: outcome._asdict() for name, outcome in self.frameworks.items()},
             "roles": {
                 path: {"consumed": to_units(self.consumed[path]), **outcome._asdict()}
+                | self.lending.get(path, NO_LENDING)._asdict()
                 for path, outcome in self.roles.items()
             },
         }
@@ -87,5 +116,14 @@ class Result:
         return [
             {"role": path, **outcome._asdict()}
             | {f"consumed_{name}": n for name, n in to_units(self.consumed[path]).items()}
+            | {
+                f"{side}_{name}": seconds
+                for side, amounts in self.lending.get(path, NO_LENDING)._asdict().items()
+                for name, seconds in amounts.items()
+            }
             for path, outcome in self.roles.items()
         ]
+
+    def job_rows(self) -> list[dict[str, Any]]:
+        """One for each job that arrived."""
+        return list(job_rows(self.attempts))

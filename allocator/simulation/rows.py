@@ -23,6 +23,8 @@ class RoleRow(NamedTuple):
     standing: Sequence[Any] | None = None
     """While it competes: its grants, whether it has subroles that do, and its stand-in's holding
     and grants. With `weight` and what it holds, that is all that its place depends on."""
+    need: Quantities = {}
+    excess: Quantities = {}
 
 
 class FrameworkRow(NamedTuple):

@@ -1,6 +1,8 @@
 """A run: a queue of events, and the one step that takes the next of them."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from time import perf_counter
 from typing import Any
 
@@ -9,7 +11,9 @@ from allocator.engine.config import SECOND
 from allocator.errors import InputError
 from allocator.scenario import Scenario, expand
 from allocator.simulation.digests import digest, digest_of_run
-from allocator.simulation.events import EventQueue, Stage
+from allocator.simulation.direct.scheduling import DirectScheduling
+from allocator.simulation.events import EventQueue, Stage, moment
+from allocator.simulation.offers.scheduler import Scheduler
 from allocator.simulation.offers.scheduling import OfferScheduling
 from allocator.simulation.operations import Operator
 from allocator.simulation.outcomes import Tally
@@ -38,6 +42,8 @@ def simulate(
     `record` keeps the state after every round in the result's `chunks`. `trace` is given each
     call to the allocator, and then no round is jumped, so that the nth `allocate` is round n.
     """
+    if trace and scenario.is_direct:
+        raise InputError("A trace lists calls to Mesos's allocator, so it needs mode: offers.")
     run = Simulation(scenario, seed, engine, record=record, trace=trace, jump=trace is None)
     return run.finish(progress)
 
@@ -61,7 +67,7 @@ class Simulation:
         self._started = perf_counter()
         self.plan = plan = expand(scenario, seed)
         self.engine = engine
-        self.rounds = plan.rounds
+        self._inputs = scenario, seed, engine
         self.round = 0
         self.made = Round([], [], 0.0, {})
         """What the latest allocation gave."""
@@ -71,8 +77,11 @@ class Simulation:
             else TracingAllocator(plan.config, engine, trace)
         )
         self.events = EventQueue()
-        self.scheduling = OfferScheduling(plan, self.allocator, self.events, jump)
-        self.schedulers = self.scheduling.tenants
+        self.scheduling: OfferScheduling | DirectScheduling = (
+            DirectScheduling(plan, self.allocator, self.events, engine)
+            if scenario.is_direct
+            else OfferScheduling(plan, self.allocator, self.events, jump)
+        )
         self._operator = Operator(self.scheduling)
         self._recorder = Recorder(self.scheduling) if record else None
         self._handlers: dict[Stage, Handler] = self.scheduling.handlers | {
@@ -89,24 +98,59 @@ class Simulation:
     def time(self) -> float:
         return self.events.seconds
 
-    def step(self, at_most: int | None = None) -> None:
-        """Do the next stage, or open the next round. No jump passes over the round `at_most`."""
-        if self.events.next_stage is None:
-            self._open_round(at_most or self.rounds)
-        else:
+    @property
+    def schedulers(self) -> Mapping[str, Scheduler]:
+        """The frameworks of a run with offers. `scheduling.tenants` has those of any run."""
+        assert isinstance(self.scheduling, OfferScheduling)
+        return self.scheduling.tenants
+
+    @cached_property
+    def rounds(self) -> int:
+        """How many the whole run has. Where only running tells, this costs a run."""
+        if self.scheduling.knows_rounds:
+            return self.plan.rounds
+        scout = Simulation(*self._inputs)
+        scout.run_until(math.inf)
+        return scout.round
+
+    def step(self, at_most: int | None = None) -> bool:
+        """Do the next stage, or open the next round. Returns False if the run is over.
+
+        No jump over quiet rounds passes the round `at_most`.
+        """
+        if self.events.next_stage is not None:
             stage, due = self.events.pop()
             self._handlers[stage](due)
+        elif upcoming := self.scheduling.next_round(self.round, at_most):
+            self._open_round(*upcoming)
+        else:
+            return False
+        return True
 
     def run_to(self, round: int, progress: Progress | None = None) -> None:
         """Finish all earlier rounds, and do all of this one that comes before its allocation."""
-        if not 1 <= round <= self.rounds:
+        if round < 1 or (self.scheduling.knows_rounds and round > self.rounds):
             raise InputError(f"There is no round {round}: the run has {self.rounds:,}.")
         if round < self.round or (round == self.round and not self._before_allocation):
             raise InputError(f"The simulation is already past the start of round {round}.")
         while self.round < round or self.events.next_stage != Stage.ALLOCATE:
             if progress and self.round and self.events.next_stage is None:
                 progress(self.round, round)
-            self.step(round)
+            if not self.step(round):
+                raise InputError(f"There is no round {round}: the run has {self.round:,}.")
+
+    def run_until(self, seconds: float, progress: Progress | None = None) -> None:
+        """Finish every round that comes at or before this time."""
+        limit, events = moment(seconds), self.events
+        while True:
+            while events.next_stage is not None:
+                self.step()
+            upcoming = self.scheduling.next_round(self.round, None)
+            if not upcoming or upcoming[1] > limit:
+                return
+            if progress and self.round:
+                progress(self.round, max(self.plan.rounds, upcoming[0]))
+            self._open_round(*upcoming)
 
     def allocate(self) -> Round:
         """Go on until this round's allocation is made, and give it."""
@@ -122,20 +166,20 @@ class Simulation:
 
     def finish(self, progress: Progress | None = None) -> Result:
         if self._result is None:
-            if self.round < self.rounds:
-                self.run_to(self.rounds, progress)
-            self.finish_round()
+            self.run_until(math.inf, progress)
             self._result = self._sum_up()
             if progress:
-                progress(self.rounds, self.rounds)
+                progress(self.round, self.round)
         return self._result
 
     @property
     def _before_allocation(self) -> bool:
         return (self.events.next_stage or Stage.RECORD) <= Stage.ALLOCATE
 
-    def _open_round(self, at_most: int) -> None:
-        self.round = self.scheduling.open_round(self.round, at_most)
+    def _open_round(self, round: int, time: int) -> None:
+        self.round = round
+        self.events.advance(time)
+        self.scheduling.open_round()
         self.events.include(Stage.ALLOCATE, Stage.RECORD)
         if self._operator.conversions:
             self.events.include(Stage.OPERATE)
@@ -165,6 +209,9 @@ class Simulation:
             frameworks=tally.frameworks(),
             roles=tally.roles(),
             consumed=tally.consumed(),
+            mode=self.plan.settings.mode,
+            lending=self.scheduling.lending(),
+            attempts=self.scheduling.jobs.log,
             round_seconds=self._round_seconds,
             seconds=perf_counter() - self._started,
             digests=self._digests,

@@ -25,6 +25,20 @@ class RoleState(NamedTuple):
     limits: Limits
     pending: int
     running: int
+    need: Quantities = {}
+    """In direct mode, what the guarantees at and below it still promise."""
+    excess: Quantities = {}
+    """In direct mode, if any role has a guarantee, what it uses beyond those."""
+
+
+class Policy(NamedTuple):
+    """How a run was scheduled. All but `mode` mean something only in direct mode."""
+
+    mode: str = "offers"
+    placement: str = "first"
+    blocked: str = "skip"
+    unused_guarantees: str = "lend"
+    preempt: bool = False
 
 
 class FrameworkState(NamedTuple):
@@ -62,6 +76,13 @@ class ClusterState(NamedTuple):
     offered: Quantities
     headroom: Quantities
     required: Quantities
+    excess: Quantities
+    """The sum of the top-level roles'."""
+    fragmented: Quantities
+    """All that is free, if a job that it would hold in sum has no space. Direct mode only."""
+    started: int
+    """Jobs, in this round alone, as is `evicted`."""
+    evicted: int
 
 
 class ClusterSeries(NamedTuple):
@@ -84,6 +105,10 @@ class ClusterSeries(NamedTuple):
     offered: dict[str, list[int]]
     headroom: dict[str, list[int]]
     required: dict[str, list[int]]
+    excess: dict[str, list[int]]
+    fragmented: dict[str, list[int]]
+    started: list[int]
+    evicted: list[int]
 
 
 class Episode(NamedTuple):

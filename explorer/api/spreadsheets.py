@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
@@ -12,12 +13,19 @@ def to_csv(rows: Iterable[Mapping[str, Any]]) -> str:
     """Nested mappings become columns named like `allocated.cpus`."""
     flat = [dict(flatten(row)) for row in rows]
     columns = list(dict.fromkeys(column for row in flat for column in row))
+    return "".join(csv_lines(flat, columns))
+
+
+def csv_lines(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Iterator[str]:
+    """The header and then each flat row, so that many need not be in memory at once."""
     text = io.StringIO()
     # Quoting all text keeps "a;=1" in one cell where the list separator is a semicolon.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(cell, columns))
-    writer.writerows([cell(row.get(column)) for column in columns] for row in flat)
-    return text.getvalue()
+    for values in chain([columns], (map(row.get, columns) for row in rows)):
+        writer.writerow(map(cell, values))
+        yield text.getvalue()
+        text.seek(0)
+        text.truncate()
 
 
 def flatten(row: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

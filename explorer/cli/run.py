@@ -11,8 +11,11 @@ import orjson
 from allocator.durations import duration
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError
+from allocator.scenario import edit_scenario, to_offers
 from allocator.scenario.phrases import amounts, plural
 from allocator.simulation import Outcome, Result, simulate
+from allocator.simulation.job_log import JOB_COLUMNS, job_rows
+from explorer.api.spreadsheets import csv_lines
 from explorer.cli.options import (
     INPUT,
     OUTPUT,
@@ -23,8 +26,8 @@ from explorer.cli.options import (
     set_option,
 )
 from explorer.cli.reading import open_scenario
-from explorer.cli.saving import check_outputs, writing
-from explorer.cli.terminal import print_json, print_table, progress_bar, say
+from explorer.cli.saving import check_outputs, write_file_or_dash, writing
+from explorer.cli.terminal import print_json, print_table, progress_bar, say, warn
 
 MOST_ROWS = 30
 OUTCOME_COLUMNS = ["Launched", "Pending", "Median wait>", "95% wait>", "Mean share>"]
@@ -40,6 +43,13 @@ OUTCOME_COLUMNS = ["Launched", "Pending", "Median wait>", "95% wait>", "Mean sha
     type=OUTPUT,
     help="Also write the calls made to the allocator, for `offerscope replay`.",
 )
+@click.option(
+    "--job-rows",
+    "rows_file",
+    metavar="OUT",
+    type=OUTPUT,
+    help="Also write a CSV row for each job: when it started, where, and how long it waited.",
+)
 @set_option
 @plugin_option
 @json_option
@@ -48,6 +58,7 @@ def command(
     seed: int | None,
     engine: str,
     trace: Path | None,
+    rows_file: Path | None,
     changes: dict[str, Any],
     as_json: bool,
 ) -> None:
@@ -58,16 +69,25 @@ def command(
       offerscope run cluster.yaml
       offerscope run cluster.yaml --seed 7 --json
       offerscope run cluster.yaml --plugin mine.py --set allocator.sorter=cpu-share
+      offerscope run cluster.yaml --set allocator.mode=direct --job-rows jobs.csv
       offerscope run cluster.yaml --trace calls.jsonl
     """
     relax_garbage_collector()
     scenario = open_scenario(file, changes)
-    check_outputs(trace, inputs=[file])
+    check_outputs(trace, rows_file, inputs=[file])
+    if trace and scenario.is_direct:
+        changed, notes = to_offers(scenario)
+        why = "A trace lists calls to Mesos's allocator, so this runs with offers."
+        warn(" ".join([why, *notes]))
+        scenario = edit_scenario(scenario, changed)
     with _tracing(trace) as write, progress_bar("Simulating") as progress:
         try:
             result = simulate(scenario, seed, engine, trace=write, progress=progress)
         except InputError as error:
             raise error.in_file(str(file)) from None
+    if rows_file:
+        lines = csv_lines(job_rows(result.attempts), JOB_COLUMNS)
+        write_file_or_dash(map(str.encode, lines), rows_file)
     if as_json:
         print_json(result.summary())
     else:

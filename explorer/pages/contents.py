@@ -61,12 +61,12 @@ class ScenarioContents:
     def _count(self, running: dict[str, list[Running]]) -> None:
         present = {id for group, count in self.agent_counts for id in ids_of(group)[:count]}
         for framework, holdings in running.items():
-            for job, agent, held in holdings:
+            for job, agent, held, tasks in holdings:
                 if agent in present:
-                    self.running_by_framework[framework] += job.count
+                    self.running_by_framework[framework] += tasks
                     self.allocated[job.role].update(held.quantities)
                 else:
-                    self.waiting_by_framework[framework] += job.count
+                    self.waiting_by_framework[framework] += tasks
 
     @cached_property
     def totals(self) -> ScenarioTotals:

@@ -18,7 +18,9 @@ def as_object(name: str, record: Any, **more: Any) -> Any:
 
 ClusterSummary = as_object("ClusterSummary", ClusterOutcome)
 FrameworkSummary = as_object("FrameworkSummary", Outcome)
-RoleSummary = as_object("RoleSummary", Outcome, consumed=Units)
+RoleSummary = as_object(
+    "RoleSummary", Outcome, consumed=Units, lent=NotRequired[Units], borrowed=NotRequired[Units]
+)
 
 
 class RunSummary(TypedDict):
@@ -26,6 +28,7 @@ class RunSummary(TypedDict):
     offers: int
     seed: int
     digest: str
+    mode: NotRequired[str]
     total: NotRequired[Units]
     cluster: ClusterSummary  # type: ignore[valid-type]
     frameworks: dict[str, FrameworkSummary]  # type: ignore[valid-type]

@@ -42,7 +42,7 @@ class NaiveRun:
             if ms(framework.joins) <= self.now:
                 self.admit(framework, framework.id in disturbed)
         for made, offer in list(self.out):
-            if self.now - made >= ms(self.plan.offer_timeout):
+            if self.now - made >= ms(self.plan.settings.offer_timeout):
                 self.out.remove((made, offer))
                 self.allocator.decline(*offer)
         if offers := self.allocator.allocate().offers:

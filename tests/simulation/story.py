@@ -32,4 +32,4 @@ class Story:
     def placed(self, round, framework):
         """What the framework's tasks hold on each agent at the end of a round."""
         running = self.after(round).schedulers[framework].running()
-        return [(*each.agents, str(each.held)) for each in running]
+        return [(each.agent, str(each.held)) for batch in running for each in batch.assignments]

@@ -27,6 +27,16 @@ def test_a_queue_that_empties_has_every_figure():
         "utilisation": {"cpus": 0.75, "mem": 0.375},
         "makespan": 30,
         "slowdown": 2,
+        "jobs": 3,
+        "mean_wait": 10,
+        "bounded_slowdown": 2,
+        "restarts": 0,
+        "evictions": 0,
+        "requeued": 0,
+        "lost_seconds": 0,
+        "lost_work": {},
+        "fragmentation": None,
+        "recorded": None,
         "fairness": 1,
     }
     assert result.roles["eng"] == result.roles["eng/ml"] == result.frameworks["app"]

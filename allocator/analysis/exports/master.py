@@ -205,6 +205,6 @@ class MasterModel:
                 if kind.role and isinstance(amount, int):
                     consumed[kind.role.partition("/")[0]][kind.name] += amount * copies
         for framework in plan.frameworks:
-            for job, _, held in framework.running:
+            for job, _, held, _ in framework.running:
                 consumed[job.role.partition("/")[0]].update(held.plain_quantities)
         return consumed

@@ -1,18 +1,18 @@
-"""Pending tasks, oldest first."""
+"""Waiting jobs, oldest first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from allocator.resources import Bundle, Quantities
-from allocator.resources.quantities import covers
+from allocator.resources import Bundle
 from allocator.resources.stock import Stock, left_of, take_out
+from allocator.scenario.demand import Demand
 from allocator.simulation.workload import Batch
 
 BLOCK = 128
 
 
 class Backlog:
-    """One framework's pending tasks in one role.
+    """One framework's waiting jobs of one role and priority.
 
     Invariant: batches are in blocks, oldest first, and a full block may know its `smallest`
     demands: every batch in it asks for at least as much as one of those.
@@ -27,8 +27,7 @@ class Backlog:
         self._blocks: list[_Block] = []
 
     def __iter__(self) -> Iterator[Batch]:
-        for block in self._blocks:
-            yield from block.batches
+        return (batch for block in self._blocks for batch in block.batches if batch.count)
 
     def add(self, batch: Batch) -> None:
         if not self._blocks or len(self._blocks[-1].batches) == BLOCK:
@@ -36,58 +35,55 @@ class Backlog:
         self._blocks[-1].batches.append(batch)
         self._blocks[-1].smallest = None
 
-    def take(self, offered: Bundle, most: int) -> tuple[list[tuple[Batch, int, Bundle]], Bundle]:
+    def take(self, offered: Bundle, most: int) -> tuple[list[tuple[Batch, Bundle]], Bundle]:
         """Remove every task that fits, oldest first, up to `most` of them.
 
-        Returns how many of which batch took what, and what is left of the offer.
+        Returns those, in batches with what they took, and what is left of the offer.
         """
-        launches: list[tuple[Batch, int, Bundle]] = []
-        emptied = False
+        launches: list[tuple[Batch, Bundle]] = []
         left: Bundle | Stock = offered
-        for block in self._blocks:
-            if block.smallest and not _any_covered(block.smallest, left.quantities):
-                continue
-            before = len(launches)
-            free = left.quantities
-            for batch in block.batches:
-                while most and batch.count and covers(free, batch.job.demand.quantities):
-                    count, taken = batch.job.demand.take_many(left, min(most, batch.count))
-                    if not count:
-                        break
-                    launches.append((batch, count, taken))
-                    batch.count -= count
-                    most -= count
-                    left = take_out(left, taken)
-                    free = left.quantities
-            if len(launches) > before:
-                block.batches = [batch for batch in block.batches if batch.count]
-                block.exact = False
-                emptied = emptied or not block.batches
-            elif not (block.smallest and block.exact):
-                block.smallest, block.exact = _smallest(block.batches), True
-            if not most:
-                break
-        if emptied:
-            self._blocks = [block for block in self._blocks if block.batches]
+
+        def may_fit(demand: Demand) -> bool:
+            return most > 0 and demand.fits(left)
+
+        for batch in self.search(may_fit):
+            while most and batch.count:
+                count, taken = batch.job.demand.take_many(left, min(most, batch.count))
+                if not count:
+                    break
+                launches.append((batch.split(count), taken))
+                most -= count
+                left = take_out(left, taken)
         return launches, left_of(left)
+
+    def search(self, may_fit: Callable[[Demand], bool]) -> Iterator[Batch]:
+        """At least the batches that may fit, oldest first. Any that the caller empties go."""
+        for block in self._blocks:
+            if block.smallest and not any(map(may_fit, block.smallest)):
+                continue
+            yield from block.batches
+            remaining = [batch for batch in block.batches if batch.count]
+            if len(remaining) < len(block.batches):
+                block.batches, block.exact = remaining, False
+            elif not (block.smallest and block.exact):
+                block.smallest, block.exact = _smallest(remaining), True
+        self._blocks = [block for block in self._blocks if block.batches]
 
 
 @dataclass(slots=True)
 class _Block:
     batches: list[Batch]
-    smallest: list[Quantities] | None = None
+    smallest: list[Demand] | None = None
     exact: bool = False
 
 
-def _any_covered(demands: list[Quantities], free: Quantities) -> bool:
-    return any(covers(free, wanted) for wanted in demands)
-
-
-def _smallest(batches: list[Batch]) -> list[Quantities]:
-    """The demands that cover no other."""
-    demands = [demand.quantities for demand in dict.fromkeys(batch.job.demand for batch in batches)]
-    smallest: list[Quantities] = []
-    for wanted in sorted(demands, key=lambda wanted: sum(wanted.values())):
-        if not _any_covered(smallest, wanted):
+def _smallest(batches: list[Batch]) -> list[Demand]:
+    """Demands of which at least one fits wherever any of the batches does."""
+    demands = dict.fromkeys(batch.job.demand for batch in batches)
+    smallest: list[Demand] = []
+    for wanted in sorted(demands, key=lambda demand: sum(demand.quantities.values())):
+        if not any(
+            less.is_simple and wanted.resources.contains(less.resources) for less in smallest
+        ):
             smallest.append(wanted)
     return smallest

@@ -1,18 +1,20 @@
 """A framework's side of the conversation with the allocator."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
 from operator import attrgetter
 
 from allocator.engine import Allocator, Offer
-from allocator.engine.config import LONGEST_REFUSAL_SECONDS
+from allocator.engine.config import LONGEST_REFUSAL_SECONDS, SECOND
 from allocator.limits import MAX_TASKS
 from allocator.resources import Bundle
 from allocator.scenario import Framework
 from allocator.simulation.offers.backlog import Backlog
 from allocator.simulation.scheduling import Tenant
-from allocator.simulation.workload import Batch, JobTracker
+from allocator.simulation.tracker import JobTracker
+from allocator.simulation.workload import Assignment, Batch, TaskCounts, count_tasks
 
 ANSWER_ORDER = attrgetter("agent", "role")
 
@@ -26,119 +28,118 @@ class HeldOffers:
     round: int
     since: int
     """In nanoseconds."""
+    kept_until: int | None = None
+    """Set once they have been looked at, and kept for a gang."""
 
 
 class Scheduler(Tenant):
-    """One framework: its queues, the offers that it holds, and how it answers them."""
+    """One framework: its queues, the offers that it holds, and how it answers one of them."""
 
-    def __init__(
-        self, spec: Framework, allocator: Allocator, jobs: JobTracker, draining: dict[str, set[str]]
-    ) -> None:
-        """`draining` has, by agent, the frameworks that stay off it for its maintenance."""
+    def __init__(self, spec: Framework, allocator: Allocator, jobs: JobTracker) -> None:
         super().__init__(spec)
-        self.backlogs = {role: Backlog() for role in self.workloads}
-        self._allocator = allocator
-        self._jobs = jobs
-        self._draining = draining
+        self.allocator = allocator
+        self.jobs = jobs
+        self.backlogs: dict[tuple[int, str], Backlog] = {}
+        """By priority and role."""
+        self.unanswered: dict[HeldOffers, None] = {}
+        self.avoided: set[str] = set()
+        """The agents that it has agreed to stay off for their maintenance."""
+        self.counts: TaskCounts = Counter()
+        self.most_per_offer = spec.behavior.max_tasks_per_offer or MAX_TASKS
         self._suppressed = False
-        self._held: dict[HeldOffers, None] = {}
         self._refuse = min(spec.behavior.refuse, LONGEST_REFUSAL_SECONDS)
-        self._most_per_offer = spec.behavior.max_tasks_per_offer or MAX_TASKS
 
     @property
     def held(self) -> list[tuple[int, Offer]]:
         """Its unanswered offers, oldest first, each with the round that made it."""
-        agents = self._allocator.cluster.agents
-        return [(h.round, o) for h in self._held for o in h.offers if o.agent in agents]
+        return [(held.round, offer) for held in self.unanswered for offer in held.offers]
 
     @property
     def holding_since(self) -> float:
         """When the oldest of those came, in seconds."""
-        return next(iter(self._held)).since / 1e9
+        return next(held.since for held in self.unanswered if held.offers) / SECOND
 
     def waiting(self) -> Iterator[Batch]:
         return merge(*self.backlogs.values(), key=attrgetter("order"))
 
+    def enqueue(self, batch: Batch) -> None:
+        key = batch.job.spec.priority, batch.job.role
+        if key not in self.backlogs:
+            self.backlogs[key] = Backlog()
+        self.backlogs[key].add(batch)
+
     def give_up(self) -> None:
-        self.backlogs = {role: Backlog() for role in self.workloads}
-        self._held.clear()
+        self.backlogs.clear()
+        self.unanswered.clear()
 
     def revive(self) -> None:
-        self._allocator.revive(self.id)
+        self.allocator.revive(self.id)
         self._suppressed = False
-        self._touch(self.workloads)
+        self.touch(self.workloads)
 
     def suppress(self) -> None:
         if not self._suppressed:
-            self._allocator.suppress(self.id)
+            self.allocator.suppress(self.id)
             self._suppressed = True
-            self._touch(self.workloads)
-
-    def receive(self, offers: list[Offer], round: int) -> HeldOffers:
-        touched = self._jobs.activity.workloads
-        for offer in offers:
-            workload = self.workloads[offer.role]
-            if not workload.offers:
-                workload.first_offer_round = round
-            workload.offers += 1
-            touched[workload] = None
-        return self.hold(offers, round)
+            self.touch(self.workloads)
 
     def hold(self, offers: list[Offer], round: int) -> HeldOffers:
-        now = self._allocator.cluster.now
+        now = self.allocator.cluster.now
         held = HeldOffers(self, sorted(offers, key=ANSWER_ORDER), round, now)
-        self._held[held] = None
+        self.unanswered[held] = None
         return held
 
-    def give_back(self, held: HeldOffers) -> bool:
-        """The offers have timed out. Returns whether they were still out."""
-        still_out = held in self._held
-        for offer in self._take(held):
-            self._allocator.decline(*offer, 0)
-        return still_out
+    def take(self, held: HeldOffers) -> list[Offer]:
+        """Those that are still out, to be answered or given back."""
+        if held not in self.unanswered:
+            return []
+        del self.unanswered[held]
+        if not held.round or held.since < self.allocator.cluster.now:
+            self.touch(offer.role for offer in held.offers)
+        return held.offers
 
-    def answer(self, held: HeldOffers) -> bool:
-        """Launch what fits, and decline the rest. Returns whether the offers were still out."""
-        still_out = held in self._held
-        decline, refuse, draining = self._allocator.decline, self._refuse, self._draining
+    def answer_one_by_one(self, held: HeldOffers) -> None:
+        """Launch what fits on each offer, and decline the rest."""
+        unused = []
+        for offer in self.take(held):
+            backlog = self.pending and self.backlogs.get((0, offer.role))
+            if backlog and offer.agent not in self.avoided:
+                offer = self._launch_on(offer, backlog)
+            unused.append(offer)
+        self.decline(unused)
+
+    def launch(self, batch: Batch, assignments: Sequence[Assignment]) -> list[Offer]:
+        """Start a batch that is out of its queue. Returns what it uses, executors included."""
+        self.pending -= batch.tasks
+        count_tasks(self.counts, assignments, 1)
+        return [Offer(self.id, *holding) for holding in self.jobs.launch(batch, assignments)]
+
+    def decline(self, offers: Iterable[Offer]) -> None:
+        decline, refuse = self.allocator.decline, self._refuse
         declined: dict[str, list[Bundle]] = {}
-        for framework, role, agent, left in self._take(held):
-            if self.pending and framework not in draining.get(agent, ()):
-                left = self._launch(role, agent, left)
-            if left:
-                decline(framework, role, agent, left, refuse)
-                declined.setdefault(role, []).append(left)
-        self._jobs.activity.declined += declined.items()
-        return still_out
+        for framework, role, agent, resources in offers:
+            if resources:
+                decline(framework, role, agent, resources, refuse)
+                declined.setdefault(role, []).append(resources)
+        self.jobs.activity.declined += declined.items()
 
     def answer_inverse_offer(self, agent: str, accept: bool) -> None:
-        self._allocator.answer_inverse_offer(self.id, agent, accept, self._refuse)
+        self.allocator.answer_inverse_offer(self.id, agent, accept, self._refuse)
         if accept:
-            self._draining.setdefault(agent, set()).add(self.id)
+            self.avoided.add(agent)
 
-    def _take(self, held: HeldOffers) -> list[Offer]:
-        """Those that are still out, on agents that are still there."""
-        if held not in self._held:
-            return []
-        del self._held[held]
-        cluster = self._allocator.cluster
-        if held.round and held.since == cluster.now:
-            return held.offers
-        self._touch(offer.role for offer in held.offers)
-        return [offer for offer in held.offers if offer.agent in cluster.agents]
-
-    def _touch(self, roles: Iterable[str]) -> None:
+    def touch(self, roles: Iterable[str]) -> None:
         for role in roles:
-            self._jobs.activity.workloads[self.workloads[role]] = None
+            self.jobs.activity.workloads[self.workloads[role]] = None
 
-    def _launch(self, role: str, agent: str, offered: Bundle) -> Bundle:
-        """Returns what is left of the offer."""
-        launches, left = self.backlogs[role].take(offered, self._most_per_offer)
+    def _launch_on(self, offer: Offer, backlog: Backlog) -> Offer:
+        """Returns what is left of it."""
+        launches, left = backlog.take(offer.resources, self.most_per_offer)
         if not launches:
-            return left
-        for batch, count, taken in launches:
-            self._jobs.launch(batch, count, agent, taken)
-            self.pending -= count
-        accepted = taken if len(launches) == 1 else offered - left
-        self._allocator.accept(self.id, role, agent, accepted)
-        return left
+            return offer
+        for batch, taken in launches:
+            self.pending -= batch.count
+            self.jobs.launch(batch, (Assignment(offer.agent, batch.count, taken),))
+        accepted = taken if len(launches) == 1 else offer.resources - left
+        self.allocator.accept(self.id, offer.role, offer.agent, accepted)
+        return Offer(self.id, offer.role, offer.agent, left)

@@ -1,0 +1,99 @@
+"""The tree down which the next job is chosen, and the sorter's key of each of its nodes."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from math import log
+
+from allocator.engine.cluster import Cluster
+from allocator.engine.fairness import Contender, ShareBasis
+from allocator.engine.seeded_random import PRIME, ticket
+from allocator.engine.sorters import SortKey
+from allocator.resources.lineage import parent_of
+from allocator.simulation.direct.hdrf import HierarchicalShares
+from allocator.simulation.workload import Batch, Workload
+
+
+class Node:
+    """A role, the frameworks of a role taken together, or one framework in one role."""
+
+    __slots__ = ("children", "depth", "is_role", "lineage", "role", "workload")
+
+    def __init__(
+        self, parent: Node | None, role: str, is_role: bool, workload: Workload | None = None
+    ) -> None:
+        self.role, self.is_role, self.workload = role, is_role, workload
+        self.children: list[Node] = []
+        self.lineage: tuple[Node, ...] = (*parent.lineage, self) if parent else ()
+        """From the top level down to this node."""
+        self.depth = len(self.lineage) - 1
+        if parent:
+            parent.children.append(self)
+
+    @property
+    def name(self) -> str:
+        if self.workload:
+            return f"{self.role}/./{self.workload.framework}"
+        return self.role if self.is_role else f"{self.role}/."
+
+
+class Ranking:
+    """Keys are asked for only among siblings that both lead to a waiting job."""
+
+    def __init__(self, cluster: Cluster, workloads: Iterable[Workload]) -> None:
+        self._cluster = cluster
+        self.sorter = cluster.sorter
+        self.root = Node(None, "", True)
+        self.roles = {"": self.root}
+        own: dict[str, Node] = {}
+        self.leaves: dict[Workload, Node] = {}
+        self.workloads_of: defaultdict[str, list[Workload]] = defaultdict(list)
+        for workload in workloads:
+            self.workloads_of[workload.framework].append(workload)
+            if (role := workload.role) not in own:
+                own[role] = Node(self._role(role), role, False)
+            self.leaves[workload] = Node(own[role], role, False, workload)
+        self._wanted: defaultdict[Workload, Counter[frozenset[str]]] = defaultdict(Counter)
+        self._shares: HierarchicalShares | None = None
+        self._basis: ShareBasis = cluster.share_basis
+        self._seed = ""
+
+    @property
+    def is_stable(self) -> bool:
+        """Whether a key lasts until its own node's holdings change, or `rescale` is called."""
+        return not (self.sorter.drawn or self.sorter.needs_history or self.sorter.name == "hdrf")
+
+    def rescale(self) -> None:
+        """The cluster's total has changed."""
+        self._basis = self._cluster.share_basis
+
+    def note_waiting(self, batch: Batch, sign: int) -> None:
+        if self.sorter.name == "hdrf":
+            self._wanted[batch.workload][frozenset(batch.job.demand.quantities)] += sign
+
+    def refresh(self, seed: object) -> None:
+        """Call it at the start of a round, and whenever a job has started or stopped."""
+        self._shares, self._seed = None, str(seed)
+
+    def key(self, node: Node) -> SortKey:
+        contender = self.contender(node)
+        if self.sorter.drawn:
+            # Of exponential waits, each with its weight as its rate, the shortest is a fair draw.
+            return -log(ticket(f"{self._seed}/{node.name}") / PRIME) / contender.weight
+        if self.sorter.name == "hdrf":
+            self._shares = self._shares or HierarchicalShares(self, self._cluster, self._wanted)
+            return self._shares.of(node)
+        return self.sorter.key(contender, self._basis)
+
+    def contender(self, node: Node) -> Contender:
+        role = self._cluster.roles[node.role]
+        if node.workload:
+            framework = self._cluster.frameworks.get(node.workload.framework)
+            return framework.subscriptions[node.role] if framework else Contender(node.name)
+        return role if node.is_role else role.stand_in or role
+
+    def _role(self, path: str) -> Node:
+        if path not in self.roles:
+            self.roles[path] = Node(self._role(parent_of(path)), path, True)
+        return self.roles[path]
