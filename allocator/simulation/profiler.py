@@ -19,7 +19,7 @@ SAMPLES_A_REPEAT = 20
 FINEST_INTERVAL, COARSEST_INTERVAL = 25e-6, 200e-6
 REPEAT_SECONDS = 6.0
 # Progress is reported between slices of the rounds, where it cannot show up in the profile.
-SLICES = 20
+SLICES, STEPS_A_SLICE = 20, 100
 
 StartStage = Callable[[str], Progress]
 Instrument = AbstractContextManager[object]
@@ -94,26 +94,34 @@ class RunProfiler:
     def _play(
         self, run: Simulation | None, watching: Instrument, progress: Progress
     ) -> list[Offer]:
+        """Gives the offers of the last round."""
         if run is None:
-            with watching:
-                run = Simulation(self.scenario, self.seed, self.engine)
-        first, last = run.round, self.last or run.rounds
+            return self._play_all(watching, progress)
+        first, last = run.round, self.last or run.round
         stops = {first + (last - first) * part // SLICES for part in range(1, SLICES + 1)}
         for stop in sorted(stops - {first}):
             with watching:
                 run.run_to(stop)
             progress(stop - first, last - first)
         with watching:
-            made = run.allocate()
-            run.finish_round()
-        return made.offers
+            return run.finish_round().offers
+
+    def _play_all(self, watching: Instrument, progress: Progress) -> list[Offer]:
+        """Steps to the end without asking for `rounds`, which costs a direct run a second run."""
+        with watching:
+            run = Simulation(self.scenario, self.seed, self.engine)
+        while True:
+            with watching:
+                for _ in range(STEPS_A_SLICE):
+                    if not run.step():
+                        return run.made.offers
+            progress(run.round, max(run.plan.rounds, run.round))
 
 
 def slowest_round(run: Simulation, progress: Progress) -> int:
     """By CPU time, so that a round that only waited for another process is not the one."""
     seconds = {}
-    while run.round < run.rounds:
-        run.step()
+    while run.step():
         seconds[run.round] = run.finish_round().seconds
-        progress(run.round, run.rounds)
+        progress(run.round, max(run.plan.rounds, run.round))
     return max(seconds, key=seconds.__getitem__)

@@ -155,8 +155,8 @@ def test_the_tab_profiles_a_round_and_shows_our_source(page, server):
     page.goto(f"/runs/{run['id']}/?tab=profile&round=1&from=1&to=1")
 
     expect(page.locator(".profile-remarks")).to_contain_text("sampled in a separate pass")
-    page.locator(".call-node", has_text="Simulation.allocate").first.click()
-    expect(page.get_by_role("region", name="Source")).to_contain_text("def allocate(self)")
+    page.locator(".call-node", has_text="Simulation.step").first.click()
+    expect(page.get_by_role("region", name="Source")).to_contain_text("def step(self")
 
 
 def test_a_match_too_narrow_to_see_is_found_by_its_label_and_stepped_to(page):

@@ -13,7 +13,7 @@ from explorer.profiles.models import Profile
 from explorer.profiles.open_profiles import key_of
 from explorer.profiles.store import save_profile
 
-ALLOCATE = "Simulation.allocate (allocator/simulation/simulation.py)"
+STEP = "Simulation.step (allocator/simulation/simulation.py)"
 pytestmark = pytest.mark.usefixtures("twelve_repeats")
 
 
@@ -44,7 +44,7 @@ def test_a_run_started_with_profile_is_done_with_its_stacks(api, scenario, work)
 
     (stacks,) = read_profiles(api.get(f"/api/v1/runs/{run['id']}/stacks.folded").content)
 
-    assert ALLOCATE in stacks.names
+    assert STEP in stacks.names
     assert not any("django" in name or "explorer/jobs" in name for name in stacks.names)
 
 
@@ -101,8 +101,8 @@ def test_a_runs_profile_downloads_in_every_format_and_pstats_cannot_come_back(
 
     assert read_profiles(files["folded"])[0].total == profile["samples"]
     assert read_profiles(files["json"])[0].total == pytest.approx(profile["total"])
-    assert b"Simulation.allocate" in files["svg"]
-    assert "Simulation.allocate" in {name for _, _, name in marshal.loads(files["pstats"])}
+    assert b"Simulation.step" in files["svg"]
+    assert "Simulation.step" in {name for _, _, name in marshal.loads(files["pstats"])}
     assert "unsafe to load" in upload(api, files["pstats"]).json()["error"]["message"]
 
 
@@ -164,7 +164,7 @@ def test_one_bad_file_stores_none_and_is_named(api):
 
 def test_only_our_own_functions_show_their_source(api):
     names = [
-        ALLOCATE,
+        STEP,
         "main (manage.py)",
         "main (allocator/../manage.py)",
         "f (allocator/errors.py)",
@@ -173,7 +173,7 @@ def test_only_our_own_functions_show_their_source(api):
 
     ours, *others = (api.get(f"{path}functions/{key_of(n)}/").json()["function"] for n in names)
 
-    assert ours["source"]["text"].startswith("def allocate(self)")
+    assert ours["source"]["text"].startswith("def step(self")
     assert [other["source"] for other in others] == [None] * 3
 
 

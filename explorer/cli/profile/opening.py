@@ -8,6 +8,7 @@ from typing import Any
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
 from allocator.profiling import Stacks, read_profiles
+from allocator.scenario import Scenario
 from allocator.simulation import Simulation
 from allocator.simulation.profiler import RunProfiler, slowest_round
 from explorer.cli.reading import open_scenario, read_file_or_dash
@@ -34,10 +35,10 @@ class Sampling:
         scenario = open_scenario(path, self.changes)
         try:
             with progress_bar("Sampling") as progress:
-                run = Simulation(scenario, self.seed, self.engine)
                 if self.rounds == SLOWEST:
+                    run = Simulation(scenario, self.seed, self.engine)
                     self.rounds = str(slowest_round(run, progress))
-                rounds = RunProfiler(scenario, self.seed, self.engine, *self._ends(run.rounds))
+                rounds = RunProfiler(scenario, self.seed, self.engine, *self._ends(scenario))
                 stacks = rounds.sample(lambda stage: progress)
         except InputError as error:
             raise error.in_file(str(path)) from None
@@ -45,13 +46,16 @@ class Sampling:
             stacks.event += f" of {rounds.label}"
         return stacks
 
-    def _ends(self, most: int) -> tuple[int, int] | tuple[None, None]:
+    def _ends(self, scenario: Scenario) -> tuple[int, int] | tuple[None, None]:
+        """A direct run does not know its last round beforehand, and refuses a later one itself."""
         if self.rounds is None:
             return None, None
         found = re.fullmatch(r"([0-9]{1,12})(?:-([0-9]{1,12}))?", self.rounds)
         first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+        most = last if scenario.is_direct else scenario.rounds
         if not 1 <= first <= last <= most:
-            message = f'"{self.rounds}" is not {SLOWEST}, or a round or a range within 1-{most}.'
+            within = "from 1 up" if scenario.is_direct else f"within 1-{most}"
+            message = f'"{self.rounds}" is not {SLOWEST}, or a round or a range {within}.'
             raise InputError(Problem(message, field="--round"))
         return first, last
 

@@ -67,7 +67,7 @@ function remarks(profile) {
   const ours = profile.format === "sampled";
   const notes = [
     ours &&
-      "This is the CPU time of Offerscope's own engine, not a prediction for a C++ master. It is sampled in a separate pass, so the round timings are untouched.",
+      "This is the CPU time of Offerscope's own engine, not a prediction for a real scheduler. It is sampled in a separate pass, so the round timings are untouched.",
     ...profile.notes,
     profile.samples != null &&
       profile.samples < FEW_SAMPLES &&
