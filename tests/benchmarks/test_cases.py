@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from allocator.benchmarks.cases import STUDIES, copy_on_write, port_ranges
-from allocator.benchmarks.cases.copied_bundles import Copying, Resource, Sharing
+from allocator.benchmarks.cases.copied_bundles import CopiedResource, Copying, Sharing
 from allocator.benchmarks.cases.resource_arithmetic import IdList, IdMap, StringList, reservations
 from allocator.benchmarks.cases.running import check_agreement
 from allocator.benchmarks.cases.study import DisagreementError, Variant
@@ -68,7 +68,7 @@ def test_arithmetic_adds_new_resources_and_drops_empty_ones(bundle):
 
 @pytest.mark.parametrize(("bundle", "is_shared"), [(Sharing, True), (Copying, False)])
 def test_a_filter_shares_or_copies_and_a_sum_changes_neither_side(bundle, is_shared):
-    cpus = Resource("cpus", None, [["team", "ml"]], 8)
+    cpus = CopiedResource("cpus", None, [["team", "ml"]], 8)
     total = bundle({0: cpus})
 
     assert (total.filter(copy_on_write.is_usable).parts[0] is cpus) == is_shared

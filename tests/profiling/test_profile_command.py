@@ -51,7 +51,7 @@ def test_the_quoted_tree_in_the_port_ranges_report_opens(shared):
     assert weights.pop("[rows not shown]") == 9558
     assert sum(weights.values()) == pytest.approx(442, abs=2)
     assert deepest.startswith("mesos-master;start_thread;process::schedule(void*);")
-    assert weights[deepest] == pytest.approx(4.42 * 0.3705 * 0.9107 * 0.6835 * 0.9946 * 0.9758)
+    assert weights[deepest] == round(442 * 0.3705 * 0.9107 * 0.6835 * 0.9946 * 0.9758)
 
 
 @pytest.fixture
