@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from allocator.analysis import Comparison, Explanation, Sweep, compare, explain, sweep
     from allocator.engine.claimant import Claimant
-    from allocator.engine.plugins import sorter
+    from allocator.engine.placements import AgentView, TaskView
+    from allocator.engine.plugins import placement, sorter
     from allocator.errors import InputError
     from allocator.scenario import Scenario
     from allocator.scenario import edit_scenario as edit
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from allocator.simulation import simulate as run
 
 __all__ = [
+    "AgentView",
     "Claimant",
     "Comparison",
     "Explanation",
@@ -25,10 +27,12 @@ __all__ = [
     "Result",
     "Scenario",
     "Sweep",
+    "TaskView",
     "compare",
     "edit",
     "explain",
     "load",
+    "placement",
     "run",
     "sorter",
     "sweep",
@@ -36,6 +40,7 @@ __all__ = [
 
 # Imported on first use, so that a command that needs only the engine starts quickly.
 _HOMES = {
+    "AgentView": "engine.placements.AgentView",
     "Claimant": "engine.claimant.Claimant",
     "Comparison": "analysis.Comparison",
     "Explanation": "analysis.Explanation",
@@ -43,10 +48,12 @@ _HOMES = {
     "Result": "simulation.Result",
     "Scenario": "scenario.Scenario",
     "Sweep": "analysis.Sweep",
+    "TaskView": "engine.placements.TaskView",
     "compare": "analysis.compare",
     "edit": "scenario.edit_scenario",
     "explain": "analysis.explain",
     "load": "scenario.load_scenario",
+    "placement": "engine.plugins.placement",
     "run": "simulation.simulate",
     "sorter": "engine.plugins.sorter",
     "sweep": "analysis.sweep",

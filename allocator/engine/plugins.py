@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from allocator.engine.claimant import Claimant
 from allocator.engine.fairness import Contender, ShareBasis
+from allocator.engine.placements import PLACEMENTS, AgentView, Placement, TaskView
 from allocator.engine.registry import Policy, Registry
 from allocator.engine.sorters import SORTERS, Sorter
 from allocator.errors import InputError, Problem
@@ -25,6 +26,7 @@ ENTRY_POINT_GROUP = "offerscope.plugins"
 NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 
 SortFunction = TypeVar("SortFunction", bound=Callable[[Claimant], float])
+PlaceFunction = TypeVar("PlaceFunction", bound=Callable[[AgentView, TaskView], float])
 
 
 class Plugin:
@@ -72,7 +74,7 @@ def sorter(name: str, *, history: bool = False) -> Callable[[SortFunction], Sort
 
     It must give the same number for the same claimant. With `history`, it may read `usage`.
     """
-    name = checked_name("sorter", name)
+    name = _checked_name("sorter", name)
 
     def register(function: SortFunction) -> SortFunction:
         plugin = Plugin("sorter", name, function)
@@ -88,7 +90,23 @@ def sorter(name: str, *, history: bool = False) -> Callable[[SortFunction], Sort
     return register
 
 
-def checked_name(kind: str, name: object) -> str:
+def placement(name: str) -> Callable[[PlaceFunction], PlaceFunction]:
+    """Register a function from an `AgentView` and a `TaskView` to a number as a placement.
+
+    It is asked only about agents where the task fits. The lowest wins, and of equals the first.
+    """
+    name = _checked_name("placement", name)
+
+    def register(function: PlaceFunction) -> PlaceFunction:
+        plugin = Plugin("placement", name, function)
+        rule = f'A task goes to the agent to which the plug-in "{name}" gives the lowest number.'
+        plugin.register(PLACEMENTS, Placement(name, rule, plugin.score, digest=plugin.digest))
+        return function
+
+    return register
+
+
+def _checked_name(kind: str, name: object) -> str:
     """In lower case, as a scenario's is read."""
     if not isinstance(name, str) or not NAME.fullmatch(name.lower()):
         raise InputError(

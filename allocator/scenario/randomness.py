@@ -1,5 +1,6 @@
 """Whether a scenario's seed matters."""
 
+from allocator.engine.placements import PLACEMENTS
 from allocator.engine.sorters import describe_sorter
 from allocator.scenario.distributions import Distribution
 from allocator.scenario.model import Scenario
@@ -9,6 +10,9 @@ def depends_on_seed(scenario: Scenario) -> bool:
     """False only if every seed gives the same run, so that one run can stand for them all."""
     settings = scenario.allocator
     if settings.agent_order == "shuffle" or describe_sorter(settings.sorter)["drawn"]:
+        return True
+    placements = {settings.placement, *(each.behavior.placement for each in scenario.frameworks)}
+    if any(PLACEMENTS[name].key is None for name in placements & PLACEMENTS.keys()):
         return True
     sections = [
         *(level for tree in scenario.role_trees for level in tree.levels),

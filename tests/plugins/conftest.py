@@ -1,13 +1,14 @@
 import pytest
 
 from allocator.engine import plugins
+from allocator.engine.placements import PLACEMENTS
 from allocator.engine.sorters import SORTERS
 
 
 @pytest.fixture(autouse=True)
 def unload():
     """Forgets the plug-ins that were loaded, as a restart would. Tests may call it too."""
-    tables = [(table, dict(table)) for table in (SORTERS, plugins.PLUGINS)]
+    tables = [(table, dict(table)) for table in (SORTERS, PLACEMENTS, plugins.PLUGINS)]
 
     def restore():
         plugins.LOADED_FILES.clear()
