@@ -31,7 +31,6 @@ class OfferLine:
         self._states = states
         self._cluster = cluster = recording.cluster_at(round)
         self._accounts = RecordedAccounts(states, recording.quota_model, offers=True)
-        self._asking = recording.eligible_roles_at(round)
         self._basic = [name for name in BASIC_RESOURCES if name in cluster.total]
         self._free = minus(cluster.total, plus(cluster.allocated, cluster.offered))
         self.exhausted = next((name for name in self._basic if name not in self._free), None)
@@ -40,7 +39,10 @@ class OfferLine:
         self._kept = cluster.required.keys() - surplus.keys()
         self.withheld = next((name for name in self._basic if name in self._kept), None)
 
-        services = {path: self._service(path) for path in recording.roles_with_frameworks}
+        # Direct scheduling goes job by job, so roles have no line.
+        lined_up = recording.roles_with_frameworks if recording.mode == "offers" else set()
+        self._asking = recording.eligible_roles_at(round) if lined_up else set()
+        services = {path: self._service(path) for path in lined_up}
         guaranteed = [path for path in services if services[path] == "guarantee"]
         others = [path for path in services if services[path] == "share"]
         line: list[str] = []

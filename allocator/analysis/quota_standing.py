@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple, get_args
 from allocator.analysis.recorded_accounts import RecordedAccounts
 from allocator.resources.lineage import children_by_parent, top_of
 from allocator.simulation import Recording, RoleState
+from allocator.simulation.lending import lent_in_all
+from allocator.simulation.states import Policy
 
 # Worst first. `short` has tasks waiting below its guarantee, and `unused` has none.
 QuotaState = Literal[
@@ -98,9 +100,10 @@ class QuotaStanding:
         )
 
 
-def kept_back(headroom: int, required: int) -> int:
-    """The part of the headroom that unmet guarantees keep from everyone else."""
-    return min(headroom, required)
+def unused_guarantees(policy: Policy, headroom: int, required: int, excess: int) -> tuple[int, int]:
+    """Of what unmet guarantees require of one resource: the part kept idle, and the part lent."""
+    keeps = policy.mode == "offers" or policy.unused_guarantees == "keep"
+    return min(headroom, required) if keeps else 0, lent_in_all(headroom, required, excess)
 
 
 def _quota_state(role: RoleState, name: str) -> QuotaState:

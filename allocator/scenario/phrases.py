@@ -38,6 +38,19 @@ def resources(bundle: Bundle, exact: bool = False) -> str:
     return series(parts) or "nothing"
 
 
+def work(resource_seconds: Mapping[str, float]) -> str:
+    """120 gpu-hours; 40 cpu-seconds; 31.5 GB-hours of mem."""
+    parts = []
+    for name, value in sorted(resource_seconds.items()):
+        if name in MEASURED_IN_MEGABYTES:
+            value, noun, of = value / 1024, "GB", f" of {name}"
+        else:
+            noun, of = name[:-1] if name in ("cpus", "gpus") else name, ""
+        value, unit = (value / 3600, "hours") if value >= 7200 else (value, "seconds")
+        parts.append(f"{number(round(value, 0 if value >= 100 else 1))} {noun}-{unit}{of}")
+    return series(parts) or "nothing"
+
+
 def possessive(name: str) -> str:
     return f"{name}'" if name.endswith("s") else f"{name}'s"
 

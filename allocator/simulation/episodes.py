@@ -1,6 +1,7 @@
 """Noticing, while a run is recorded, who starves, who hoards and which quota does not hold."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from allocator.engine.status import RoleStatus
@@ -16,6 +17,7 @@ from allocator.simulation.states import (
 
 # Past this many, a role keeps only its longest, largest and last, so that a page can read them all.
 MOST_BREACHES = 20_000
+NANOSECOND = 1e-9
 
 
 class Episodes:
@@ -23,10 +25,11 @@ class Episodes:
     the largest and the one that reaches the end of the run. Only changes need be reported.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, time_of: Callable[[int], float]) -> None:
+        self._time_of = time_of
         self.roles_with_quota: set[str] = set()
         self._open: dict[tuple[EpisodeKind, str], tuple[int, Quantities]] = {}
-        self._longest: dict[tuple[EpisodeKind, str], Episode] = {}
+        self._longest: dict[tuple[EpisodeKind, str], tuple[float, Episode]] = {}
         self._largest: dict[tuple[EpisodeKind, str, str], Episode] = {}  # By resource too.
         self._breaches: list[Episode] = []
         self._breach_count = 0
@@ -65,7 +68,8 @@ class Episodes:
     def close(self, last_round: int) -> dict[str, Any]:
         """What the recording stores."""
         last = [self._end(last_round + 1, key) for key in list(self._open)]
-        kept = [*self._breaches, *self._longest.values(), *self._largest.values(), *last]
+        longest = (episode for _, episode in self._longest.values())
+        kept = [*self._breaches, *longest, *self._largest.values(), *last]
         distinct = {(each.kind, each.subject, each.first_round): each for each in kept if each}
         return {
             "spells": list(distinct.values()),
@@ -87,11 +91,12 @@ class Episodes:
 
     def _end(self, round: int, key: tuple[EpisodeKind, str]) -> Episode | None:
         first, peak = self._open.pop(key)
-        if round <= first:
+        seconds = self._time_of(round) - self._time_of(first)
+        if seconds <= 0:  # Direct scheduling can have several rounds at one instant.
             return None
         episode = Episode(*key, first, round - 1, peak)
-        if episode.rounds > self._longest.setdefault(key, episode).rounds:
-            self._longest[key] = episode
+        if seconds > self._longest.setdefault(key, (seconds, episode))[0] + NANOSECOND:
+            self._longest[key] = seconds, episode
         for name, size in peak.items():
             if size > self._largest.setdefault((*key, name), episode).amount[name]:
                 self._largest[*key, name] = episode

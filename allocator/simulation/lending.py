@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from allocator.engine.config import SECOND
 from allocator.resources import Quantities
-from allocator.resources.quantities import minus
+from allocator.resources.quantities import nonzero
 
 Fractions: TypeAlias = dict[str, float]
 
@@ -23,13 +23,18 @@ class Lending(NamedTuple):
     borrowed: dict[str, float]
 
 
+def lent_in_all(headroom: int, required: int, excess: int) -> int:
+    # Guarantees that add up to more than the cluster go unmet without anybody borrowing them.
+    return min(max(required - headroom, 0), excess)
+
+
 def lent_fractions(
     headroom: Quantities, required: Quantities, excess: Quantities
 ) -> tuple[Fractions, Fractions]:
     """From the cluster's figures: the part of any `need` that is lent, and of `excess` borrowed."""
-    # Guarantees that add up to more than the cluster go unmet without anybody borrowing them.
-    lent = {name: min(n, excess.get(name, 0)) for name, n in minus(required, headroom).items()}
-    lent = {name: amount for name, amount in lent.items() if amount}
+    lent = nonzero(
+        {n: lent_in_all(headroom.get(n, 0), need, excess.get(n, 0)) for n, need in required.items()}
+    )
     return {n: a / required[n] for n, a in lent.items()}, {
         n: a / excess[n] for n, a in lent.items()
     }

@@ -44,7 +44,7 @@ class Recorder:
         self._usage = HistoryWriter("usage", self._chunks)
         self._cluster: list[ClusterState] = []
         self._cluster_starts: list[int] = []
-        self._episodes = Episodes()
+        self._episodes = Episodes(self._times.time_of)
         self._counts: dict[Workload, tuple[int, int, int]] = {}
         # By role, for its whole subtree; the empty path is the cluster.
         self._pending: defaultdict[str, int] = defaultdict(int)

@@ -227,7 +227,15 @@ class Recording:
     def episodes(self) -> list[Episode]:
         """Each breach of a quota, and each framework's worst episodes. The longest come first."""
         found = [Episode(*episode) for episode in self._episodes["spells"]]
-        return sorted(found, key=lambda e: (-e.rounds, e.kind, e.subject, e.first_round))
+        return sorted(
+            found,
+            key=lambda e: (
+                -self.length_of(e.first_round, e.last_round),
+                e.kind,
+                e.subject,
+                e.first_round,
+            ),
+        )
 
     @property
     def breach_count(self) -> int:
@@ -243,7 +251,7 @@ class Recording:
         if "guarantees" in stored:
             return stored
         # Release 0.1 kept only a role's longest breach, so the others are found in its history.
-        episodes = Episodes()
+        episodes = Episodes(self.time_of)
         for path in self.roles_with_quota:
             for round, state in self.role_series(path):
                 episodes.see_role(round, path, state, state.pending)

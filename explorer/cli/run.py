@@ -8,12 +8,10 @@ from typing import Any
 import click
 import orjson
 
-from allocator.durations import duration
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError
 from allocator.scenario import edit_scenario, to_offers
-from allocator.scenario.phrases import amounts, plural
-from allocator.simulation import Outcome, Result, simulate
+from allocator.simulation import simulate
 from allocator.simulation.job_log import JOB_COLUMNS, job_rows
 from explorer.api.spreadsheets import csv_lines
 from explorer.cli.options import (
@@ -26,11 +24,9 @@ from explorer.cli.options import (
     set_option,
 )
 from explorer.cli.reading import open_scenario
+from explorer.cli.run_summary import describe
 from explorer.cli.saving import check_outputs, write_file_or_dash, writing
-from explorer.cli.terminal import print_json, print_table, progress_bar, say, warn
-
-MOST_ROWS = 30
-OUTCOME_COLUMNS = ["Launched", "Pending", "Median wait>", "95% wait>", "Mean share>"]
+from explorer.cli.terminal import print_json, progress_bar, warn
 
 
 @click.command("run")
@@ -91,7 +87,7 @@ def command(
     if as_json:
         print_json(result.summary())
     else:
-        _describe(scenario.name or file.name, result)
+        describe(scenario.name or file.name, result)
 
 
 @contextmanager
@@ -101,44 +97,3 @@ def _tracing(path: Path | None) -> Iterator[Callable[[dict[str, Any]], object] |
         return
     with writing(path) as file:
         yield lambda call: file.write(orjson.dumps(call, option=orjson.OPT_APPEND_NEWLINE))
-
-
-def _describe(name: str, result: Result) -> None:
-    cluster = result.cluster
-    say(
-        f"{name}: {plural(cluster.launched, 'task')} launched and {cluster.pending:,} still "
-        f"pending, after {plural(result.rounds, 'round')} and {plural(result.offers, 'offer')}."
-    )
-    if cluster.utilisation:
-        used = ", ".join(f"{name} {part:.1%}" for name, part in cluster.utilisation.items())
-        say(f"Mean utilisation: {used}.")
-    say()
-    print_table(
-        ["Framework", *OUTCOME_COLUMNS, "Offers", "First offer>"],
-        [
-            [name, *_cells(each), each.offers, each.first_offer_round]
-            for name, each in _most_telling(result.frameworks)
-        ],
-    )
-    print_table(
-        ["Role", *OUTCOME_COLUMNS, "Consumed at the end"],
-        [
-            [path, *_cells(each), amounts(result.consumed[path])]
-            for path, each in _most_telling(result.roles)
-        ],
-    )
-    if max(len(result.frameworks), len(result.roles)) > MOST_ROWS:
-        say(f"A table shows the {MOST_ROWS} with most tasks pending; --json lists all.")
-    if cluster.pending:
-        say("To see why a framework waits: offerscope explain SCENARIO --framework ID")
-
-
-def _most_telling(outcomes: dict[str, Outcome]) -> list[tuple[str, Outcome]]:
-    if len(outcomes) <= MOST_ROWS:
-        return list(outcomes.items())
-    return sorted(outcomes.items(), key=lambda row: (-row[1].pending, -row[1].launched))[:MOST_ROWS]
-
-
-def _cells(outcome: Outcome) -> list[object]:
-    waits = map(duration, (outcome.median_wait, outcome.p95_wait))
-    return [outcome.launched, outcome.pending, *waits, f"{outcome.share:.1%}"]

@@ -24,6 +24,7 @@ from allocator.scenario.placement import StartingState, holds_anything
 from allocator.scenario.roles import DEFAULT_ROLE, Member, list_members, resolve_roles
 from allocator.scenario.scaling import scaled_counts
 from allocator.scenario.workload import resized
+from allocator.simulation.states import Policy
 from explorer.api.listing import ordered
 from explorer.pages.display import coloured_roles, resources_in_order, shown_resources
 from explorer.pages.scenario_replies import (
@@ -77,7 +78,10 @@ class ScenarioContents:
             "allocated": to_units(added(self.allocated.values())),
             "running": sum(row["running"] for row in self.frameworks),
             "arriving": sum(row["arriving"] for row in self.frameworks),
-            "duration": self.scenario.duration,
+            "duration": finite(self.scenario.duration),
+            "jobs": self.scenario.jobs,
+            "has_quota": any(row["guarantees"] or row["limits"] for row in self.roles),
+            "policy": settings.model_dump(include=set(Policy._fields)),
             "interval": settings.interval,
             "sorter": settings.sorter,
             "sorter_title": describe_sorter(settings.sorter)["title"],
@@ -145,6 +149,8 @@ class ScenarioContents:
             "roles": "",
             "running": 0 if self.is_placed else written,
             "arriving": sum(tasks.count for tasks in group.tasks if not tasks.running_on),
+            "jobs": held + sum(tasks.jobs for tasks in group.tasks),
+            "largest_gang": max((tasks.gang for tasks in group.tasks), default=1),
             "task": to_units(self.first_tasks[position]),
             "refuse": finite(group.behavior.refuse),
             "suppress_when_idle": group.behavior.suppress_when_idle,

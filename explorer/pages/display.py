@@ -22,5 +22,5 @@ def coloured_roles(paths: Iterable[str]) -> list[str]:
     return sorted(paths, key=lambda path: (path.count("/"), path))[:MOST_COLOURED_ROLES]
 
 
-def in_units(thousandths: int | None) -> float | None:
+def in_units(thousandths: float | None) -> float | None:
     return None if thousandths is None else thousandths / 1000

@@ -33,6 +33,17 @@ class Results:
         most = max(cluster.running)
         return cluster.round[cluster.running.index(most)] if most else None
 
+    @cached_property
+    def opening_round(self) -> int:
+        """The last, unless a direct run ends empty. Then it is the one with most tasks waiting."""
+        recording = self.recording
+        end = recording.cluster_at(recording.rounds) if recording.mode == "direct" else None
+        if not end or end.running or end.pending:
+            return recording.rounds
+        cluster = recording.cluster("pending", "running")
+        loads = list(zip(cluster.pending, cluster.running, strict=True))
+        return cluster.round[loads.index(max(loads))]
+
     def asked_round(self, round: int | None) -> int:
         last = self.recording.rounds
         if round is not None and not 1 <= round <= last:

@@ -16,7 +16,7 @@ from explorer.pages.results import Results
 SMALL_TREE = 30
 ORDERINGS = [
     f"{sign}{key}"
-    for key in ("role", "weight", "share", "rank", "place", "pending")
+    for key in ("role", "weight", "share", "rank", "place", "running", "pending")
     for sign in ("", "-")
 ]
 AMOUNTS = ("allocated", "offered", "reserved", "consumed", "guarantees", "limits")
@@ -114,7 +114,11 @@ class RoleRows:
         first = self.line.first
         if first and self.children[first]:
             first += OWN_PART
+        waiting = [path for path in states if states[path].pending and not self.children[path]]
+        most_pending = max(waiting, key=lambda path: states[path].pending, default=None)
         return {
+            "pending": sum(states[path].pending for path in top),
+            "most_pending": most_pending and self.row(most_pending),
             "largest": self.row(holders[0]) if holders else None,
             "tied": self.row(holders[1]) if level else None,
             "next": first and self.row(first),

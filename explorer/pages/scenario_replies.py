@@ -3,6 +3,8 @@
 from pydantic import JsonValue
 from typing_extensions import TypedDict
 
+from explorer.pages.api.replies import SchedulingPolicy
+
 Units = dict[str, float]
 
 
@@ -23,6 +25,8 @@ class FrameworkEntry(TypedDict):
     roles: str
     running: int
     arriving: int
+    jobs: int
+    largest_gang: int
     task: Units
     refuse: float | None
     suppress_when_idle: bool
@@ -78,7 +82,11 @@ class ScenarioTotals(TypedDict):
     allocated: Units
     running: int
     arriving: int
-    duration: float
+    duration: float | None
+    """None is until nothing more can happen."""
+    jobs: int
+    has_quota: bool
+    policy: SchedulingPolicy
     interval: float
     sorter: str
     sorter_title: str

@@ -1,11 +1,16 @@
 """The series that a run's charts draw, by name. Amounts are in Mesos's units."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
-from allocator.analysis.quota_standing import kept_back
+from allocator.analysis.job_events import evictions_of
+from allocator.analysis.quota_standing import unused_guarantees
 from allocator.errors import InputError, Problem
 from allocator.resources.lineage import ROOT
+from allocator.simulation import ClusterSeries
+from allocator.simulation.lending import Lending
 from explorer.pages.display import in_units, resources_in_order
 from explorer.pages.lines import Line, counted
 from explorer.pages.results import Results
@@ -21,11 +26,13 @@ class SeriesSubject(NamedTuple):
 
 
 def utilisation(results: Results, subject: SeriesSubject) -> list[Line]:
-    cluster = results.recording.cluster("allocated", "total")
+    return parts_of_total(results.recording.cluster("allocated", "total"), "allocated")
 
+
+def parts_of_total(cluster: ClusterSeries, column: str) -> list[Line]:
     def fractions(name: str) -> list[float]:
-        pairs = zip(cluster.allocated[name], cluster.total[name], strict=True)
-        return [used / total if total else 0 for used, total in pairs]
+        pairs = zip(getattr(cluster, column)[name], cluster.total[name], strict=True)
+        return [part / total if total else 0 for part, total in pairs]
 
     return [
         Line(name, cluster.round, fractions(name)) for name in resources_in_order(cluster.total)
@@ -45,6 +52,20 @@ def filters(results: Results, subject: SeriesSubject) -> list[Line]:
 def offers(results: Results, subject: SeriesSubject) -> list[Line]:
     cluster = results.recording.cluster("offers")
     return [counted("offers", cluster.round, cluster.offers, results.recording.rounds)]
+
+
+def started(results: Results, subject: SeriesSubject) -> list[Line]:
+    cluster = results.recording.cluster("started")
+    return [counted("started", cluster.round, cluster.started, results.recording.rounds)]
+
+
+def evicted(results: Results, subject: SeriesSubject) -> list[Line]:
+    cluster = results.recording.cluster("evicted")
+    return [counted("evicted", cluster.round, cluster.evicted, results.recording.rounds)]
+
+
+def fragmentation(results: Results, subject: SeriesSubject) -> list[Line]:
+    return parts_of_total(results.recording.cluster("fragmented", "total"), "fragmented")
 
 
 def stages(results: Results, subject: SeriesSubject) -> list[Line]:
@@ -79,18 +100,46 @@ def consumption(results: Results, subject: SeriesSubject) -> list[Line]:
 
 
 def headroom(results: Results, subject: SeriesSubject) -> list[Line]:
-    cluster = results.recording.cluster("headroom", "required")
+    recording = results.recording
+    cluster = recording.cluster("headroom", "required", "excess")
     nothing = [0] * len(cluster.round)
-    available = cluster.headroom.get(subject.resource, nothing)
-    required = cluster.required.get(subject.resource, nothing)
+    available, required, excess = (
+        column.get(subject.resource, nothing)
+        for column in (cluster.headroom, cluster.required, cluster.excess)
+    )
+    kept, lent = zip(
+        *map(partial(unused_guarantees, recording.policy), available, required, excess), strict=True
+    )
+    lines: dict[str, Sequence[int]] = {
+        "available": available,
+        "required": required,
+        "kept back": kept,
+    }
+    if recording.mode == "direct":
+        lines["lent"] = lent
+    return [amounts(name, cluster.round, values) for name, values in lines.items()]
+
+
+def lending(results: Results, subject: SeriesSubject) -> list[Line]:
+    changes = results.recording.lending(known_role(results, subject.role))
+    rounds, states = zip(*changes, strict=True)
     return [
-        amounts("available", cluster.round, available),
-        amounts("required", cluster.round, required),
-        amounts("kept back", cluster.round, map(kept_back, available, required)),
+        amounts(side, rounds, [getattr(each, side).get(subject.resource, 0) for each in states])
+        for side in Lending._fields
     ]
 
 
-def amounts(name: str, rounds: Sequence[int], thousandths: Iterable[int | None]) -> Line:
+def evictions(results: Results, subject: SeriesSubject) -> list[Line]:
+    """Running totals, since single evictions would be too thin to see among months."""
+    counts = evictions_of(results.recording, known_role(results, subject.role))
+    lines = []
+    for name, by_round in zip(("its own jobs", "for its jobs"), counts, strict=True):
+        rounds = sorted({1, *by_round})
+        lines.append(Line(name, rounds, list(accumulate(by_round[round] for round in rounds))))
+    return lines
+
+
+def amounts(name: str, rounds: Sequence[int], thousandths: Iterable[float | None]) -> Line:
     return Line(name, rounds, list(map(in_units, thousandths)))
 
 
@@ -102,7 +151,10 @@ def known_role(results: Results, path: str) -> str:
 
 SERIES: dict[str, Callable[[Results, SeriesSubject], list[Line]]] = {
     series.__name__: series
-    for series in (utilisation, tasks, filters, offers, stages, shares, consumption, headroom)
+    for series in (
+        *(utilisation, tasks, filters, offers, stages, shares, consumption, headroom),
+        *(started, evicted, fragmentation, lending, evictions),
+    )
 }
 # These are drawn against the round's number, and the others against time.
-BY_ROUND = {"filters", "offers", "stages"}
+BY_ROUND = {"filters", "offers", "stages", "started", "evicted"}

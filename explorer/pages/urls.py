@@ -1,7 +1,7 @@
 from django.urls import path
 
 from explorer.pages import views
-from explorer.pages.api import overview, quota, roles, rounds, scenario, uploads
+from explorer.pages.api import jobs, overview, quota, roles, rounds, scenario, uploads
 
 RUN = "runs/<int:pk>/"
 ROUND = f"{RUN}rounds/<int:round>/"
@@ -22,6 +22,8 @@ api_urlpatterns = [
     path(f"{RUN}outline/", overview.outline, name="api-run-outline"),
     path(f"{RUN}outcome/", overview.outcome, name="api-run-outcome"),
     path(f"{RUN}framework-outcomes/", overview.framework_outcomes, name="api-run-outcomes"),
+    path(f"{RUN}role-outcomes/", overview.role_outcomes, name="api-run-role-outcomes"),
+    path(f"{RUN}job-rows.csv", jobs.job_rows_file, name="api-run-job-rows"),
     path(f"{RUN}series/<slug:name>/", overview.series, name="api-run-series"),
     path(f"{RUN}roles/", roles.roles, name="api-run-roles"),
     path(f"{RUN}role-frameworks/", roles.role_frameworks, name="api-run-role-frameworks"),
@@ -31,6 +33,7 @@ api_urlpatterns = [
     path(f"{RUN}moment/", rounds.moment, name="api-run-moment"),
     path(f"{RUN}timings/", rounds.timings, name="api-run-timings"),
     path(ROUND, rounds.round_figures, name="api-round"),
+    path(f"{ROUND}jobs/", jobs.round_jobs, name="api-round-jobs"),
     path(f"{ROUND}rerun/", rounds.rerun, name="api-round-rerun"),
     path(f"{ROUND}offers/", rounds.offers, name="api-round-offers"),
 ]

@@ -362,3 +362,25 @@ def test_no_tab_scrolls_sideways_on_a_phone(page, two_breaches):
         expect(page.locator(".nsewdrag").first).to_be_attached()
         expect(page.locator(".state.loading")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, tab
+
+
+def test_a_direct_run_has_every_tab_and_no_word_of_offers(page, server):
+    scenario = server.upload(scenario_text("lending"))
+    page.goto(f"/scenarios/{scenario}/")
+    expect(page.locator(".stats")).to_contain_text("Direct scheduling")
+    page.goto(f"{server.run(scenario)['url']}?round=2&opened=2")
+    says = {
+        "Overview": "Job 2 of train was evicted 2 times",
+        "Roles": "1 task is waiting, in research",
+        "Quota": "3,400 gpu-seconds",
+        "Rounds": "evicted for serve",
+    }
+
+    for tab, text in says.items():
+        open_tab(page, tab)
+        expect(page.locator(".tab-panel")).to_contain_text(text)
+        if tab != "Rounds":  # Its flamegraph names the engine's functions.
+            expect(page.locator(".state.loading")).to_have_count(0)
+            expect(page.locator(".tab-panel")).not_to_contain_text(re.compile("[Oo]ffer|filter"))
+            assert not serious_violations(page)
+    expect(page.locator(".slider .clock")).to_have_text("100\xa0s")

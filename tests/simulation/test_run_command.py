@@ -72,3 +72,12 @@ def test_another_seed_shuffles_the_agents_differently(tmp_path):
     runs = [json.loads(offerscope("run", scenario, "--seed", n, "--json").stdout) for n in (1, 2)]
 
     assert runs[0]["digest"] != runs[1]["digest"]
+
+
+def test_a_direct_run_is_summed_up_by_its_jobs():
+    printed = offerscope("run", Path(__file__).parents[1] / "pages/scenarios/lending.yaml").stdout
+
+    assert "4 jobs scheduled directly in 7 rounds" in printed
+    assert "Restarts: 2, of which 2 by eviction. Work lost: 1,400 gpu-seconds." in printed
+    assert "shorter than the recorded ones" in printed
+    assert "offers" not in printed.lower()

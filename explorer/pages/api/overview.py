@@ -8,7 +8,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from allocator.analysis.recorded_waits import judge_waits
 from allocator.engine.sorters import describe_sorter
+from allocator.simulation.result import NO_LENDING
 from explorer.api.listing import listed
 from explorer.api.parameters import validated
 from explorer.api.tables import CSV_PARAMETER, csv_response, wants_csv
@@ -20,22 +22,30 @@ from explorer.pages.results import find_results
 from explorer.pages.series import BY_ROUND, SERIES, SeriesSubject
 
 
-class SeriesQuery(serializers.Serializer[Any]):
+class ResourceQuery(serializers.Serializer[Any]):
+    resource = serializers.CharField(default="cpus", help_text="For what is given of only one.")
+
+
+class SeriesQuery(ResourceQuery):
     first = serializers.IntegerField(default=1, help_text="The first round of the span.")
     last = serializers.IntegerField(required=False)
-    role = serializers.CharField(default="", help_text="For consumption, and for shares below it.")
-    resource = serializers.CharField(default="cpus", help_text="For consumption and headroom.")
+    role = serializers.CharField(default="", help_text="For the series of one role, or below it.")
 
 
 @data_route(replies.RunOutline)
 def outline(request: Request, pk: int) -> Response:
     """A finished run's rounds, interval and policy, and its main resources and roles."""
-    recording = find_results(pk).recording
+    results = find_results(pk)
+    recording = results.recording
     return Response(
         {
             "rounds": recording.rounds,
             "interval": recording.interval,
             "duration": recording.duration,
+            "opening_round": results.opening_round,
+            "policy": recording.policy._asdict(),
+            "has_quota": bool(recording.roles_with_quota),
+            "has_jobs": recording.has_attempts,
             "sorter": recording.sorter,
             "sorter_facts": describe_sorter(recording.sorter),
             "quota_model": recording.quota_model,
@@ -49,7 +59,9 @@ def outline(request: Request, pk: int) -> Response:
 def outcome(request: Request, pk: int) -> Response:
     """The whole cluster's figures over the run."""
     result = find_results(pk).outcome
-    return Response({"offers": result.offers, **result.cluster._asdict()})
+    cluster = result.cluster
+    verdict = judge_waits(cluster.recorded) if cluster.recorded else None
+    return Response({"offers": result.offers, **cluster._asdict(), "recorded_verdict": verdict})
 
 
 @table_route(replies.FrameworkOutcomeRow)
@@ -58,6 +70,22 @@ def framework_outcomes(request: Request, pk: int) -> HttpResponse:
     outcomes = find_results(pk).outcome.frameworks
     rows = [{"framework": name, **outcome._asdict()} for name, outcome in outcomes.items()]
     return listed(request, rows, f"run-{pk}-frameworks")
+
+
+@table_route(replies.RoleOutcomeRow, ResourceQuery)
+def role_outcomes(request: Request, pk: int) -> HttpResponse:
+    """Each role's figures over the run. What it lent and borrowed is in resource-seconds."""
+    result = find_results(pk).outcome
+    name = validated(ResourceQuery, request.query_params)["resource"]
+    rows = [
+        {"role": path, **outcome._asdict()}
+        | {
+            side: amounts.get(name, 0)
+            for side, amounts in result.lending.get(path, NO_LENDING)._asdict().items()
+        }
+        for path, outcome in result.roles.items()
+    ]
+    return listed(request, rows, f"run-{pk}-roles")
 
 
 @data_route(

@@ -8,11 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.analysis.breaches import Breach
-from allocator.analysis.quota_standing import QuotaLine, QuotaStanding, kept_back
+from allocator.analysis.quota_standing import QuotaLine, QuotaStanding, unused_guarantees
 from allocator.resources import to_units
 from allocator.resources.lineage import lineage
 from allocator.resources.quantities import nonzero
 from allocator.simulation import Recording
+from allocator.simulation.lending import lending_of
 from explorer.api.listing import listed
 from explorer.api.parameters import validated
 from explorer.pages.api import replies
@@ -50,7 +51,14 @@ def quota(request: Request, pk: int) -> Response:
     resource = asked["resource"] or [*own, *resources_in_order(recording.resources), "cpus"][0]
     room, room_under = standing.room(role, resource) or (None, None)
     cluster = recording.cluster_at(round)
-    kept = {r: kept_back(free, cluster.required.get(r, 0)) for r, free in cluster.headroom.items()}
+    kept, lent = {}, {}
+    for name, required in cluster.required.items():
+        figures = cluster.headroom.get(name, 0), required, cluster.excess.get(name, 0)
+        kept[name], lent[name] = unused_guarantees(recording.policy, *figures)
+    state = standing.states[role]
+    lending = lending_of(
+        state.need, state.excess, cluster.headroom, cluster.required, cluster.excess
+    )
     return Response(
         {
             "ever": True,
@@ -58,13 +66,15 @@ def quota(request: Request, pk: int) -> Response:
             "worst": quota_row(standing, named[0]) if named else None,
             "states": Counter(state for state, _ in {(line.state, line.role) for line in named}),
             "chosen": quota_row(standing, standing.line(role, resource))
-            | {"room": in_units(room), "room_under": room_under},
+            | {"room": in_units(room), "room_under": room_under}
+            | {side: in_units(each.get(resource, 0)) for side, each in lending._asdict().items()},
             "breaches": recording.breach_count,
             "worst_breach": next(map(breach_row, results.breaches), None),
             "pending": cluster.pending,
             "available": to_units(cluster.headroom),
             "required": to_units(cluster.required),
             "kept_back": to_units(nonzero(kept)),
+            "lent": to_units(nonzero(lent)),
         }
     )
 

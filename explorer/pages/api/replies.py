@@ -5,11 +5,13 @@ from typing import Any, Literal, NotRequired, get_type_hints
 from typing_extensions import TypedDict
 
 from allocator.analysis.breaches import Breach
+from allocator.analysis.job_events import JobEvent
 from allocator.analysis.offer_line import Service
 from allocator.analysis.quota_standing import QuotaLine, QuotaState, TimeToGuarantee
 from allocator.engine.sorters import SorterFacts
 from allocator.resources import Quantities
 from allocator.simulation import ClusterOutcome, FrameworkState, Outcome
+from allocator.simulation.states import Policy
 
 Amounts = dict[str, float]
 
@@ -21,8 +23,11 @@ def record_type(name: str, *records: type, **more: Any) -> Any:
     return TypedDict(name, fields | more)  # type: ignore[operator]
 
 
-RunOutcome: Any = record_type("RunOutcome", ClusterOutcome, offers=int)
+RunOutcome: Any = record_type("RunOutcome", ClusterOutcome, offers=int, recorded_verdict=str | None)
 FrameworkOutcomeRow: Any = record_type("FrameworkOutcomeRow", Outcome, framework=str)
+RoleOutcomeRow: Any = record_type("RoleOutcomeRow", Outcome, role=str, lent=float, borrowed=float)
+JobEventRow: Any = record_type("JobEventRow", JobEvent)
+SchedulingPolicy: Any = record_type("SchedulingPolicy", Policy)
 FrameworkStateRow: Any = record_type("FrameworkStateRow", FrameworkState)
 BreachRow: Any = record_type("BreachRow", Breach)
 SorterWords: Any = record_type("SorterWords", SorterFacts)
@@ -30,13 +35,19 @@ SorterWords: Any = record_type("SorterWords", SorterFacts)
 QUOTA_AMOUNTS = ("consumed", "guarantee", "limit", "unmet", "consumed_below", "promised_below")
 _in_units = dict.fromkeys(QUOTA_AMOUNTS, float | None)
 QuotaRow: Any = record_type("QuotaRow", QuotaLine, TimeToGuarantee, **_in_units)
-ChosenQuota: Any = record_type("ChosenQuota", QuotaRow, room=float | None, room_under=str | None)
+ChosenQuota: Any = record_type(
+    "ChosenQuota", QuotaRow, room=float | None, room_under=str | None, lent=float, borrowed=float
+)
 
 
 class RunOutline(TypedDict):
     rounds: int
     interval: float
     duration: float
+    opening_round: int
+    policy: SchedulingPolicy
+    has_quota: bool
+    has_jobs: bool
     sorter: str
     sorter_facts: SorterWords
     quota_model: str
@@ -73,6 +84,7 @@ class QuotaReply(TypedDict):
     available: Amounts
     required: Amounts
     kept_back: Amounts
+    lent: Amounts
 
 
 class TreeRow(TypedDict):
@@ -105,6 +117,8 @@ class TreeStanding(TypedDict):
     next: TreeRow | None
     next_is_owed: bool
     anyone_next: bool
+    most_pending: TreeRow | None
+    pending: int
     exhausted: str | None
     withheld: str | None
     weighted: bool
@@ -150,6 +164,7 @@ class SlowestRound(TypedDict):
     round: int
     seconds: float
     offers: int
+    started: int
 
 
 class RoundTimings(TypedDict):
@@ -159,6 +174,8 @@ class RoundTimings(TypedDict):
     total: float
     executed: int
     offers: int
+    started: int
+    evicted: int
     slowest: SlowestRound
 
 
@@ -172,6 +189,9 @@ class RoundFigures(TypedDict):
     pending: int
     running: int
     filters: int
+    started: int
+    evicted: int
+    time: float
 
 
 class OfferRow(TypedDict):

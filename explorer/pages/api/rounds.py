@@ -18,7 +18,10 @@ from explorer.pages.api.asking import RoundQuery, data_route, table_route
 from explorer.pages.models import RoundRerun
 from explorer.pages.results import find_results, find_run
 
-ROUND_FIGURES = ("seconds", "stages", "offers", "launched", "pending", "running", "filters")
+ROUND_FIGURES = (
+    *("time", "seconds", "stages", "offers", "started", "evicted"),
+    *("launched", "pending", "running", "filters"),
+)
 
 
 class RoundRerunSerializer(JobSerializer):
@@ -48,15 +51,18 @@ def moment(request: Request, pk: int) -> Response:
 @data_route(replies.RoundTimings)
 def timings(request: Request, pk: int) -> Response:
     """Percentiles of the time a round took, in seconds, over the rounds that were not jumped."""
-    cluster = find_results(pk).recording.cluster("seconds", "offers")
-    seconds, round, offers = max(zip(cluster.seconds, cluster.round, cluster.offers, strict=True))
+    cluster = find_results(pk).recording.cluster("seconds", "offers", "started", "evicted")
+    at = cluster.seconds.index(max(cluster.seconds))
     return Response(
         {
             **{f"p{rank}": percentile(cluster.seconds, rank / 100) for rank in (50, 95, 99)},
             "total": sum(cluster.seconds),
             "executed": len(cluster.round),
-            "offers": sum(cluster.offers),
-            "slowest": {"round": round, "seconds": seconds, "offers": offers},
+            **{name: sum(getattr(cluster, name)) for name in ("offers", "started", "evicted")},
+            "slowest": {
+                name: getattr(cluster, name)[at]
+                for name in ("round", "seconds", "offers", "started")
+            },
         }
     )
 

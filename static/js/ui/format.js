@@ -87,6 +87,16 @@ export function quantity(resource, value) {
   return `${amount(resource, value)} ${name}`;
 }
 
+/** Resource-seconds, as `work` in allocator/scenario/phrases.py writes them. */
+export function work(resource, value) {
+  if (!value) return "0";
+  const inGigabytes = IN_MEGABYTES.has(resource);
+  const noun = inGigabytes ? "GB" : resource.replace(/^([cg]pu)s$/, "$1");
+  const size = inGigabytes ? value / 1024 : value;
+  const [count, unit] = size >= 7200 ? [size / 3600, "hours"] : [size, "seconds"];
+  return `${number(count, count >= 100 ? 0 : 1)} ${noun}-${unit}${inGigabytes ? ` of ${resource}` : ""}`;
+}
+
 /** A resource's name as it reads in a sentence. */
 export const resourceName = (resource) => (resource === "mem" ? "memory" : resource);
 

@@ -32,7 +32,7 @@ export function icicle(run) {
     up.hidden = !within;
     const unnamed = ({ level, size }) => level === (within ? 1 : 0) && size < NAMED * whole;
     const crowded = blocks.filter(unnamed).length > MOST_UNNAMED;
-    fill(caption, subject(resource, within, whole), crowded && " Scroll it to see all.");
+    fill(caption, subject(resource, within, whole, run), crowded && " Scroll it to see all.");
     element.classList.toggle("crowded", crowded);
     scroller.tabIndex = crowded ? 0 : -1;
     scroller.style.setProperty("--blocks", blocks.length);
@@ -50,10 +50,11 @@ function choose({ target }) {
   if (block) url.set({ ...block.dataset, roles_page: null });
 }
 
-function subject(resource, within, whole) {
+function subject(resource, within, whole, { direct }) {
   const owner = within ? roleChip(within) : "the cluster";
   if (!whole) return [within ? owner : "The cluster", ` has no ${resource}.`];
-  return [`Who holds the ${quantity(resource, whole)} of `, owner, ", in tasks or offers."];
+  const how = direct ? "" : ", in tasks or offers";
+  return [`Who holds the ${quantity(resource, whole)} of `, owner, `${how}.`];
 }
 
 /** Where a block would look like the one above it, every other one is drawn paler. */

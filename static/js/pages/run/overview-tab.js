@@ -1,14 +1,15 @@
 // How did it go? Findings in words, then the figures and series behind them.
 import { api, apiUrl } from "../../ui/api.js";
 import { seriesColor } from "../../ui/colors.js";
-import { answer, badge, card, clipped, stats } from "../../ui/controls.js";
+import { answer, badge, card } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { downloadButton } from "../../ui/download.js";
 import { number, percent, plural, resourceName, seconds } from "../../ui/format.js";
 import { load } from "../../ui/states.js";
-import { table } from "../../ui/table.js";
 import { term } from "../../ui/terms.js";
 import { stateLink } from "../tabs.js";
+import { figures, recordedCard } from "./outcome-figures.js";
+import { outcomeCards } from "./outcome-tables.js";
 import { countAxis, percentAxis, seriesChart, steps } from "./series-chart.js";
 import { shareChart } from "./share-chart.js";
 
@@ -27,12 +28,14 @@ export async function mount(root, view) {
   await load(findings, async () => findingList(await read("findings")), { label, signal });
   signal.throwIfAborted();
   root.append(
-    card({}, figures(outcome)),
+    card({}, figures(outcome, run)),
+    ...(outcome.recorded ? [recordedCard(outcome)] : []),
     h(
       ".columns.level",
-      card({ title: term("utilisation", "Utilisation") }, utilisationChart(view)),
+      card({ title: term("utilisation", "Utilisation") }, partsChart(view, "utilisation", "Utilisation by resource")),
       card({ title: [term("pending", "Pending"), " and running tasks"] }, taskChart(view)),
     ),
+    ...(Object.values(outcome.fragmentation ?? {}).some(Boolean) ? [fragmentationCard(view)] : []),
     card(
       {
         title: [term("dominant share", "Dominant share"), " of the largest roles"],
@@ -40,12 +43,27 @@ export async function mount(root, view) {
       },
       shareChart(view),
     ),
-    card({ title: [term("framework", "Frameworks"), " over the whole run"] }, frameworkTable(view)),
+    ...outcomeCards(view, outcome),
   );
 }
 
-function verdict({ launched, pending, utilisation }, run) {
+function verdict({ launched, pending, utilisation, jobs, median_wait: wait }, run) {
   const [busiest] = Object.entries(utilisation).sort((a, b) => b[1] - a[1]);
+  const used =
+    busiest?.[1] > 0 &&
+    ` On average, tasks used ${percent(busiest[1], 0)} of the cluster's ${resourceName(busiest[0])}.`;
+  if (run.direct) {
+    return answer(
+      `In ${seconds(run.duration)}, the cluster had `,
+      h("strong", plural(jobs, "job")),
+      wait != null && [", with a median wait of ", h("strong", seconds(wait))],
+      ". ",
+      pending
+        ? [h("strong", plural(pending, "task was", "tasks were")), " still waiting at the end."]
+        : "None was left waiting.",
+      used,
+    );
+  }
   return answer(
     `In ${seconds(run.duration)}, `,
     h("strong", launched ? `${plural(launched, "task")} launched` : "no new task launched"),
@@ -56,8 +74,7 @@ function verdict({ launched, pending, utilisation }, run) {
           " at the end.",
         ]
       : " and none was left waiting.",
-    busiest?.[1] > 0 &&
-      ` On average, tasks used ${percent(busiest[1], 0)} of the cluster's ${resourceName(busiest[0])}.`,
+    used,
   );
 }
 
@@ -73,30 +90,18 @@ function findingList({ findings }) {
   return h("ul.findings", findings.map(item));
 }
 
-function figures(outcome) {
-  return stats([
-    { label: term("offer", "Offers"), value: number(outcome.offers) },
-    { label: "Tasks finished", value: number(outcome.finished) },
-    { label: "Median wait", value: seconds(outcome.median_wait) },
-    { label: [term("percentile", "p95"), " wait"], value: seconds(outcome.p95_wait) },
-    outcome.makespan != null && {
-      label: term("makespan", "Makespan"),
-      value: seconds(outcome.makespan),
-    },
-    outcome.fairness != null && {
-      label: term("jain's index", "Fairness"),
-      value: number(outcome.fairness, 2),
-    },
-  ]);
-}
-
-function utilisationChart(view) {
+function partsChart(view, name, label) {
   const figure = (series) => ({
     traces: series.map((line, index) => steps(line, seriesColor(index))),
     layout: { yaxis: percentAxis(series, 0.25) },
   });
-  const label = "Utilisation by resource";
-  return seriesChart(view, { name: "utilisation", label, figure, format: percent });
+  return seriesChart(view, { name, label, figure, format: percent });
+}
+
+function fragmentationCard(view) {
+  const title = term("fragmentation", "Fragmentation");
+  const note = "What was free while a job waited that would have fitted in the sum of it.";
+  return card({ title, note }, partsChart(view, "fragmentation", "Fragmentation by resource"));
 }
 
 function taskChart(view) {
@@ -105,42 +110,4 @@ function taskChart(view) {
     layout: { yaxis: countAxis([pending, running]) },
   });
   return seriesChart(view, { name: "tasks", label: "Pending and running tasks", figure });
-}
-
-function frameworkTable({ run, signal }) {
-  const why = (_, { framework, pending }) =>
-    pending > 0 && stateLink("a", { tab: "why", framework, round: null }, "Why?");
-  const columns = [
-    { key: "framework", title: "Framework", format: (name) => clipped(name) },
-    { key: "launched", title: "Launched", numeric: true },
-    { key: "pending", title: "Pending", numeric: true, term: "pending" },
-    { key: "offers", title: "Offers", numeric: true, term: "offer" },
-    {
-      key: "first_offer_round",
-      title: "First offer",
-      numeric: true,
-      format: (round) => (round ? `round ${number(round)}` : "never"),
-    },
-    { key: "median_wait", title: "Median wait", numeric: true, format: seconds },
-    { key: "p95_wait", title: "p95 wait", numeric: true, term: "percentile", format: seconds },
-    {
-      key: "share",
-      title: "Mean share",
-      numeric: true,
-      term: "dominant share",
-      format: (share) => percent(share),
-    },
-    { key: "why", numeric: true, format: why },
-  ];
-  const source = `runs/${run.id}/framework-outcomes/`;
-  return table({
-    label: "Frameworks",
-    source,
-    columns,
-    sort: "-pending",
-    pageSize: 10,
-    urlKey: "outcomes",
-    empty: "This run has no frameworks.",
-    signal,
-  }).element;
 }

@@ -1,7 +1,7 @@
 // Quota in figures. A zero limit, an absent one and an exceeded one each read differently.
 import { badge, clipped, stats } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
-import { amount, clock, number, quantities, seconds } from "../../ui/format.js";
+import { amount, clock, number, quantities, seconds, work } from "../../ui/format.js";
 import { roleChip, roleColor } from "../../ui/roles.js";
 import { table } from "../../ui/table.js";
 import { explained, term } from "../../ui/terms.js";
@@ -20,6 +20,8 @@ const STATES = {
 };
 export const stateBadge = (state) => badge(...STATES[state]);
 
+const coversSubroles = ({ quota_model: model, roles }) =>
+  model === "hierarchical" && roles.some((path) => path.includes("/"));
 const guaranteeText = (value, { resource }) =>
   value == null ? h("span.muted", "none") : amount(resource, value);
 const limitText = (value, { resource }) =>
@@ -97,7 +99,7 @@ export function quotaTable({ run, round, signal }, chosen) {
       format: guaranteeText,
     },
     { key: "limit", title: "Limit", numeric: true, term: "limit", format: limitText },
-    ...(run.quota_model === "hierarchical" ? subtree : []),
+    ...(coversSubroles(run) ? subtree : []),
     { key: "bar", label: "Consumption against quota", format: bar },
     { key: "state", title: "State", sortable: false, format: stateBadge },
     {
@@ -155,20 +157,43 @@ export function roleFigures(row, run) {
       label: term("time to guarantee", "Time to guarantee"),
       value: reachedText(row),
     },
-    ...(run.quota_model === "hierarchical" ? subtree : []),
+    ...(coversSubroles(run) ? subtree : []),
+    run.direct && { label: term("lent", "Lent"), value: amount(resource, row.lent) },
+    run.direct && { label: term("borrowed", "Borrowed"), value: amount(resource, row.borrowed) },
   ]);
 }
 
-export function headroomFigures({
-  chosen: { resource },
-  available,
-  required,
-  kept_back: keptBack,
-}) {
+export function lendingTable({ run, signal }, resource) {
+  const inWork = (value) => work(resource, value);
+  const columns = [
+    { key: "role", title: "Role", format: (role) => roleChip(role) },
+    { key: "lent", title: "Lent", numeric: true, term: "lent", format: inWork },
+    { key: "borrowed", title: "Borrowed", numeric: true, term: "borrowed", format: inWork },
+    { key: "evictions", title: "Jobs evicted", numeric: true, term: "evicted" },
+    { key: "p95_wait", title: "p95 wait", numeric: true, term: "percentile", format: seconds },
+  ];
+  return table({
+    label: "Lending",
+    source: `runs/${run.id}/role-outcomes/`,
+    params: { resource },
+    columns,
+    sort: "-lent",
+    pageSize: 8,
+    urlKey: "lending",
+    selected: ({ role }) => role === url.get("role"),
+    onSelect: ({ role }) => url.set({ role }),
+    signal,
+  }).element;
+}
+
+export function headroomFigures(reply, run) {
+  const { chosen, available, required, kept_back: keptBack, lent } = reply;
+  const { resource } = chosen;
   const figure = (label, amounts) => ({ label, value: amount(resource, amounts[resource] ?? 0) });
   return stats([
     figure("Available", available),
     figure("Required by guarantees", required),
     figure(term("kept back", "Kept back"), keptBack),
+    run.direct && figure(term("lent", "Lent"), lent),
   ]);
 }

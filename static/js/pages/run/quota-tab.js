@@ -4,12 +4,20 @@ import { badge, card } from "../../ui/controls.js";
 import { reportFailure } from "../../ui/dialog.js";
 import { fill, h } from "../../ui/dom.js";
 import { number } from "../../ui/format.js";
+import { GLOSSARY } from "../../ui/glossary.js";
 import { roleChip } from "../../ui/roles.js";
 import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
 import { meterLegend } from "./meter.js";
-import { consumptionChart, headroomChart } from "./quota-charts.js";
-import { breachTable, headroomFigures, quotaTable, roleFigures, stateBadge } from "./quota-figures.js";
+import { consumptionChart, evictionChart, headroomChart, lendingChart } from "./quota-charts.js";
+import {
+  breachTable,
+  headroomFigures,
+  lendingTable,
+  quotaTable,
+  roleFigures,
+  stateBadge,
+} from "./quota-figures.js";
 import { noQuota, verdict } from "./quota-words.js";
 import { resourcePicker } from "./resource-picker.js";
 
@@ -39,15 +47,16 @@ export async function mount(root, view) {
     const { state: name, resource } = reply.chosen;
     fill(state, name === "no_quota" ? badge(`no quota on ${resource}`) : stateBadge(name));
     fill(figures, roleFigures(reply.chosen, run));
-    fill(headroom, headroomFigures(reply));
+    fill(headroom, headroomFigures(reply, run));
     root.dataset.round = reply.round;
   }
 
   function showCharts({ role, resource }) {
     const inner = nextView();
     const actions = resourcePicker(run.resources, resource);
-    const note =
-      "Enough is kept free to cover every unmet guarantee. Where required is above available, not all can be met.";
+    const note = run.direct
+      ? GLOSSARY[`unused guarantees: ${run.policy.unused_guarantees}`]
+      : "Enough is kept free to cover every unmet guarantee. Where required is above available, not all can be met.";
     fill(
       detail,
       card(
@@ -55,6 +64,7 @@ export async function mount(root, view) {
         figures,
         consumptionChart(inner, role, resource),
       ),
+      run.direct && lendingCards(inner, role, resource),
       card(
         { title: [term("headroom", "Headroom"), ` of ${resource} in the cluster`], note },
         headroom,
@@ -88,6 +98,21 @@ export async function mount(root, view) {
     Promise.all([standing(chosen()).then(show), quotas.setParams({ round })]),
   );
   url.watch(["role", "resource"], () => choose().catch(reportFailure), signal);
+}
+
+function lendingCards(view, role, resource) {
+  const { preempt, unused_guarantees: unused } = view.run.policy;
+  const lending = card(
+    { title: ["What ", roleChip(role), " ", term("lent"), " and ", term("borrowed")] },
+    lendingChart(view, role, resource),
+  );
+  const evictions =
+    (preempt || unused === "reclaim") &&
+    card({ title: ["Jobs ", term("evicted"), " so far"] }, evictionChart(view, role));
+  return [
+    evictions ? h(".columns.level", lending, evictions) : lending,
+    card({ title: `Lending of ${resource} over the whole run` }, lendingTable(view, resource)),
+  ];
 }
 
 function breachCard(view, count) {

@@ -28,7 +28,7 @@ export function noQuota(run, { unchecked }) {
     card(
       {},
       emptyState(
-        "Shares alone decide here",
+        "The sorter alone decides here",
         h(
           "p",
           "A ",
@@ -52,6 +52,7 @@ export function verdict(reply) {
     opening,
     headline(worst, states),
     keptBackSentence(keptBack, pending),
+    lentSentence(reply.lent),
     elsewhere(reply),
   ];
 }
@@ -99,6 +100,11 @@ const allHold = () => [
   h("strong", "every quota holds"),
   ": no role is over a limit or waiting below a guarantee.",
 ];
+
+function lentSentence(amounts) {
+  if (!Object.keys(amounts).length) return null;
+  return [" Unused guarantees are ", term("lent"), " out: ", h("strong", quantities(amounts)), "."];
+}
 
 function keptBackSentence(amounts, pending) {
   if (!Object.keys(amounts).length) return null;

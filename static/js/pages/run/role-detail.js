@@ -43,7 +43,7 @@ function frameworkCard(role, view) {
       term: "dominant share",
       format: (share) => percent(share),
     },
-    { key: "rank", title: "Order in role", numeric: true, term: "offer order" },
+    !view.run.direct && { key: "rank", title: "Order in role", numeric: true, term: "offer order" },
     {
       key: "allocated",
       title: "Allocated",
@@ -54,7 +54,7 @@ function frameworkCard(role, view) {
     { key: "running", title: "Running", numeric: true },
     { key: "pending", title: "Pending", numeric: true, term: "pending" },
     { key: "why", numeric: true, format: why },
-  ];
+  ].filter(Boolean);
   const frameworks = table({
     label: "Frameworks",
     source: `runs/${view.run.id}/role-frameworks/`,

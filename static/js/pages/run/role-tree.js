@@ -16,18 +16,21 @@ const SERVICES = {
   at_limit: "at limit",
   kept_back: "kept back",
 };
-const COLUMNS = [
+const columnsOf = ({ direct }) => [
   { sort: "role", title: "Role" },
   { sort: "-weight", title: "Weight", term: "weight" },
   { sort: "-share", title: "Share", term: "dominant share" },
-  { sort: "place", title: "Order", term: "offer order" },
+  direct
+    ? { sort: "-running", title: "Running" }
+    : { sort: "place", title: "Order", term: "offer order" },
   { sort: "-pending", title: "Pending", term: "pending" },
 ];
 
 export class RoleTree {
   constructor(view) {
     this.run = view.run;
-    this.headings = COLUMNS.map(heading);
+    this.columns = columnsOf(this.run);
+    this.headings = this.columns.map(heading);
     this.resources = this.run.resources.slice(0, MOST_RESOURCES);
     this.scales = this.resources.map(() => h("small"));
     const others = this.run.resources.slice(MOST_RESOURCES - 1);
@@ -53,7 +56,7 @@ export class RoleTree {
   show(reply) {
     this.reply = reply;
     const sort = url.get("roles_sort") ?? "role";
-    COLUMNS.forEach((column, index) => {
+    this.columns.forEach((column, index) => {
       const direction = sort.startsWith("-") ? "descending" : "ascending";
       this.headings[index].ariaSort =
         sort.replace("-", "") === column.sort.replace("-", "") ? direction : null;
@@ -129,16 +132,17 @@ export class RoleTree {
   }
 
   figures(row, scales) {
+    const note = SERVICES[row.service];
     return [
       h("td.num", percent(row.share), row.dominant && h("small", `of ${row.dominant}`)),
-      h("td.num", number(row.place), SERVICES[row.service] && h("small", SERVICES[row.service])),
+      h("td.num", number(this.run.direct ? row.running : row.place), note && h("small", note)),
       h(row.pending ? "td.num" : "td.num.muted", number(row.pending)),
       ...this.resources.map((resource, index) => barCell(row, resource, scales[index])),
     ];
   }
 
   wideRow(selector, content) {
-    const colspan = COLUMNS.length + this.resources.length;
+    const colspan = this.columns.length + this.resources.length;
     return h("tr", h(selector, { colspan }, content));
   }
 

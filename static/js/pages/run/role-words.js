@@ -2,6 +2,7 @@
 import { card } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { list, number, percent, plural, resourceName } from "../../ui/format.js";
+import { GLOSSARY } from "../../ui/glossary.js";
 import { roleChip } from "../../ui/roles.js";
 import { term } from "../../ui/terms.js";
 import { stateLink } from "../tabs.js";
@@ -37,7 +38,15 @@ export function standingSentence({ round, standing, busiest_round: busiest }, ru
   const held = new Set([largest, tied].filter(Boolean).map(holding));
   const hoards = !tied && !Object.keys(largest.allocated).length;
   const unused = hoards && ", all of it in offers that it has not answered";
-  return [opening, leader, `: ${list(held)}`, unused, ". ", nextInLine(next, standing, run)];
+  const ahead = run.direct ? backlog(standing) : nextInLine(next, standing, run);
+  return [opening, leader, `: ${list(held)}`, unused, ". ", ahead];
+}
+
+function backlog({ pending, most_pending: most }) {
+  if (!most) return "No job is waiting.";
+  const whose = most.pending === pending ? "all" : `${number(most.pending)} of them`;
+  if (pending === 1) return ["1 task is waiting, in ", named(most), "."];
+  return [`${number(pending)} tasks are waiting, ${whose} in `, named(most), "."];
 }
 
 function nextInLine(next, standing, { sorter_facts: sorter }) {
@@ -64,8 +73,31 @@ function nextInLine(next, standing, { sorter_facts: sorter }) {
   return [subject, " holds ", holds, ", so it is ", first, waiting];
 }
 
+const step = (title, ...text) => h("li", h("strong", title), " ", text);
+
+function howJobsStart({ policy, sorter_facts: sorter, has_quota: hasQuota }) {
+  const first = hasQuota && ["Jobs within a ", term("guarantee"), " come first, then those"];
+  return card(
+    { title: ["How ", term("direct scheduling"), " decides in this run"] },
+    h(
+      "ol.steps",
+      step("Order.", first || "First come the jobs", " of highest priority. ", sorter.rule),
+      step(
+        "Place.",
+        "A ",
+        term("job"),
+        " starts only if all its tasks fit at once. The ",
+        term("placement"),
+        ` “${policy.placement}” picks their agents.`,
+      ),
+      step("No room.", GLOSSARY[`blocked: ${policy.blocked}`], policy.preempt && ` ${GLOSSARY.preempt}`),
+      hasQuota && step("Guarantees.", GLOSSARY[`unused guarantees: ${policy.unused_guarantees}`]),
+    ),
+  );
+}
+
 export function howItWorks(run) {
-  const step = (title, ...text) => h("li", h("strong", title), " ", text);
+  if (run.direct) return howJobsStart(run);
   const { title, rule, by_dominant_share: byShare } = run.sorter_facts;
   const measure = step(
     "Measure.",

@@ -29,7 +29,8 @@ export function timingChart(view, onPick) {
     };
     const yaxis = { ticksuffix: suffix, range: top && [0, top * scale] };
     const annotations = top && [peakLabel(x, totals, seconds)];
-    return { traces: series.map(trace), layout: { barmode: "stack", yaxis, annotations } };
+    const layout = { barmode: "stack", showlegend: series.length > 1, yaxis, annotations };
+    return { traces: series.map(trace), layout };
   }
   const options = { name: "stages", label: "Time per round, by stage", byRound: true, height: 280 };
   return seriesChart(view, { ...options, figure, format: seconds, onPick });
@@ -38,10 +39,9 @@ export function timingChart(view, onPick) {
 export function countChart(view, name, label, onPick) {
   function figure([line]) {
     const top = ceiling(line.values);
+    const color = seriesColor(name === "evicted" ? 5 : 0);
     const trace =
-      name === "offers"
-        ? stacked(line, seriesColor(0), seriesColor(0))
-        : steps(line, seriesColor(6), { filled: true });
+      name === "filters" ? steps(line, seriesColor(6), { filled: true }) : stacked(line, color, color);
     const yaxis = top ? { range: [0, top] } : countAxis([line]);
     const annotations = top && [peakLabel(line.x, line.values, number)];
     return { traces: [trace], layout: { showlegend: false, yaxis, annotations } };

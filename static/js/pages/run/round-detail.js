@@ -1,15 +1,16 @@
-// One round's offers and flamegraph. Neither is stored with a run, so each takes a rerun.
+// One round's offers or jobs, and its flamegraph. Only the jobs are stored; the rest takes a rerun.
 import { makeProfile } from "../../profiles/run-profile.js";
 import { api } from "../../ui/api.js";
-import { card, clipped, notice } from "../../ui/controls.js";
+import { badge, card, clipped, notice } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
-import { number, quantities } from "../../ui/format.js";
+import { number, quantities, seconds } from "../../ui/format.js";
 import { followJob } from "../../ui/jobs.js";
 import { roleChip } from "../../ui/roles.js";
 import { load } from "../../ui/states.js";
 import { table } from "../../ui/table.js";
 import { stateLink } from "../tabs.js";
 
+const TONES = { started: "good", evicted: "bad", displaced: "warn" };
 const COLUMNS = [
   { key: "agent", title: "Agent", term: "agent", format: (name) => clipped(name) },
   { key: "framework", title: "Framework", term: "framework", format: whyLink },
@@ -31,7 +32,9 @@ function whyLink(framework) {
 export function openRound(view) {
   const { round, signal } = view;
   const [offers, flamegraph] = [h(".stack.close"), h("div")];
-  load(offers, () => offerList(offers, view, round), { signal });
+  const { direct } = view.run;
+  if (direct) fill(offers, jobEvents(view, round));
+  else load(offers, () => offerList(offers, view, round), { signal });
   load(flamegraph, () => showProfile(flamegraph, view, round), { signal });
   const actions = stateLink(
     "a.button.small",
@@ -39,10 +42,29 @@ export function openRound(view) {
     "Open in the profile tab",
   );
   return [
-    card({ title: `Offers in round ${number(round)}` }, offers),
+    card({ title: `${direct ? "Jobs at the time of" : "Offers in"} round ${number(round)}` }, offers),
     h(".card-head", h("h2", `Where round ${number(round)} spends its time`), actions),
     flamegraph,
   ];
+}
+
+function jobEvents({ run, signal }, round) {
+  const event = (name, { evicted_by: by }) => [badge(name, TONES[name]), by && ` for ${by}`];
+  const after = (time, row) => `${row.event === "started" ? "waiting" : "running"} ${seconds(time)}`;
+  const columns = [
+    { key: "event", title: "Event", format: event },
+    { key: "framework", title: "Framework", term: "framework", format: whyLink },
+    { key: "job", title: "Job", numeric: true, term: "job" },
+    { key: "role", title: "Role", term: "role", format: (role) => roleChip(role) },
+    { key: "tasks", title: "Tasks", numeric: true },
+    { key: "resources", title: "Each of", sortable: false, format: quantities },
+    { key: "agents", title: "Agents", term: "agent", format: (names) => clipped(names) },
+    { key: "seconds", title: "After", numeric: true, format: after },
+  ];
+  const source = `runs/${run.id}/rounds/${round}/jobs/`;
+  const empty = "No job started or stopped.";
+  return table({ label: "Jobs", source, columns, pageSize: 10, urlKey: "offers", empty, signal })
+    .element;
 }
 
 async function offerList(holder, { run, signal }, round) {

@@ -2,15 +2,14 @@
 import { api } from "../../ui/api.js";
 import { answer, button, card, stats } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
-import { number, plural, seconds } from "../../ui/format.js";
+import { clock, number, plural, seconds } from "../../ui/format.js";
 import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
 import { stateLink } from "../tabs.js";
 import { countChart, stageName, timingChart } from "./round-charts.js";
 import { openRound } from "./round-detail.js";
 
-const CAVEAT =
-  "These are this engine's timings, measured without a profiler. They do not predict a C++ master's.";
+const CAVEAT = "These are this engine's CPU times, measured without a profiler. They do not predict";
 
 const opening = (round) => ({ round, opened: round, offers_page: null });
 
@@ -20,14 +19,15 @@ export async function mount(root, view) {
   const detail = h(".stack");
   const title = h("span");
   const open = (round) => url.set(opening(round));
-  const opener = button("Open its offers and flamegraph", () => open(view.round), "primary small");
+  const contents = `its ${run.direct ? "jobs" : "offers"} and flamegraph`;
+  const opener = button(`Open ${contents}`, () => open(view.round), "primary small");
   const roundCard = card({ title, actions: opener }, figures);
   const nextView = view.renewable();
 
   async function showFigures(round) {
     const state = await api.get(`runs/${run.id}/rounds/${round}/`, null, { signal });
-    title.textContent = `Round ${number(round)}`;
-    fill(figures, roundFigures(state));
+    title.textContent = `Round ${number(round)}, at ${clock(state.time)}`;
+    fill(figures, roundFigures(state, run));
     root.dataset.round = round;
   }
 
@@ -47,26 +47,16 @@ export async function mount(root, view) {
   ]);
   fill(
     root,
-    verdict(timings),
+    verdict(timings, run),
     card(
       {
-        title: ["Time per ", term("round"), ", by ", term("stage")],
-        note: `Click a round to open its offers and flamegraph. ${CAVEAT}`,
+        title: ["Time per ", term("round"), !run.direct && [", by ", term("stage")]],
+        note: `Click a round to open ${contents}. ${CAVEAT} ${run.direct ? "a real scheduler's" : "a C++ master's"}.`,
       },
       percentiles(timings, run),
       timingChart(view, open),
     ),
-    h(
-      ".columns",
-      card(
-        { title: [term("offer", "Offers"), " made"] },
-        countChart(view, "offers", "Offers made", open),
-      ),
-      card(
-        { title: ["Active ", term("filter", "filters")] },
-        countChart(view, "filters", "Active filters", open),
-      ),
-    ),
+    countCards(view, timings, open),
     roundCard,
     detail,
   );
@@ -74,8 +64,25 @@ export async function mount(root, view) {
   showDetail();
 }
 
-function verdict({ p50, slowest }) {
-  const { round } = slowest;
+function countCards(view, { evicted }, open) {
+  const counts = (title, name, label) => card({ title }, countChart(view, name, label, open));
+  if (!view.run.direct) {
+    return h(
+      ".columns",
+      counts([term("offer", "Offers"), " made"], "offers", "Offers made"),
+      counts(["Active ", term("filter", "filters")], "filters", "Active filters"),
+    );
+  }
+  const started = counts([term("job", "Jobs"), " started"], "started", "Jobs started");
+  if (!evicted) return started;
+  return h(".columns", started, counts(["Jobs ", term("evicted")], "evicted", "Jobs evicted"));
+}
+
+function verdict({ p50, slowest }, { direct }) {
+  const { round, offers, started } = slowest;
+  const done = direct
+    ? [started && ` to start ${plural(started, "job")}.`, " and started no job."]
+    : [offers && ` to make ${plural(offers, "offer")}.`, " and made no offer."];
   return answer(
     "A typical round takes ",
     h("strong", seconds(p50)),
@@ -83,18 +90,20 @@ function verdict({ p50, slowest }) {
     stateLink("a", opening(round), `round ${number(round)}`),
     ", which took ",
     h("strong", seconds(slowest.seconds)),
-    slowest.offers ? ` to make ${plural(slowest.offers, "offer")}.` : " and made no offer.",
+    done.find(Boolean),
   );
 }
 
-function percentiles({ p50, p95, p99, total, executed, offers }, run) {
+function percentiles({ p50, p95, p99, total, executed, offers, started }, run) {
   const jumped = run.rounds - executed;
   return stats([
     ...Object.entries({ p50, p95, p99 }).map(([name, value]) => ({
       label: term("percentile", name),
       value: seconds(value),
     })),
-    { label: "Per offer", value: seconds(offers ? total / offers : null) },
+    run.direct
+      ? { label: "Per job started", value: seconds(started ? total / started : null) }
+      : { label: "Per offer", value: seconds(offers ? total / offers : null) },
     {
       label: plural(executed, "round"),
       value: seconds(total),
@@ -103,23 +112,21 @@ function percentiles({ p50, p95, p99, total, executed, offers }, run) {
   ]);
 }
 
-function roundFigures(state) {
+function roundFigures(state, { direct }) {
   const stages = Object.entries(state.stages).map(
     ([name, time]) => `${stageName(name)} ${seconds(time)}`,
   );
+  const jumped = "Nothing could have changed in this round, so it was not run.";
   return [
     stats([
       { label: "Time", value: state.jumped ? term("jumped") : seconds(state.seconds) },
-      { label: term("offer", "Offers"), value: number(state.offers) },
+      !direct && { label: term("offer", "Offers"), value: number(state.offers) },
+      direct && { label: term("job", "Jobs started"), value: number(state.started) },
+      direct && { label: term("evicted", "Jobs evicted"), value: number(state.evicted) },
       { label: "Tasks launched", value: number(state.launched) },
       { label: term("pending", "Tasks pending"), value: number(state.pending) },
-      { label: term("filter", "Active filters"), value: number(state.filters) },
+      !direct && { label: term("filter", "Active filters"), value: number(state.filters) },
     ]),
-    h(
-      "p.note",
-      state.jumped
-        ? "Nothing could have changed in this round, so it was not run."
-        : stages.join(" · "),
-    ),
+    !direct && h("p.note", state.jumped ? jumped : stages.join(" · ")),
   ];
 }

@@ -57,7 +57,8 @@ export function seriesChart(view, options) {
   const { name, label, params, figure, format = number, byRound, height = 240, onPick } = options;
   const { run, signal } = view;
   const path = `runs/${run.id}/series/${name}/`;
-  const axis = byRound || run.rounds <= FEW_ROUNDS ? roundAxis(run) : clockAxis(run, signal);
+  const short = run.direct ? !run.duration : run.rounds <= FEW_ROUNDS;
+  const axis = byRound || short ? roundAxis(run) : clockAxis(run, signal);
   let drawn = { lines: [], traces: [] };
 
   /** What the pointer means: a spike beside it, or else the place under it. */
@@ -112,11 +113,12 @@ export function seriesChart(view, options) {
       if (!reply.series.length) return fill(element, h(".state", "There is nothing to draw."));
       leftOut.hidden = !reply.left_out;
       leftOut.textContent = `The download also has ${plural(reply.left_out, "more line")}.`;
-      const lines = reply.series.map((line) => ({ ...line, x: axis.of(line) }));
+      const lines = reply.series.map(axis.place);
       const { traces, layout } = figure(lines);
       drawn = { lines, traces };
-      const margin = byRound || first === last ? 0.5 : 0;
-      const range = [lines[0].x[0] - margin, lines[0].x.at(-1) + margin];
+      const [left, right] = [lines[0].x[0], lines[0].x.at(-1)];
+      const margin = byRound || left === right ? 0.5 : 0;
+      const range = [left - margin, right + margin];
       const xaxis = { ...axis.layout(last - first), range };
       const yaxis = { rangemode: "tozero", fixedrange: true, ...layout?.yaxis };
       const present = traces.filter((trace) => trace.y.some((value) => value != null));
@@ -146,7 +148,7 @@ function chosenSpan({ rounds }) {
 function roundAxis({ rounds }) {
   const roundAt = (x) => Math.min(rounds, Math.max(1, Math.round(x)));
   return {
-    of: (line) => line.rounds,
+    place: (line) => ({ ...line, x: line.rounds }),
     roundAt,
     // A bar stands on both sides of its round, and a step lies to the right of it.
     at(x, centred) {
@@ -167,11 +169,18 @@ function roundAxis({ rounds }) {
   };
 }
 
-function clockAxis({ id, duration }, signal) {
+function clockAxis({ id, duration, rounds, direct }, signal) {
   const unit = timeUnit(duration > LONGEST_IN_SECONDS ? duration : Math.min(duration, 1));
   const timeAt = (x) => Math.max(0, x * unit.size);
   return {
-    of: (line) => line.times.map((time) => time / unit.size),
+    place(line) {
+      const x = line.times.map((time) => time / unit.size);
+      // The last round of a direct run may come long before its end, and its state holds till then.
+      if (!direct || line.rounds.at(-1) < rounds) return { ...line, x };
+      const held = (values) => [...values, values.at(-1)];
+      const end = duration / unit.size;
+      return { ...line, x: [...x, end], rounds: held(line.rounds), values: held(line.values) };
+    },
     roundAt: async (x) =>
       (await api.get(`runs/${id}/moment/`, { time: timeAt(x) }, { signal })).round,
     at: (x) => ({ x: Math.max(0, x) }),

@@ -8,8 +8,10 @@ import { followJob, isActive } from "../../ui/jobs.js";
 import { scenarioUrl } from "../../ui/links.js";
 import { useRoles } from "../../ui/roles.js";
 import { errorMessage, load } from "../../ui/states.js";
+import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
 import { keepButton } from "../keep.js";
+import { policyTerms, useTermsOf } from "../policy.js";
 import { askHowToRun } from "../start-run.js";
 import { chosenTab, showTabs } from "../tabs.js";
 import { RoundSlider } from "./slider.js";
@@ -41,7 +43,7 @@ const whenDone = h(
 async function follow(job) {
   const progress = h("div");
   const sentence = answer();
-  const size = `${plural(counts.rounds, "round")} on ${plural(counts.agents, "agent")}`;
+  const size = `${plural(counts.tasks, "task")} on ${plural(counts.agents, "agent")}`;
   const onUpdate = ({ status }) =>
     fill(
       sentence,
@@ -99,7 +101,13 @@ async function showResults() {
     api.get(`${path}outline/`),
   ]);
   useRoles(outline.roles);
-  const run = { ...finished, ...outline };
+  useTermsOf(outline.policy);
+  const run = { ...finished, ...outline, direct: outline.policy.mode === "direct" };
+  if (run.direct) {
+    const scheduling = [term("direct scheduling"), ` · ${run.sorter_facts.title} · `];
+    const choices = policyTerms(run.policy, run.has_quota);
+    fill(document.getElementById("run-policy"), " · ", scheduling, choices);
+  }
   const slider = new RoundSlider(run);
   const viewFor = (signal) => ({
     run,

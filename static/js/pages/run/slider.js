@@ -35,8 +35,8 @@ export class RoundSlider {
   #time = null;
   #timeChanges = new EventTarget();
 
-  constructor({ id, rounds }) {
-    this.rounds = rounds;
+  constructor({ id, rounds, opening_round: opening }) {
+    Object.assign(this, { rounds, opening });
     const bounds = { min: 1, max: rounds, step: 1 };
     const byHand = (event) => this.#moveByHand(event.target.valueAsNumber);
     this.range = h("input", { type: "range", "aria-label": "Round", ...bounds, oninput: byHand });
@@ -68,7 +68,7 @@ export class RoundSlider {
   }
 
   get round() {
-    return this.#clamp(url.number("round", this.rounds));
+    return this.#clamp(url.number("round", this.opening));
   }
 
   /** A listener that returns a promise is not called again until it settles, and skips ahead. */

@@ -36,7 +36,7 @@ export const ROLE_COLUMNS = [
   },
 ];
 
-export const FRAMEWORK_COLUMNS = [
+export const frameworkColumns = (direct) => [
   { key: "framework", title: "Framework", format: (name) => clipped(name) },
   {
     key: "roles",
@@ -46,6 +46,15 @@ export const FRAMEWORK_COLUMNS = [
   { key: "running", title: "Running", numeric: true },
   { key: "arriving", title: "Arriving", numeric: true },
   { key: "task", title: "First task", sortable: false, format: orNone(quantities) },
+  ...(direct ? JOB_COLUMNS : OFFER_COLUMNS),
+];
+
+const JOB_COLUMNS = [
+  { key: "jobs", title: "Jobs", numeric: true, term: "job" },
+  { key: "largest_gang", title: "Most tasks in a job", numeric: true },
+];
+
+const OFFER_COLUMNS = [
   {
     key: "refuse",
     title: "Refuses for",

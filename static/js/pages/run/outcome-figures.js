@@ -1,0 +1,96 @@
+// The whole cluster's figures over a run, and its waits beside those that its trace recorded.
+import { card, stats } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+import { number, percent, plural, resourceName, seconds, work } from "../../ui/format.js";
+import { term } from "../../ui/terms.js";
+
+/**
+ * @typedef {{mean: number, median: number, p95: number}} Waits
+ * @typedef {object} Outcome
+ * @property {number} offers
+ * @property {number} finished
+ * @property {number | null} mean_wait
+ * @property {number | null} median_wait
+ * @property {number | null} p95_wait
+ * @property {number | null} bounded_slowdown
+ * @property {number | null} makespan
+ * @property {number | null} fairness
+ * @property {number | null} restarts
+ * @property {number | null} evictions
+ * @property {Record<string, number>} utilisation
+ * @property {Record<string, number> | null} lost_work
+ * @property {Record<string, number> | null} fragmentation
+ * @property {{jobs: number, recorded: Waits, simulated: Waits} | null} recorded
+ * @property {string | null} recorded_verdict
+ */
+
+/**
+ * @param {Outcome} outcome
+ * @param {{direct: boolean}} run
+ */
+export function figures(outcome, { direct }) {
+  const { utilisation, restarts, evictions, fragmentation } = outcome;
+  // Where a figure has a value for each resource, that of the busiest one stands for them all.
+  const busiestFirst = Object.keys(utilisation).sort((a, b) => utilisation[b] - utilisation[a]);
+  const [busiest] = busiestFirst;
+  const lostName = busiestFirst.find((name) => outcome.lost_work?.[name]);
+  const [lost, ...lostUnit] = lostName ? work(lostName, outcome.lost_work?.[lostName]).split(" ") : [];
+  return stats([
+    !direct && { label: term("offer", "Offers"), value: number(outcome.offers) },
+    !direct && { label: "Tasks finished", value: number(outcome.finished) },
+    direct && { label: "Mean wait", value: seconds(outcome.mean_wait), hint: ["by ", term("job")] },
+    { label: "Median wait", value: seconds(outcome.median_wait) },
+    { label: [term("percentile", "p95"), " wait"], value: seconds(outcome.p95_wait) },
+    outcome.bounded_slowdown != null && {
+      label: term("bounded slowdown", "Slowdown"),
+      value: number(outcome.bounded_slowdown, 2),
+      hint: "bounded",
+    },
+    (direct || restarts) && {
+      label: term("restart", "Restarts"),
+      value: number(restarts),
+      hint: Boolean(evictions) && [`${number(evictions)} `, term("evicted")],
+    },
+    lost && { label: term("work lost", "Work lost"), value: lost, hint: lostUnit.join(" ") },
+    fragmentation &&
+      busiest && {
+        label: term("fragmentation", "Fragmentation"),
+        value: percent(fragmentation[busiest]),
+        hint: `of the ${resourceName(busiest)}`,
+      },
+    outcome.makespan != null && {
+      label: term("makespan", "Makespan"),
+      value: seconds(outcome.makespan),
+    },
+    outcome.fairness != null && {
+      label: term("jain's index", "Fairness"),
+      value: number(outcome.fairness, 2),
+    },
+  ]);
+}
+
+/** @param {Outcome} outcome */
+export function recordedCard({ recorded: waits, recorded_verdict: verdict }) {
+  if (!waits) return null;
+  /**
+   * @param {string} title
+   * @param {Waits} row
+   */
+  const line = (title, { mean, median, p95 }) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, title),
+      [mean, median, p95].map((wait) => h("td.num", seconds(wait))),
+    );
+  const headings = ["Mean", "Median", term("percentile", "p95")].map((title) =>
+    h("th.num", { scope: "col" }, title),
+  );
+  const grid = h(
+    "table.data",
+    { "aria-label": "Recorded and simulated waits" },
+    h("thead", h("tr", h("th", { scope: "col" }, plural(waits.jobs, "job")), headings)),
+    h("tbody", line("In this run", waits.simulated), line("Recorded", waits.recorded)),
+  );
+  const title = ["Against the ", term("recorded wait", "recorded waits")];
+  return card({ title }, h(".columns", h("p", verdict), grid));
+}
