@@ -21,6 +21,8 @@ _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 def code_name(code: CodeType) -> str:
     """`Class.method (package/module.py)`: with no line, so that it survives an edit."""
     function = _INLINE.sub("", code.co_qualname).replace("__create_fn__.<locals>", "dataclass")
+    if function == "<lambda>" and code.co_varnames[:1] == ("_cls",):
+        function = "NamedTuple.__new__"  # which Python writes as a lambda
     return f"{function} ({import_path(code.co_filename)})"
 
 

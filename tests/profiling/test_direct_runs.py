@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import yaml
 
 from allocator.scenario import load_scenario
 from allocator.simulation import Simulation
@@ -65,3 +66,10 @@ def test_a_round_past_the_end_of_a_direct_run_is_refused(direct, rounds):
     result = offerscope_profile(direct, "--round", rounds)
 
     assert (result.exit_code, "the run has 4" in result.stderr) == (2, True)
+
+
+def test_a_scenario_in_json_is_sampled_too(tmp_path):
+    path = tmp_path / "direct.json"
+    path.write_text(json.dumps(yaml.safe_load(DIRECT)))
+
+    assert ROUND in offerscope_profile(path, "--folded").stdout

@@ -1,6 +1,8 @@
+from collections import namedtuple
+
 import pytest
 
-from allocator.profiling.names import name_matches, package_of, short_name
+from allocator.profiling.names import code_name, name_matches, package_of, short_name
 
 
 @pytest.mark.parametrize(
@@ -32,3 +34,7 @@ def test_a_frames_package_comes_from_its_name(name, package):
 def test_a_function_is_found_by_the_label_that_it_is_shown_with(name, label):
     assert short_name(name) == label
     assert name_matches(name, label.lower())
+
+
+def test_making_a_named_tuple_is_not_called_a_lambda():
+    assert code_name(namedtuple("Pair", "a b").__new__.__code__) == "NamedTuple.__new__ (<string>)"

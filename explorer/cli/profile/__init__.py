@@ -57,7 +57,7 @@ def command(
 ) -> None:
     """Profile a scenario, or summarise, convert or compare a profile.
 
-    FILE is a scenario (.yaml) to run under the sampler, or else folded stacks, the output of
+    FILE is a scenario (.yaml, .json) to run under the sampler, or else folded stacks, the output of
     `perf script` or `perf report --stdio`, or speedscope JSON; - reads standard input. Different
     events are never added together.
 
@@ -74,9 +74,9 @@ def command(
         raise click.UsageError("Use only one of --folded, --json, --svg - and --speedscope -.")
     paths = [earlier, file] if earlier else [file]
     if (rounds or seed is not None or engine != "fast") and not any(map(is_scenario, paths)):
-        raise click.UsageError("--round, --seed and --engine need a scenario, named *.yaml.")
+        raise click.UsageError("--round, --seed and --engine need a scenario.")
     if changes and not any(map(is_scenario, paths)):
-        raise click.UsageError("--set needs a scenario, named *.yaml.")
+        raise click.UsageError("--set needs a scenario.")
     check_outputs(svg, speedscope, inputs=paths)
     sampling = Sampling(rounds, seed, engine, changes)
     opened: list[Stacks] = []

@@ -7,6 +7,7 @@ from typing import Any
 
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
+from allocator.formats import Purpose, purpose_of
 from allocator.profiling import Stacks, read_profiles
 from allocator.scenario import Scenario
 from allocator.simulation import Simulation
@@ -18,6 +19,10 @@ SLOWEST = "slowest"
 
 
 def is_scenario(path: Path) -> bool:
+    """JSON may be either a scenario or a profile, so its content decides."""
+    if path.suffix.lower() == ".json" and path.is_file():
+        data = read_file_or_dash(path)
+        return b'"agents"' in data and purpose_of(data) == Purpose.SCENARIO
     return path.suffix.lower() in (".yaml", ".yml")
 
 
