@@ -58,6 +58,8 @@ class InputFile:
     """A file's content, unpacked and decoded only as far as the readers ask."""
 
     data: bytes
+    name: str = ""
+    """Only for the wording of advice. No format is told by it."""
 
     @cached_property
     def head(self) -> bytes:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel
+
 from allocator.errors import Problem
 from allocator.scenario.model import Assumption, Topic
 
@@ -31,5 +33,12 @@ class Draft:
     def warn(self, message: str) -> None:
         self.warnings.append(Problem(message))
 
+    def settings(self) -> dict[str, Any]:
+        """The allocator's settings that have been stated so far."""
+        settings = self.document.get("allocator", {})
+        if isinstance(settings, BaseModel):
+            return {name: getattr(settings, name) for name in settings.model_fields_set}
+        return dict(settings)
+
     def configure(self, **settings: Any) -> None:
-        self.document["allocator"] = dict(self.document.get("allocator", {})) | settings
+        self.document["allocator"] = self.settings() | settings

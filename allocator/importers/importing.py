@@ -1,6 +1,6 @@
 """Any mix of files in, one scenario and a report out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import NamedTuple
@@ -17,9 +17,10 @@ from allocator.importers.mesos.records import Dump
 from allocator.importers.mesos.replies import by_file_name
 from allocator.importers.mesos.resources import ResourceReader
 from allocator.importers.mesos.roles import apply_roles
+from allocator.importers.options import ImportOptions, Time, read_options
 from allocator.importers.refusals import FETCH
 from allocator.importers.report import Report, figures_of
-from allocator.importers.traces.records import Trace, Window
+from allocator.importers.traces.records import Trace
 from allocator.importers.traces.workload import add_workload
 from allocator.limits import MAX_FILES
 from allocator.scenario import (
@@ -27,12 +28,10 @@ from allocator.scenario import (
     dump_scenario,
     find_warnings,
     from_document,
-    parse_time,
     review_scenario,
 )
-from allocator.scenario.times import FOREVER
 
-Time = str | float | None
+STAGES = 4  # of progress: reading, assembling, checking and writing
 
 
 class Imported(NamedTuple):
@@ -43,7 +42,7 @@ class Imported(NamedTuple):
 
 
 @dataclass
-class Contents:
+class ImportContents:
     """All that the files hold, sorted by kind."""
 
     base: Scenario | None
@@ -75,56 +74,45 @@ def import_files(
     interval: Time = None,
     start: Time = None,
     until: Time = None,
+    mode: str | None = None,
+    estimates: str | None = None,
+    qos: str | None = None,
     base: Scenario | None = None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Imported:
     """Make one scenario from (name, content) pairs, each recognised by its content.
 
     Roles, quota, weights and traces are applied to `base`, or to a scenario among the files.
-    `start` and `until` choose a part of a trace, and `interval` is the time between rounds.
+    `start` and `until` choose a part of a trace, and `interval` is the time between rounds of
+    offers. `options.CHOICES` has the values of `mode`, `estimates` and `qos`.
     """
-    window = read_options(interval, start, until)
+    options = read_options(
+        {"interval": interval, "from": start, "until": until},
+        {"mode": mode, "estimates": estimates, "qos": qos},
+    )
     contents = read_files(files, base)
-    if not contents.traces and (window.start is not None or window.until is not None):
-        raise InputError(
-            "--from and --until choose a part of a workload trace, and no file is one."
-        )
-    if contents.base and contents.base_text and len(contents.files) == 1 and not window.interval:
+    progress(1, STAGES)
+    if not contents.traces and (options.start is not None or options.until is not None):
+        raise InputError('"from" and "until" choose a part of a trace, and no file is one.')
+    if contents.base and contents.base_text and len(contents.files) == 1 and not options.mode:
         draft = Draft({}, contents.notes + contents.base_warnings)
         return finished(contents.base, contents.base_text, contents, draft)
-    draft = assemble(contents, window)
+    draft = assemble(contents, options)
+    progress(2, STAGES)
     try:
         scenario = from_document(draft.document)
     except InputError as error:
         raise error.in_file(", ".join(name for name, _ in files)) from None
     said = " ".join(warning.message for warning in draft.warnings)
     draft.warnings += [each for each in find_warnings(scenario) if each.message not in said]
+    progress(3, STAGES)
     return finished(scenario, dump_scenario(scenario), contents, draft)
 
 
-def read_options(interval: Time, start: Time, until: Time) -> Window:
-    options = (
-        ("interval", interval, (0, FOREVER)),
-        ("from", start, (FOREVER,)),
-        ("until", until, ()),
-    )
-    times, problems = [], []
-    for option, value, forbidden in options:
-        try:
-            time = None if value in (None, "") else parse_time(value)
-            if time in forbidden:
-                raise InputError(f"cannot be {value}.")
-            times.append(time)
-        except InputError as error:
-            problems.append(Problem(str(error), field=option))
-    if problems:
-        raise InputError(*problems)
-    return Window(*times)
-
-
-def read_files(files: Sequence[tuple[str, bytes]], base: Scenario | None) -> Contents:
+def read_files(files: Sequence[tuple[str, bytes]], base: Scenario | None) -> ImportContents:
     if not 1 <= len(files) <= MAX_FILES:
         raise InputError(f"Give at least one file, and at most the limit of {MAX_FILES}.")
-    contents, resources = Contents(base), ResourceReader()
+    contents, resources = ImportContents(base), ResourceReader()
     problems: list[Problem] = []
     seen: set[bytes] = set()
     for name, data in files:
@@ -133,7 +121,7 @@ def read_files(files: Sequence[tuple[str, bytes]], base: Scenario | None) -> Con
             continue
         seen.add(data)
         try:
-            read = read_as(Purpose.SCENARIO, file := InputFile(data))
+            read = read_as(Purpose.SCENARIO, file := InputFile(data, name))
             contents.notes += [Problem(warning, name) for warning in file.decoded.warnings]
             for piece in read_json(read.text, resources) if isinstance(read, JsonText) else [read]:
                 contents.add(name, piece)
@@ -144,7 +132,7 @@ def read_files(files: Sequence[tuple[str, bytes]], base: Scenario | None) -> Con
     return contents
 
 
-def assemble(contents: Contents, window: Window) -> Draft:
+def assemble(contents: ImportContents, options: ImportOptions) -> Draft:
     base, dump = contents.base, contents.dump
     draft = Draft(dict(base) if base else blank_document(contents), contents.notes)
     if dump and (dump.agents is not None or dump.frameworks is not None):
@@ -170,14 +158,22 @@ def assemble(contents: Contents, window: Window) -> Draft:
             "The files hold roles and no cluster. Import them together with the master's /state, "
             "or apply them to an existing scenario."
         )
+    if options.mode:
+        draft.configure(mode=options.mode)
+    if options.interval:
+        draft.configure(interval=options.interval)
     if contents.traces:
-        add_workload(contents.traces, window, draft)
-    if window.interval and not any(trace.jobs for trace in contents.traces):
-        draft.configure(interval=window.interval)
+        add_workload(contents.traces, options, runs_directly(contents, draft), draft)
     return draft
 
 
-def blank_document(contents: Contents) -> dict[str, object]:
+def runs_directly(contents: ImportContents, draft: Draft) -> bool:
+    """A trace does, unless a mode is stated or it joins a Mesos cluster or other frameworks."""
+    joins_others = draft.document["frameworks"] or (contents.dump and contents.dump.agents)
+    return bool(draft.settings().get("mode", "offers" if joins_others else "direct") == "direct")
+
+
+def blank_document(contents: ImportContents) -> dict[str, object]:
     files = [(printable(PurePath(name).name), kind) for name, kind in contents.files]
     read = ", ".join(f"{name} ({kind})" for name, kind in files)
     # A trace is known by its tasks rather than by its list of nodes.
@@ -190,7 +186,7 @@ def blank_document(contents: Contents) -> dict[str, object]:
     }
 
 
-def finished(scenario: Scenario, text: str, contents: Contents, draft: Draft) -> Imported:
+def finished(scenario: Scenario, text: str, contents: ImportContents, draft: Draft) -> Imported:
     assumptions = [assumption.text for assumption in scenario.assumptions]
     report = Report(
         contents.files,

@@ -1,6 +1,7 @@
 """Files that cannot be imported, each named for what it is, with what to bring instead."""
 
 import re
+from pathlib import PurePath
 
 from allocator.formats import Evidence, InputFile, Purpose, refuse
 
@@ -62,6 +63,12 @@ def about_html(file: InputFile) -> str:
     )
 
 
+def about_empty(file: InputFile) -> str:
+    if PurePath(file.name).suffix.lower() not in ("", ".json"):
+        return "The file is empty."
+    return f"The file is empty. A master that is not the leader answers with a redirect. {FETCH}"
+
+
 refuse(
     Purpose.SCENARIO,
     Evidence.BYTES,
@@ -77,5 +84,5 @@ refuse(
     lambda file: len(file.start) < 2000 and MASTER_REFUSAL.search(file.start),
     f"This is a master's refusal or redirect, not its state. {FETCH}",
 )
-refuse(Purpose.SCENARIO, Evidence.HINT, lambda file: not file.start, "The file is empty.")
+refuse(Purpose.SCENARIO, Evidence.HINT, lambda file: not file.start, about_empty)
 refuse(Purpose.SCENARIO, Evidence.NONE, bool, f"This file is of no known format. {SUPPORTED}")

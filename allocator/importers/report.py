@@ -41,6 +41,8 @@ def figures_of(scenario: Scenario) -> dict[str, Any]:
         "inactive_agents": sum(group.count for group in scenario.agents if not group.active),
         "frameworks": counts["frameworks"],
         "tasks": counts["tasks"],
+        "jobs": scenario.jobs,
+        "mode": scenario.allocator.mode,
         "total": in_units(cluster_total(scenario)),
         "allocated": in_units(held(scenario, "running")),
         "offered": in_units(held(scenario, "offers")),

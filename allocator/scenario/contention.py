@@ -22,7 +22,7 @@ class Slack(NamedTuple):
     """The one that comes nearest to running out."""
     load: float
     scale: float
-    """The `scale.cluster` that the peak just fills, once tasks stay for whole rounds."""
+    """The `scale.cluster` that the peak just fills, counting whole rounds if there are offers."""
 
 
 def trace_slack(scenario: Scenario) -> Slack | None:
@@ -30,7 +30,8 @@ def trace_slack(scenario: Scenario) -> Slack | None:
 
     A scenario that was written by hand is left alone, since its author chose the load.
     """
-    if not scenario.assumed("interval") or too_large_to_run(scenario):
+    is_trace = scenario.assumed("interval") or scenario.assumed("scheduling")
+    if not is_trace or too_large_to_run(scenario):
         return None
     if scenario.scale.cluster < 1 and scenario.counts()["agents"] == 1:
         return None  # it can be made no smaller
@@ -44,7 +45,8 @@ def trace_slack(scenario: Scenario) -> Slack | None:
     total, interval = cluster_total(scenario), scenario.allocator.interval
 
     def rounded(time: float) -> float:
-        return time if time == FOREVER else count_rounds(time, interval) * interval
+        is_exact = time == FOREVER or scenario.is_direct
+        return time if is_exact else count_rounds(time, interval) * interval
 
     in_rounds = [(rounded(at), rounded(lasts), each, count) for at, lasts, each, count in stays]
     fullest = max(peak_load(in_rounds, total).values(), default=0)

@@ -41,6 +41,7 @@ Topic = Literal[
     "flags",
     "version",
     "interval",
+    "scheduling",
     "workload",
     "cluster",
     "other",
@@ -142,6 +143,18 @@ class AgentGroup(Section):
     """When its maintenance starts. It is announced as the agent joins."""
 
 
+class Alternative(Section):
+    """A ready change that would replace an assumption."""
+
+    label: str
+    text: str
+    """What would then be assumed."""
+    changes: dict[str, int | None]
+    """By field path. None resets a field."""
+    option: str = ""
+    """The import's option that does the same, such as "estimates exact"."""
+
+
 class Assumption(Section):
     """Something that the scenario states and its source did not."""
 
@@ -151,6 +164,7 @@ class Assumption(Section):
     """The paths of the fields to change if it is wrong."""
     confirm: str = ""
     """The metric or endpoint that would confirm it."""
+    alternative: Alternative | None = None
 
 
 Release = tuple[int, ...]

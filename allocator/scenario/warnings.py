@@ -240,11 +240,11 @@ def coarse_interval(scenario: Scenario) -> Iterator[Fault]:
 
 def no_contention(scenario: Scenario) -> Iterator[Fault]:
     if slack := trace_slack(scenario):
+        in_rounds = "" if scenario.is_direct else " once tasks hold their places for whole rounds"
         message = (
             f"Nothing contends: at its peak the trace uses {slack.load:.1%} of the cluster's "
             f"{slack.resource}, so every policy will tie. Set scale.cluster to about "
-            f"{slack.scale:g}, which the peak fills once tasks hold their places for whole "
-            "rounds, or raise scale.arrival_rate."
+            f"{slack.scale:g}, which the peak fills{in_rounds}, or raise scale.arrival_rate."
         )
         yield (), message
 
@@ -254,5 +254,6 @@ def distortion(interval: float, median_duration: float) -> str | None:
         return None
     return (
         f"Waits are distorted: the interval of {format_time(interval)} is more than a tenth of "
-        f"the median task, which runs for {format_time(round(median_duration, 3))}."
+        f"the median task, which runs for {format_time(round(median_duration, 3))}. "
+        "Shorten it, or schedule the jobs directly."
     )

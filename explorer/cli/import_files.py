@@ -9,6 +9,7 @@ import click
 from allocator.engine.collector import relax_garbage_collector
 from allocator.files import read_bytes
 from allocator.importers import Imported, import_files
+from allocator.importers.options import CHOICES
 from allocator.scenario import Scenario
 from allocator.scenario.phrases import MEASURED_IN_MEGABYTES, plural
 from explorer.cli.options import OUTPUT, json_option
@@ -16,6 +17,10 @@ from explorer.cli.saving import check_outputs, write
 from explorer.cli.terminal import print_json, print_table, say, warn
 
 FRAMEWORKS_SHOWN = 20
+
+
+def one_of(option: str) -> click.Choice[str]:
+    return click.Choice(CHOICES[option], case_sensitive=False)
 
 
 @click.command("import")
@@ -27,18 +32,26 @@ FRAMEWORKS_SHOWN = 20
     type=OUTPUT,
     help="Write the scenario here, replacing any file of that name.",
 )
-@click.option("--interval", metavar="TIME", help="Time between rounds, such as 30s or 5m.")
+@click.option(
+    "--mode",
+    type=one_of("mode"),
+    help="How jobs meet resources. A trace is direct, and a Mesos dump uses offers.",
+)
+@click.option("--interval", metavar="TIME", help="Use offers, with rounds this far apart: 30s, 5m.")
 @click.option("--from", "start", metavar="TIME", help="Start this far into a trace, such as 7d.")
 @click.option("--until", metavar="TIME", help="Stop this far into a trace.")
+@click.option(
+    "--estimates",
+    type=one_of("estimates"),
+    help="For backfilling: the times that jobs requested, or their true run times.",
+)
+@click.option(
+    "--qos",
+    type=one_of("qos"),
+    help="Whether QoS classes, such as LS and BE, are only roles or also priorities.",
+)
 @json_option
-def command(
-    files: tuple[str, ...],
-    output: Path | None,
-    interval: str | None,
-    start: str | None,
-    until: str | None,
-    as_json: bool,
-) -> None:
+def command(files: tuple[str, ...], output: Path | None, as_json: bool, **options: Any) -> None:
     """Make a scenario from Mesos dumps or workload traces.
 
     Each file is recognised by its content, and may be gzipped. What was assumed is listed.
@@ -47,12 +60,13 @@ def command(
     Examples:
       offerscope import state.json roles.json -o cluster.yaml
       offerscope import cluster.yaml quota.json -o cluster.yaml
+      offerscope import log.swf.gz --estimates exact -o log.yaml
       offerscope import nodes.csv pods.csv --from 120d --until 121d -o day.yaml
     """
     relax_garbage_collector()
     check_outputs(output)
     contents = [(name, read_bytes(name)) for name in files]
-    imported = import_files(contents, interval=interval, start=start, until=until)
+    imported = import_files(contents, **options)
     if output:
         write(imported.text, output)
     if as_json:
@@ -82,13 +96,17 @@ def _describe(imported: Imported) -> None:
     figures = report.figures
     for name, kind in report.files:
         say(f"Read {name}: {kind}")
-    counts = (f"{noun}: {figures[noun]:,}" for noun in ("agents", "frameworks", "tasks", "rounds"))
-    say(f"{', '.join(counts).capitalize()}, one every {figures['interval']}")
+    direct = figures["mode"] == "direct"
+    nouns = ("agents", "frameworks", "tasks", "jobs" if direct else "rounds")
+    counts = ", ".join(f"{noun}: {figures[noun]:,}" for noun in nouns).capitalize()
+    say(f"{counts}, scheduled directly" if direct else f"{counts}, one every {figures['interval']}")
     _print_resources(figures)
     _print_roles(figures["roles"])
     _print_frameworks(imported.scenario)
-    for assumption in report.assumptions:
-        say(f"Assumed: {assumption}")
+    for assumption in imported.scenario.assumptions:
+        other = assumption.alternative
+        offer = f" {other.label} with --{other.option}." if other and other.option else ""
+        say(f"Assumed: {assumption.text}{offer}")
 
 
 def _print_resources(figures: dict[str, Any]) -> None:

@@ -1,8 +1,11 @@
 """The replies of the scenario page's routes. Amounts are in units: CPUs, megabytes."""
 
+from typing import NotRequired
+
 from pydantic import JsonValue
 from typing_extensions import TypedDict
 
+from allocator.scenario.model import Alternative
 from explorer.pages.api.replies import SchedulingPolicy
 
 Units = dict[str, float]
@@ -67,6 +70,7 @@ class AssumptionWithValues(TypedDict):
     text: str
     confirm: str
     fields: list[AssumedField]
+    alternative: NotRequired[Alternative | None]
 
 
 class StoredWarning(TypedDict):

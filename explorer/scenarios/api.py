@@ -20,7 +20,7 @@ from explorer.api.parameters import validated
 from explorer.api.schema import Typed
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, attachment, table_response
 from explorer.api.uploads import is_upload, uploaded_files
-from explorer.jobs.offloading import leave_web_process
+from explorer.jobs.offloading import leave_web_process, request_progress
 from explorer.scenarios import editing
 from explorer.scenarios import serializers as shapes
 from explorer.scenarios.checked_text import CheckedText
@@ -51,14 +51,17 @@ def save(
     return editing.save_unmerged(base, edit, note, author(request), saving.get("latest"))
 
 
+def import_options(request: Request) -> dict[str, Any]:
+    options = dict(validated(shapes.ImportOptionsSerializer, request.data))
+    options["start"] = options.pop("from", None)
+    return options | {"progress": request_progress.stage("Importing")}
+
+
 def import_upload(
     request: Request, files: list[tuple[str, bytes]]
 ) -> tuple[Scenario, dict[str, Any]]:
     """Stores the scenario that the files give, never the files, and reports what was read."""
-    window = validated(shapes.WindowSerializer, request.data)
-    imported = import_files(
-        files, interval=window.get("interval"), start=window.get("from"), until=window.get("until")
-    )
+    imported = import_files(files, **import_options(request))
     note = f"Imported from {', '.join(name for name, _ in files)}"
     scenario = editing.create(CheckedText.from_import(imported), note, author(request))
     return scenario, imported.report.as_json()
@@ -107,11 +110,11 @@ class ScenarioViewSet(
     )
     @action(detail=True, methods=["post"])
     def apply(self, request: Request, pk: str) -> Response:
-        """Apply a master's roles, quota or weights, as a new revision."""
+        """Apply a master's roles, quota or weights, or a trace, as a new revision."""
         files = uploaded_files(request)
         saving = validated(shapes.SavingSerializer, request.data)
         base = find_revision(self.get_object(), saving.get("base"))
-        imported = import_files(files, base=base.load())
+        imported = import_files(files, base=base.load(), **import_options(request))
         note = f"Applied {', '.join(name for name, _ in files)}"
         revision = save(base, CheckedText.from_import(imported, base), note, request, saving)
         shown = shapes.RevisionDetailSerializer(revision).data

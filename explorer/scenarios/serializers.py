@@ -7,6 +7,7 @@ from pydantic import ConfigDict, JsonValue, with_config
 from rest_framework import serializers
 from typing_extensions import TypedDict
 
+from allocator.importers.options import CHOICES, TIME_OPTIONS
 from explorer.api.schema import ProblemSerializer, TypedField
 from explorer.scenarios.models import Revision, Scenario
 
@@ -79,6 +80,8 @@ class ImportReport(TypedDict):
     agents: int
     frameworks: int
     tasks: int
+    jobs: int
+    mode: str
     rounds: int
     total: dict[str, float]
     allocated: dict[str, float]
@@ -104,17 +107,19 @@ class FilesSerializer(serializers.Serializer[Any]):
     file = serializers.ListField(child=serializers.FileField())
 
 
-class WindowSerializer(serializers.Serializer[Any]):
-    """How to import a workload trace. Each is a number of seconds, or a time such as 5m."""
+class ImportOptionsSerializer(serializers.Serializer[Any]):
+    """How to import a workload trace. A time is a number of seconds, or text such as 5m."""
 
     def get_fields(self) -> dict[str, Any]:
-        window = {
-            name: serializers.CharField(required=False) for name in ("interval", "from", "until")
+        times = {name: serializers.CharField(required=False) for name in TIME_OPTIONS}
+        choices = {
+            name: serializers.CharField(required=False, help_text=" or ".join(values))
+            for name, values in CHOICES.items()
         }
-        return super().get_fields() | window
+        return super().get_fields() | times | choices
 
 
-class UploadSerializer(WindowSerializer, FilesSerializer):
+class UploadSerializer(ImportOptionsSerializer, FilesSerializer):
     """Any importable files of one cluster, and how to import a workload trace among them."""
 
 
@@ -151,7 +156,7 @@ class SavingSerializer(serializers.Serializer[Any]):
     )
 
 
-class ApplySerializer(SavingSerializer, FilesSerializer):
+class ApplySerializer(SavingSerializer, UploadSerializer):
     """A master's roles, quota or weights, and the revision to apply them to."""
 
 

@@ -284,7 +284,7 @@ def test_a_dump_as_people_save_it_is_the_same(saved):
     [
         (["<html><title>502 Bad Gateway</title>"], 'HTML page that says "502 Bad Gateway".*curl'),
         ([TEXT[:300]], "truncated.*curl"),
-        ([""], "file1: The file is empty.$"),
+        ([""], "empty.*redirect"),
         (["No leader elected"], "refusal"),
         ([state([], leader="master@10.0.0.2:5050")], "not the leader. Fetch http://10.0.0.2:5050"),
         ([{"get_state": {"get_tasks": {}}}], "state of one agent"),

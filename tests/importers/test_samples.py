@@ -123,7 +123,7 @@ def test_the_alibaba_trace_keeps_every_pod_and_node(sample):
     assert sum(each["cpus"] for each in tasks) == facts["sum_cpu_milli"]
     assert sum(each.get("mem", 0) for each in tasks) == facts["sum_memory_mib"] * 1000
     assert sum(each.get("gpus", 0) for each in tasks) / 1000 == facts["sum_fractional_gpus"]
-    assert [w.split(":")[0] for w in report.warnings] == ["Waits are distorted", "Nothing contends"]
+    assert [w.split(":")[0] for w in report.warnings] == ["Nothing contends"]
 
 
 def test_the_swf_log_keeps_every_job_and_processor(sample):

@@ -162,8 +162,8 @@ def test_a_pod_waits_for_a_gpu_model_that_it_accepts():
 @pytest.mark.parametrize(
     "text", [SWF, "A log\n" + SWF.replace("\n", "\r\n\r\n"), SWF.replace(" 1 7", ";1;7")]
 )
-def test_a_wide_job_is_split_and_an_unknown_run_time_is_the_one_requested(text):
-    assert tasks_in(text) == [
+def test_with_offers_a_wide_job_is_split_and_an_unknown_run_time_is_the_one_requested(text):
+    assert tasks_in(text, mode="offers") == [
         ("group3/user7", 2, "cpus:4", 0, 100),
         ("group3/user7", 1, "cpus:2", 0, 100),
         ("group3/user8", 1, "cpus:2", 60, 600),
@@ -199,7 +199,7 @@ def test_a_log_s_header_may_group_its_thousands():
 
 
 def test_a_contended_trace_runs_to_its_end():
-    result = imported(SWF)
+    result = imported(SWF, mode="offers")
 
     assert result.report.figures["peak_load"] == {"cpus": 1.5}
     assert simulate(result.scenario).cluster.finished == 4
@@ -211,17 +211,6 @@ def test_a_window_starts_at_zero_with_the_tasks_then_running():
         imported(TASKS, start="9d")
 
 
-def test_a_long_interval_is_warned_of_and_the_window_proposed_is_not():
-    report = imported(TASKS, interval="1m").report
-    window = report.figures["busy_window"]
-    again = imported(
-        TASKS, start=window["from"], until=window["until"], interval=window["interval"]
-    )
-
-    assert "Waits are distorted" in report.warnings[0]
-    assert again.report.warnings == []
-
-
 def test_the_warning_of_a_long_interval_lasts_until_the_interval_is_short():
     found = imported(TASKS, interval="1m")
     longer, shorter = (edit_scenario(found.scenario, {"allocator.interval": n}) for n in (120, 5))
@@ -229,14 +218,6 @@ def test_the_warning_of_a_long_interval_lasts_until_the_interval_is_short():
     assert sum("Waits are distorted" in warning for warning in found.report.warnings) == 1
     assert [each.field for each in find_warnings(longer)] == ["allocator.interval"]
     assert find_warnings(shorter) == []
-
-
-def test_the_window_proposed_suits_its_own_shorter_tasks():
-    rush = "".join(f"{10**7 + second},50,1\n" for second in range(4))
-    calm = "".join(f"{day * 2 * 10**7},600,1\n" for day in range(6))
-    trace = f"arrival,duration,cpus\n{calm}{rush}"
-
-    assert imported(trace, interval="1h").report.figures["busy_window"]["interval"] == "5s"
 
 
 def test_tasks_can_run_on_a_dumped_cluster():
@@ -282,4 +263,4 @@ def test_a_damaged_trace_gives_a_scenario_or_a_clear_error(text, data):
     except InputError as error:
         assert error.problems[0].message
     else:
-        assert math.isfinite(parse_scenario(result.text).duration)
+        assert parse_scenario(result.text) == result.scenario

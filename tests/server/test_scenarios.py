@@ -189,4 +189,17 @@ def test_an_imported_trace_warns_once_of_distorted_waits_with_its_advice(api):
 
     messages = [warning["message"] for warning in Revision.objects.get().warnings]
     [distorted] = [message for message in messages if "distorted" in message]
-    assert "--interval 5s" in distorted
+    assert "schedule the jobs directly" in distorted
+
+
+def test_an_upload_takes_the_options_of_an_import(api):
+    def mode(route, **options):
+        file = SimpleUploadedFile("jobs.csv", b"arrival,duration,cpus\n0,60,1\n")
+        return api.post(f"/api/v1/{route}", {"file": file, **options}, format="multipart").json()
+
+    direct = mode("scenarios/")
+    applied = mode(f"scenarios/{direct['id']}/apply/", mode="offers")
+
+    assert (direct["report"]["mode"], direct["report"]["jobs"]) == ("direct", 1)
+    assert applied["report"]["mode"] == "offers"
+    assert "the choices are direct and offers" in str(mode("uploads/", mode="fast"))

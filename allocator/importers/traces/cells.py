@@ -4,12 +4,14 @@ import re
 from itertools import islice
 
 from allocator.errors import InputError
-from allocator.importers.traces.columns import RESOURCES, SCALES, TIMES, Column
+from allocator.importers.traces.columns import LENGTHS_OF_TIME, RESOURCES, SCALES, TIMES, Column
 from allocator.importers.traces.dates import DATE, Order, orders_shown, timestamp
-from allocator.importers.traces.table import Table
-from allocator.scenario.times import LONGEST, parse_time
+from allocator.importers.traces.table import TextTable
+from allocator.scenario.times import FOREVER, LONGEST, parse_time
 
 MISSING = frozenset({"", "-", "na", "n/a", "null", "none", "unknown"})
+# For a time or a name. An amount that is not a number is more likely a mistake than a gap.
+UNKNOWN = MISSING | {"nan", "nat", "(null)", "partition_limit", "invalid"}
 AMOUNT = re.compile(r"\+?([\d.,' \xa0\u202f]*\d\.?(?:e[+-]?\d{1,3})?)\s*([a-zµ]*)", re.ASCII)
 EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 CLOCK = re.compile(r"(?:(\d{1,5})-)?(\d{1,6}):([0-5]\d):([0-5]\d(?:\.\d+)?)", re.ASCII)
@@ -20,7 +22,7 @@ ROWS_SAMPLED = 20_000  # to learn the decimal mark
 class Cells:
     """Reads the cells of one table, whose rows show its decimal mark and its order of dates."""
 
-    def __init__(self, table: Table, columns: dict[str, Column]) -> None:
+    def __init__(self, table: TextTable, columns: dict[str, Column]) -> None:
         self._table, separator = table, table.separator
         self._times = [columns[meaning].position for meaning in TIMES if meaning in columns]
         self._orders: dict[int, set[Order]] = {}
@@ -49,6 +51,14 @@ class Cells:
             raise InputError(f'"{cell}" is too large.')
         return value
 
+    def whole_number(self, cell: str, column: Column) -> int | None:
+        if column.meaning == "priority" and re.fullmatch(r"-[0-9]{1,9}", cell):
+            return int(cell)
+        number = self.amount(cell, column)
+        if number is not None and number % 1:
+            raise InputError("must be a whole number.")
+        return None if number is None else int(number)
+
     def _number(self, text: str) -> float:
         mark = decimal_mark_of(text) or self._mark
         surely_decimal = "." in text and self._point_is_decimal
@@ -70,11 +80,15 @@ class Cells:
     def time(self, cell: str, column: Column) -> float | None:
         """Seconds: a number, `5m`, `1:30:00`, or a date, which counts from 1970."""
         seconds: float | None
+        if cell.lower() in UNKNOWN:
+            return None
+        if cell.lower() == "unlimited":
+            return FOREVER
         if clock := CLOCK.fullmatch(cell):
             days, hours, minutes, rest = (float(part or 0) for part in clock.groups())
             seconds = ((days * 24 + hours) * 60 + minutes) * 60 + rest
         elif DATE.match(cell):
-            if column.meaning == "duration":
+            if column.meaning in LENGTHS_OF_TIME:
                 raise InputError(f'must be a length of time, and "{cell[:40]}" is a date.')
             seconds = timestamp(cell, lambda: self._date_orders(column))
         elif re.fullmatch(r"forever|(\d+[a-z]+\s*){2,5}", cell[:60].lower()):

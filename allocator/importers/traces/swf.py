@@ -7,35 +7,38 @@ from typing import NamedTuple
 
 from allocator.errors import InputError, Problem
 from allocator.formats import Evidence, InputFile, Purpose, reader
-from allocator.importers.traces.records import Job, Owner, Trace
+from allocator.importers.traces.records import Owner, ProcessorPool, Trace, TraceJob
 from allocator.importers.traces.table import find_table
 from allocator.limits import MAX_PROBLEMS, MAX_TASKS
-from allocator.scenario import Assumption
 from allocator.scenario.amounts import bundle_from
 from allocator.scenario.phrases import plural
 from allocator.scenario.times import LONGEST
 
 FIELDS = 18
 SEPARATORS = re.compile(r"[\s;]+")
-JOB_LINE = re.compile(r"^[ \t]*(?:[-\d.]++[ \t;,]++){17}[-\d.]++[ \t;,]*+$", re.MULTILINE)
+# Some logs add fields of their own after the 18.
+JOB_LINE = re.compile(r"^[ \t]*(?:[-\d.]++[ \t;,]++){17}[-\d.]++(?:[ \t;,]|$)", re.MULTILINE)
 HEADER_LINE = re.compile(
     r"^\s?;\s*(MaxNodes|MaxProcs|MaxJobs)\s*:\s*(\d{1,9}(?:,\d{3}){0,2})\b", re.M | re.I
 )
 PARTS = (2, 3, 4)  # the statuses of one stretch of a job that was checkpointed or swapped out
 CANCELLED = 5
-MOST_AGENTS_IF_UNKNOWN = 256
 
 
-class Record(NamedTuple):
+class SwfRecord(NamedTuple):
+    """One line of the log. A negative value is unknown."""
+
     job: float
     submitted: float
+    waited: float
     run_time: float
-    """Negative if unknown."""
+    time_asked: float
     fallback_time: float
     processors: int
     status: float
     user: int
     group: int
+    follows_another: bool
 
 
 def looks_like_swf(file: InputFile) -> bool:
@@ -48,7 +51,7 @@ def looks_like_swf(file: InputFile) -> bool:
 
 @reader("a workload log", Purpose.SCENARIO, Evidence.LAYOUT, looks_like_swf)
 def read_swf(text: str) -> Trace:
-    trace = Trace("Standard Workload Format")
+    trace = Trace("Standard Workload Format", is_batch_log=True)
     records = list(read_records(text))
     # A log may list a job both as a whole and stretch by stretch.
     whole = {record.job for record in records if record.status not in PARTS}
@@ -60,19 +63,16 @@ def read_swf(text: str) -> Trace:
         trace.notes.append(
             f"Left out {plural(skipped, 'job')} that never ran, or had no submit time."
         )
-    header = {key.lower(): int(value.replace(",", "")) for key, value in HEADER_LINE.findall(text)}
-    width = add_machine(trace, header, max(record.processors for record in usable))
-    for record in usable:
-        trace.jobs += split(record, width)
-    trace.rows = len(usable)
+    trace.pool = pool_of(text, max(record.processors for record in usable))
+    trace.jobs = list(map(job_of, usable))
     trace.assume(
         "Each user of each group is one framework, in the role groupG/userU.", "frameworks[*].roles"
     )
     trace.assume("A processor is one cpu. Memory is left out, since few logs record it.")
-    if wide := sum(record.processors > width for record in usable):
+    if followers := sum(record.follows_another for record in usable):
         trace.assume(
-            f"A job wider than an agent becomes several tasks, which need not start together. "
-            f"That applies to {plural(wide, 'job')}."
+            f"Fields 17 and 18 (preceding job and think time) make {plural(followers, 'job')} "
+            "depend on another. They are not used: each job arrives at its own submit time."
         )
     if unknown := sum(record.run_time < 0 for record in usable):
         trace.assume(
@@ -82,7 +82,7 @@ def read_swf(text: str) -> Trace:
     return trace
 
 
-def read_records(text: str) -> Iterator[Record]:
+def read_records(text: str) -> Iterator[SwfRecord]:
     problems: list[Problem] = []
     if text.count("\n") > MAX_TASKS:
         raise InputError(f"The log has more than the limit of {MAX_TASKS:,} lines.")
@@ -101,7 +101,7 @@ def read_records(text: str) -> Iterator[Record]:
         raise InputError(*problems)
 
 
-def read_record(line: str) -> Record:
+def read_record(line: str) -> SwfRecord:
     cells = SEPARATORS.split(line.rstrip(";,"))
     cells = [cell.rstrip(",").replace(",", ".") for cell in cells] if cells[1:] else line.split(",")
     if len(cells) < FIELDS:
@@ -112,40 +112,41 @@ def read_record(line: str) -> Record:
             values.append(float(cell))
         except ValueError:
             values.append(math.nan)
-        if not abs(values[-1]) < (LONGEST if position in (2, 4, 6, 9) else math.inf):
+        if not abs(values[-1]) < (LONGEST if position in (2, 3, 4, 6, 9) else math.inf):
             raise InputError(f'Field {position} must be a number, or -1, not "{cell[:40]}".')
-    job, submitted, _, run_time, given, cpu_time, _, asked, time_asked = values[:9]
+    job, submitted, waited, run_time, given, cpu_time, _, asked, time_asked = values[:9]
     status, user, group = values[10:]
-    fallback = cpu_time if cpu_time >= 0 else max(time_asked, 0)
     never_ran = status == CANCELLED and run_time < 0 and given <= 0
-    processors = 0 if never_ran else math.ceil(given if given > 0 else asked)
-    return Record(job, submitted, run_time, fallback, processors, status, int(user), int(group))
-
-
-def add_machine(trace: Trace, header: dict[str, int], widest: int) -> int:
-    """Adds the agents that the header describes, and returns the cpus of one."""
-    processors = header.get("maxprocs") or max(header.get("maxnodes", 0), widest)
-    nodes = min(header.get("maxnodes") or MOST_AGENTS_IF_UNKNOWN, processors)
-    width = math.ceil(processors / nodes)
-    count, rest = divmod(processors, width)
-    trace.agents.append({"name": "node", "count": count, "resources": f"cpus:{width}"})
-    if rest:
-        trace.agents.append({"name": "last-node", "resources": f"cpus:{rest}"})
-    source = "the log's header" if header.keys() - {"maxjobs"} else "the widest job"
-    trace.guess_at_agents = Assumption(
-        topic="workload",
-        text=f"Going by {source}, the machine has {plural(processors, 'processor')}, "
-        f"{width} to an agent.",
-        fields=["agents[0].count", "agents[0].resources"],
+    return SwfRecord(
+        job,
+        submitted,
+        waited,
+        run_time,
+        time_asked,
+        fallback_time=cpu_time if cpu_time >= 0 else max(time_asked, 0),
+        processors=0 if never_ran else math.ceil(given if given > 0 else asked),
+        status=status,
+        user=int(user),
+        group=int(group),
+        follows_another=bool(re.match(r"0*[1-9]", cells[16])),
     )
-    return width
 
 
-def split(record: Record, width: int) -> Iterator[Job]:
+def pool_of(text: str, widest: int) -> ProcessorPool:
+    header = {key.lower(): int(value.replace(",", "")) for key, value in HEADER_LINE.findall(text)}
+    processors = header.get("maxprocs") or max(header.get("maxnodes", 0), widest)
+    source = "the log's header" if header.keys() - {"maxjobs"} else "the widest job"
+    return ProcessorPool(processors, header.get("maxnodes"), source)
+
+
+def job_of(record: SwfRecord) -> TraceJob:
     group, user = (str(id) if id >= 0 else "-unknown" for id in (record.group, record.user))
-    owner = Owner(f"group{group}-user{user}", f"group{group}/user{user}")
-    duration = record.run_time if record.run_time >= 0 else record.fallback_time
-    whole, rest = divmod(record.processors, width)
-    for cpus, tasks in ((width, whole), (rest, 1)):
-        if cpus and tasks:
-            yield Job(record.submitted, duration, bundle_from(f"cpus:{cpus}"), tasks, owner)
+    return TraceJob(
+        record.submitted,
+        record.run_time if record.run_time >= 0 else record.fallback_time,
+        bundle_from("cpus:1"),
+        Owner(f"group{group}-user{user}", f"group{group}/user{user}"),
+        gang=record.processors,
+        estimate=record.time_asked if record.time_asked > 0 else None,
+        recorded_wait=record.waited if record.waited >= 0 else None,
+    )

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import StringIO
 from itertools import islice
 from typing import NamedTuple
@@ -12,9 +12,10 @@ from allocator.importers.traces.columns import RESOURCES, Column, column_for
 
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 30
+RULER = re.compile(r"^ *-+( +-+)+ *$", re.MULTILINE)
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     text: str
     separator: str
     header_line: int
@@ -33,7 +34,9 @@ class Table(NamedTuple):
         try:
             for row in reader:
                 cells = [cell.strip() for cell in row]
-                is_comment = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
+                is_comment = (
+                    bool(cells) and cells[0].startswith(("#", "```")) and not any(cells[1:])
+                )
                 if any(cells) and cells != header and not is_comment:
                     yield self.header_line + reader.line_num, cells
         except csv.Error as error:
@@ -41,16 +44,28 @@ class Table(NamedTuple):
             raise InputError(Problem(f"This row is not valid CSV: {error}.", line=line)) from None
 
 
-def find_table(text: str) -> Table:
+def find_table(
+    text: str, read_heading: Callable[[str, int], Column | None] = column_for
+) -> TextTable:
     """The header is the early line that names most known columns."""
-    found = []
+    found, text = [], with_bars(text)
     lines = text[:100_000].split("\n")[:LINES_ABOVE_HEADER]
     for number, line in enumerate(lines, start=1):
         for separator in SEPARATORS:
             headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            columns = list(filter(None, map(column_for, headings, range(len(headings)))))
-            found.append(Table(text, separator, number, headings, columns))
+            columns = list(filter(None, map(read_heading, headings, range(len(headings)))))
+            found.append(TextTable(text, separator, number, headings, columns))
     return max(found, key=lambda table: (len(table.columns), table.has_resources))
+
+
+def with_bars(text: str) -> str:
+    """Columns aligned over a line of dashes, as sacct prints them, as cells between bars."""
+    if not (ruler := RULER.search(text[:10_000])):
+        return text
+    starts = [dashes.start() for dashes in re.finditer("-+", ruler[0])]
+    cuts = list(map(slice, starts, [*starts[1:], None]))
+    lines = ("" if RULER.match(line) else line for line in text.split("\n"))
+    return "\n".join("|".join(line[cut].strip() for cut in cuts) if line else "" for line in lines)
 
 
 def looks_like_table(text: str) -> bool:

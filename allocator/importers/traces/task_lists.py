@@ -1,24 +1,25 @@
-"""Tables of tasks or of nodes: Alibaba's GPU trace, and any CSV with named columns."""
+"""Tables of jobs or of nodes: any CSV with named columns, such as the public GPU traces."""
 
 import re
-from collections import Counter
-from collections.abc import Callable
+from typing import Any
 
-from allocator.errors import InputError, Problem
 from allocator.formats import Evidence, InputFile, Purpose, reader, refuse
-from allocator.importers.traces.cells import Cells
-from allocator.importers.traces.columns import RESOURCES, TIMES, Column
-from allocator.importers.traces.misreadings import unused_columns, warnings_about
-from allocator.importers.traces.records import SINCE_1970, Job, Owner, Trace
-from allocator.importers.traces.rows import Row
-from allocator.importers.traces.table import Table, find_table, looks_like_table
-from allocator.limits import MAX_AGENTS, MAX_PROBLEMS, MAX_TASKS
-from allocator.resources.role_names import check_role
-from allocator.scenario.phrases import names, plural
-from allocator.scenario.times import FOREVER
+from allocator.importers.traces.columns import TIMES, Column, choose_columns
+from allocator.importers.traces.job_rows import add_jobs, job_in, split_over_nodes
+from allocator.importers.traces.misreadings import (
+    misreadings_of,
+    queue_as_wait,
+    unused_columns,
+)
+from allocator.importers.traces.records import Trace, TraceJob
+from allocator.importers.traces.rows import TableRow, TableRows, as_bundle
+from allocator.importers.traces.slurm import gpus_in_gres
+from allocator.importers.traces.table import TextTable, find_table, looks_like_table
+from allocator.limits import MAX_AGENTS, MAX_TASKS
+from allocator.scenario.phrases import plural
 
-OF_TASKS = (*TIMES, "role", "framework")
-TOTALS = ("total", "totals", "sum", "grand total")
+OF_JOBS = (*TIMES, "role", "framework", "workers")
+ONLY_OF_NODES = ("node", "model", "gres")
 
 
 def is_table(file: InputFile) -> bool:
@@ -36,133 +37,73 @@ refuse(
 
 @reader("a table of jobs or nodes", Purpose.SCENARIO, Evidence.LAYOUT, is_table)
 def read_table(text: str) -> Trace:
-    table = find_table(text)
-    columns = choose_columns(table)
+    table = queue_as_wait(find_table(text))
+    columns = choose_columns(table.columns, table.header_line)
     headings = {re.sub(r"\W|_", "", heading.lower()) for heading in table.headings}
     from_alibaba = {"cpumilli", "memorymib"} <= headings
-    lists_nodes = bool(columns.keys() & {"node", "model"}) and columns.keys().isdisjoint(OF_TASKS)
-    noun = "node" if lists_nodes else "pod" if from_alibaba else "task"
-    trace = Trace(f"{'Alibaba' if from_alibaba else 'CSV'} {noun} list")
-    limit = MAX_AGENTS if lists_nodes else MAX_TASKS
-    if table.text.count("\n") - table.header_line > limit:
-        raise InputError(f"This {noun} list has more than the limit of {limit:,} rows.")
-    read_rows(table, columns, trace, add_node if lists_nodes else add_task)
-    if not trace.rows:
-        raise InputError(Problem("The table has a header and no rows.", line=table.header_line))
-    trace.notes += unused_columns(table, columns)
-    trace.agents = [agent for agent in trace.agents if agent["resources"]]
-    trace.jobs = [job for job in trace.jobs if job.resources]
-    if empty := trace.rows - len(trace.agents) - len(trace.jobs):
-        trace.notes.append(f"Left out {plural(empty, 'row')} without any resources.")
-    if not lists_nodes:
-        trace.jobs = [job for job in trace.jobs if job.tasks]
-        trace.notes += warnings_about(trace.jobs)
-        state_assumptions(trace, columns)
-    return trace
-
-
-def choose_columns(table: Table) -> dict[str, Column]:
-    columns: dict[str, Column] = {}
-    for column in sorted(table.columns, key=lambda column: column.rank):
-        chosen = columns.setdefault(column.meaning, column)
-        same = chosen.rank == column.rank or column.meaning in RESOURCES
-        if chosen is not column and same and column.meaning != "name":
-            message = (
-                f'The columns "{chosen.heading}" and "{column.heading}" mean the same. Keep one.'
-            )
-            raise InputError(Problem(message, line=table.header_line))
-    return columns
-
-
-def read_rows(
-    table: Table, columns: dict[str, Column], trace: Trace, add: Callable[[Row, Trace], None]
-) -> None:
-    cells = Cells(table, columns)
-    width = max(position for position, heading in enumerate(table.headings, 1) if heading.strip())
-    problems: list[Problem] = []
-    blanks: Counter[str] = Counter()
-    totals: list[str] = []
-    for line, values in table.rows():
-        try:
-            if len(values) < width or any(values[len(table.headings) :]):
-                raise InputError(
-                    f"This row has {plural(len(values), 'cell')}, and the header {width}."
-                )
-            if next(filter(None, values)).lower().rstrip(":") in TOTALS:
-                totals.append(str(line))
-                continue
-            row = Row(values, columns, cells)
-            add(row, trace)
-            blanks.update(name for name in ("cpus", "mem") if row.has(name) and not row.given(name))
-            trace.rows += 1
-        except InputError as error:
-            problems += [problem._replace(line=line) for problem in error.problems]
-            if len(problems) >= MAX_PROBLEMS:
-                break
-    if problems:
-        raise InputError(*problems)
-    if len(totals) > 1:
-        trace.notes.append(f"Lines {names(totals)} are totals, and were left out.")
-    elif totals:
-        trace.notes.append(f"Line {totals[0]} is a total, and was left out.")
-    for name, count in blanks.items():
-        trace.notes.append(f"{columns[name].heading} is blank, so 0, in {plural(count, 'row')}.")
-
-
-def add_node(row: Row, trace: Trace) -> None:
-    attributes = {"model": row.given("model")} if row.given("model") else {}
-    entry = {
-        "name": row.text("node") or f"row{trace.rows + 1}",
-        "count": row.count(),
-        "resources": row.resources(),
-    }
-    trace.agents.append(entry | {"attributes": attributes})
-
-
-def add_task(row: Row, trace: Trace) -> None:
-    start, end, duration = row.time("start"), row.time("end"), row.time("duration")
-    arrival = row.time("arrival") if row.given("arrival") else start
-    if arrival == FOREVER or (arrival is None and (row.has("arrival") or row.has("start"))):
-        raise InputError("This task has no arrival time.")
-    if duration is None and end is not None:
-        duration = time_between((arrival or 0) if start is None else start, end)
-    role = check_role(re.sub(r"\s+", "_", row.text("role")) or "*")
-    models = "|".join(sorted(set(filter(None, row.given("models").split("|")))))
-    framework = row.text("framework") or ("tasks" if role == "*" else role.replace("/", "-"))
-    owner = Owner(framework, role, models)
-    duration = FOREVER if duration is None else round(duration, 6)
-    trace.jobs.append(Job(arrival or 0, duration, row.resources(), row.count(), owner))
-
-
-def time_between(start: float, end: float) -> float:
-    if start < SINCE_1970 and 10 * SINCE_1970 < end < FOREVER:
-        raise InputError("This task's end is a date, so it needs a start that is one too.")
-    if not end - start >= 0:
-        raise InputError("This task ends before it starts.")
-    return end - start
-
-
-def state_assumptions(trace: Trace, columns: dict[str, Column]) -> None:
-    if "role" in columns:
-        trace.assume(
-            f'Roles come from the column "{columns["role"].heading}".', "frameworks[*].roles"
+    names_jobs = any(heading.startswith(("job", "task")) for heading in headings)
+    names_nodes = "node" in columns or (columns.keys() & {"model", "gpu_model"} and not names_jobs)
+    if names_nodes and columns.keys().isdisjoint(OF_JOBS):
+        return read_nodes(
+            Trace(f"{'Alibaba' if from_alibaba else 'CSV'} node list"), table, columns
         )
-    if trace.kind.startswith("Alibaba"):
+    trace = Trace("Alibaba pod list" if from_alibaba else "CSV task list")
+    if from_alibaba:
         trace.assume(
             "Every pod is one task, whatever its phase. It arrives when it was created, and runs "
             "for the time from its scheduling (or, without one, its creation) to its deletion."
         )
-    if columns.keys().isdisjoint(("arrival", "start")):
-        trace.assume("No column gives an arrival time, so every task arrives at the start.")
-    if endless := sum(job.duration == FOREVER for job in trace.jobs):
-        trace.assume(
-            f"A task without a duration or an end runs for ever: {plural(endless, 'row')}."
+    return read_jobs(trace, table, {m: c for m, c in columns.items() if m not in ONLY_OF_NODES})
+
+
+def read_nodes(trace: Trace, table: TextTable, columns: dict[str, Column]) -> Trace:
+    if "nodes" in columns:
+        columns.setdefault("count", columns.pop("nodes"))
+    rows = TableRows(table, columns, MAX_AGENTS)
+    entries = rows.read(node_in)
+    # sinfo lists a node once for each of its partitions.
+    distinct = {(each["name"] or n, str(each)): each for n, each in enumerate(entries)}
+    for number, entry in enumerate(distinct.values(), start=1):
+        if entry["resources"]:
+            trace.agents.append(entry | {"name": entry["name"] or f"row{number}"})
+    trace.notes += [*rows.notes(), *unused_columns(table, columns)]
+    if repeated := len(entries) - len(distinct):
+        trace.notes.append(f"Left out {plural(repeated, 'row')} that repeat a node.")
+    if empty := len(distinct) - len(trace.agents):
+        trace.notes.append(f"Left out {plural(empty, 'row')} without any resources.")
+    trace.notes += misreadings_of([], [each["resources"] for each in trace.agents], columns)
+    return trace
+
+
+def node_in(row: TableRow) -> dict[str, Any]:
+    amounts, (gpus, model) = row.amounts(), gpus_in_gres(row.given("gres"))
+    model = row.given("gpu_model") or row.given("model") or model
+    return {
+        "name": row.text("node"),
+        "count": row.count(),
+        "resources": as_bundle(amounts | {"gpus": amounts["gpus"] or gpus}),
+        "attributes": {"model": model} if model else {},
+    }
+
+
+def read_jobs(trace: Trace, table: TextTable, columns: dict[str, Column]) -> Trace:
+    if "workers" in columns:
+        columns.pop("nodes", None)
+        trace.assume(f'A row\'s resources are for each of its "{columns["workers"].heading}".')
+    rows = TableRows(table, columns, MAX_TASKS)
+
+    def read_job(row: TableRow) -> TraceJob:
+        of_task, gang = split_over_nodes(
+            row.amounts(), row.optional("nodes", row.whole_number) or 1
         )
-    if any(job.resources.quantities.get("gpus", 0) % 1000 for job in trace.jobs):
-        trace.assume(
-            "GPUs are shared in fractions, which Mesos does not allow, and the free fractions of "
-            "an agent's GPUs add up."
-        )
-    if any(job.owner.models for job in trace.jobs):
-        message = "Tasks that need certain GPU models form a framework with that constraint."
-        trace.assume(message, "frameworks[*].constraints")
+        of_task["mem"] = of_task["mem"] or row.amount("task_mem") or 0
+        gang = row.optional("workers", row.whole_number) or gang
+        job = job_in(row, of_task, gang, row.given("gpu_model"))
+        priority = row.optional("priority", row.whole_number)
+        return job._replace(priority=priority) if priority else job
+
+    jobs = rows.read(read_job)
+    trace.notes += [*rows.notes(), *unused_columns(table, columns)]
+    add_jobs(trace, jobs, columns)
+    trace.notes += misreadings_of(trace.jobs, [job.resources for job in trace.jobs], columns)
+    return trace

@@ -1,23 +1,16 @@
 // Home: drop files, run an example, or return to a recent run.
 import { api, fileForm } from "../ui/api.js";
-import { dropZone, field, notice, whenClicked } from "../ui/controls.js";
+import { dropZone, notice, whenClicked } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { errorMessage, loadingState } from "../ui/states.js";
 import { url } from "../ui/url.js";
 import { runTable } from "./run-table.js";
+import { traceOptionsForm } from "./trace-options.js";
 import { offerEditor } from "./scenario/faulty-file.js";
 
 const outcome = h(".stack.close", { "aria-live": "polite", hidden: true });
-const traceOptions = h(
-  "form.form-row",
-  field(
-    "Round interval",
-    h("input", { name: "interval", placeholder: "chosen for you", size: 13 }),
-  ),
-  field("From", h("input", { name: "from", placeholder: "the start, or 2h", size: 13 })),
-  field("Until", h("input", { name: "until", placeholder: "the end, or 3d", size: 13 })),
-);
+const traceOptions = traceOptionsForm();
 
 async function upload(files) {
   const what = files.length === 1 ? files[0].name : plural(files.length, "file");

@@ -41,7 +41,12 @@ export function assumptionCard(view, assumptions) {
 }
 
 function remedy(view, assumption, index) {
-  const { topic, fields } = assumption;
+  const { topic, fields, alternative } = assumption;
+  if (alternative) {
+    const { label, text, changes } = alternative;
+    const all = { ...changes, [`assumptions[${index}]`]: { topic, text } };
+    return button(label, () => save(view, all, text), "small");
+  }
   if (SETTLED_BY_A_FILE.has(topic)) return button("Add a file", () => addQuotaFile(view), "small");
   if (fields.length && !FOR_THE_EDITOR.has(topic))
     return button("Change", () => change(view, assumption, index), "small");
