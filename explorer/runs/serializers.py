@@ -31,7 +31,9 @@ class RunSerializer(JobSerializer):
 
 
 class RunDetailSerializer(RunSerializer):
-    summary = TypedField(RunSummary, allow_null=True, help_text="As `run --json` prints it.")
+    summary = TypedField(
+        RunSummary, allow_null=True, required=False, help_text="As `run --json` prints it."
+    )
 
     class Meta(RunSerializer.Meta):
         fields = [*RunSerializer.Meta.fields, "summary"]
