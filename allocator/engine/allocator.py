@@ -57,7 +57,9 @@ class Allocator:
         stages.share_remainder()
         shared = thread_time()
         offers = grants.merge_by_recipient()
-        inverse_offers = self.cluster.maintenance.make_inverse_offers(self.cluster.now)
+        cluster = self.cluster
+        inverse_offers = cluster.maintenance.make_inverse_offers(cluster.now, cluster.round_agents)
+        cluster.round_agents = None
         del grants, stages  # Freeing them is part of the round's cost.
         ended = thread_time()
         seconds = {
@@ -67,6 +69,10 @@ class Allocator:
             "collect": ended - shared,
         }
         return Round(offers, inverse_offers, ended - started, seconds)
+
+    def limit_round(self, agents: Iterable[str]) -> None:
+        """Make the next round visit only these agents, as after an agent joins."""
+        self.cluster.round_agents = set(map(self._agent, agents))
 
     def open_round(self, grants: Grants) -> Stages:
         """The two stages, for an explanation that needs to watch each grant being made."""

@@ -34,6 +34,7 @@ class Cluster:
         self.filters = Filters(self.journal)
         self.maintenance = Maintenance()
         self.whitelist: frozenset[str] | None = None
+        self.round_agents: set[Agent] | None = None  # If the next round is not over all.
         self.total: Quantities = {}
         self.revocable_available: Quantities = {}
         self.on_offer: dict[Holding, None] = {}

@@ -17,11 +17,11 @@ class Maintenance:
         self.drop_agent_filters(agent)
         self.unanswered.pop(agent, None)
 
-    def make_inverse_offers(self, now: int) -> list[tuple[str, str]]:
+    def make_inverse_offers(self, now: int, among: set[Agent] | None) -> list[tuple[str, str]]:
         """Ask every active framework that is not yet asked. Gives (framework, agent) pairs."""
         asked = []
         for agent, unanswered in self.unanswered.items():
-            for subscription in agent.holdings:
+            for subscription in agent.holdings if among is None or agent in among else ():
                 framework = subscription.framework
                 if (
                     framework.active

@@ -1,6 +1,6 @@
 """The orders in which a stage visits agents, roles and frameworks, worked out from scratch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 from typing import Final, TypeVar
 
@@ -21,8 +21,10 @@ def stage_ticket(cluster: Cluster, stage: int) -> int:
     return ticket(f"{cluster.config.seed}/{cluster.now}/{stage}")
 
 
-def agent_order(cluster: Cluster, stage: int, agents: Iterable[Agent]) -> list[Agent]:
+def agent_order(cluster: Cluster, stage: int, agents: Collection[Agent]) -> list[Agent]:
     """By id, or shuffled. Leaving some agents out does not reorder the others."""
+    if cluster.round_agents is not None:
+        agents = [agent for agent in cluster.round_agents if agent in agents]
     if cluster.config.agent_order == "id":
         return sorted(agents, key=attrgetter("id"))
     salt = stage_ticket(cluster, stage)

@@ -69,6 +69,12 @@ class AllocatorSettings(Section):
     quota_model: AnyCase[Literal["mesos", "hierarchical"]] = "mesos"
     region: Name | None = None
     """The master's region. Agents in any other are remote."""
+    round_time: FiniteTime = 0.0
+    """How long a round takes. Its offers arrive at its end."""
+    event_rounds: bool = False
+    """Also run a round whenever a master would, as when a framework revives."""
+    rescind: bool = False
+    """Also take offers back on a change of quota, weight or maintenance."""
     placement: AnyCase[Name] = "first"
     """Direct: first, pack, spread, random or a plug-in's name."""
     blocked: AnyCase[Literal["skip", "wait", "backfill"]] = "skip"
@@ -219,10 +225,10 @@ class Scenario(Section):
 
     @property
     def rounds(self) -> int:
-        """In direct mode only a run can tell. This is then a guess: one an arrival or an end."""
+        """The periodic ones. In direct mode it is a guess: one for each arrival and end."""
         if self.is_direct or self.duration == FOREVER:
             return 1 + 2 * self.jobs + len(self.events)
-        return count_rounds(self.duration, self.allocator.interval)
+        return count_rounds(self.duration, self.allocator.interval + self.allocator.round_time)
 
     @property
     def jobs(self) -> int:

@@ -215,9 +215,10 @@ def misspelt_roles(scenario: Scenario) -> Iterator[Fault]:
 
 
 def too_late(scenario: Scenario) -> Iterator[Fault]:
-    last = (scenario.rounds - 1) * scenario.allocator.interval + 1e-9
+    settings = scenario.allocator
+    last = (scenario.rounds - 1) * (settings.interval + settings.round_time) + 1e-9
     message = f"this comes after the last round, at {format_time(round(last, 6))}."
-    if scenario.is_direct:
+    if scenario.is_direct or settings.event_rounds:
         last = scenario.duration - 1e-9
         message = f"this does not come before the run ends, at {format_time(scenario.duration)}."
     for position, event in enumerate(scenario.events):

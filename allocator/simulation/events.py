@@ -24,6 +24,7 @@ class Stage(IntEnum):
     CATCH_UP = auto()
     REVIVE = auto()
     TIME_OUT = auto()
+    CALL_ROUND = auto()
     ALLOCATE = auto()
     ANSWER = auto()
     RECORD = auto()
@@ -86,6 +87,20 @@ class EventQueue:
             due.append(heappop(self._later))
         for _, _, stage, subject in sorted(due, key=itemgetter(1)):
             self._due.setdefault(stage, []).append(subject)
+
+    def delay(self, to: int) -> None:
+        """Move the rest of this instant to a later time, as when a round takes long.
+
+        Events for the stages that remain come with it. Any others wait for the next instant.
+        """
+        self.now, due = to, []
+        while self._later and self._later[0][0] <= to:
+            due.append(heappop(self._later))
+        for event in sorted(due, key=itemgetter(1)):
+            if event[2] > self._passed:
+                self._due.setdefault(event[2], []).append(event[3])
+            else:
+                heappush(self._later, event)
 
     def pop(self) -> tuple[Stage, list[Any]]:
         """The next stage of this instant, and the subjects of its events."""

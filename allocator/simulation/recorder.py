@@ -14,7 +14,6 @@ from allocator.resources import Quantities
 from allocator.resources.lineage import lineage, with_ancestors
 from allocator.simulation.digests import VERSION
 from allocator.simulation.episodes import Episodes
-from allocator.simulation.events import moment
 from allocator.simulation.history import HistoryWriter, pack
 from allocator.simulation.job_log import Attempt
 from allocator.simulation.result import Result
@@ -36,7 +35,7 @@ class Recorder:
         self._plan = scheduling.plan
         self._allocator = scheduling.allocator
         self._tenants = scheduling.tenants
-        self._times = RoundTimes(moment(self._plan.config.allocation_interval), [], [])
+        self._times = RoundTimes([], [])
         self._totals: list[tuple[int, Quantities]] = []
         self._chunks: dict[str, bytes] = {}
         self._roles = HistoryWriter("roles", self._chunks)
@@ -53,7 +52,7 @@ class Recorder:
 
     def record(self, round: int, made: Round, digest: int) -> None:
         activity = self._scheduling.jobs.activity
-        self._times.note(round, self._scheduling.events.now)
+        self._times.note(round, self._scheduling.round_start)
         roles = {*self._allocator.take_changed_roles(), *self._declined}
         workloads = list(activity.workloads)
         if round == 1:
@@ -167,7 +166,7 @@ class Recorder:
             self._close_cluster_chunk()
         if not self._totals or cluster.total != self._totals[-1][1]:
             self._totals.append((round, cluster.total))
-        when = round, self._scheduling.events.seconds
+        when = round, self._scheduling.round_start / 1e9
         tasks = activity.launched, activity.finished, self._pending[""], self._running[""]
         sizes = len(cluster.filters), len(cluster.agents)
         amounts = cluster.total, whole.allocated, whole.offered, *self._scheduling.balance()

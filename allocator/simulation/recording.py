@@ -294,7 +294,7 @@ class Recording:
     @cached_property
     def _times(self) -> RoundTimes:
         if self._format == 1:
-            return RoundTimes(moment(self.interval), [1], [0])
+            return RoundTimes([1, 2], [0, moment(self.interval)])
         return RoundTimes(*self._chunk("times"))
 
     def _columns(self, stored: Any) -> ClusterSeries:

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from allocator.engine import Allocator, Round, Usage
+from allocator.engine.config import SECOND
 from allocator.resources import Bundle, Quantities
 from allocator.scenario import Framework, Job, Plan
 from allocator.scenario.demand import shared_demand
@@ -19,6 +20,9 @@ from allocator.simulation.tracker import JobTracker
 from allocator.simulation.workload import Assignment, Batch, Executor, Workload
 
 Handler = Callable[[list[Any]], None]
+
+# A double holds up to this many nanoseconds, as seconds, without losing one.
+LONGEST_ADVANCE = 10**15
 
 
 class Tenant(ABC):
@@ -100,17 +104,34 @@ class Scheduling(ABC, Generic[T]):
                 held, holder = self._held_at_start[agent], (tenant.id, role)
                 held[holder] = held[holder] + more if holder in held else more
         self._has_begun = False
+        self.round_start = 0
 
     @abstractmethod
     def tenant_for(self, spec: Framework) -> T: ...
 
     @abstractmethod
-    def next_round(self, after: int, at_most: int | None) -> tuple[int, int] | None:
-        """The number and time of the next round that can change anything, if there is one."""
+    def next_instant(self, after: int, at_most: int | None) -> tuple[int, int] | None:
+        """The next round that can change anything and its time, or None at the run's end.
 
-    @abstractmethod
+        The round is `after` again if something happens first that need not lead to one.
+        """
+
+    def open_instant(self, time: int) -> None:
+        self.events.advance(time)
+        self.move_clock()
+
+    def move_clock(self) -> None:
+        while (gap := self.events.now - self.allocator.cluster.now) > 0:
+            self.allocator.advance(min(gap, LONGEST_ADVANCE) / SECOND)
+
+    @property
+    def wants_round(self) -> bool:
+        """Whether what has happened at this instant calls for a round that was not due."""
+        return False
+
     def open_round(self) -> None:
-        """The clock has just moved to a round."""
+        self.round_start = self.events.now
+        self.events.include(Stage.ALLOCATE, Stage.RECORD)
 
     @property
     @abstractmethod
@@ -227,7 +248,7 @@ class Scheduling(ABC, Generic[T]):
 
     def close(self) -> None:
         """Count what is still running or waiting as having done so until the run's end."""
-        seconds = min(self.plan.duration, self.end / 1e9)
+        seconds = min(self.plan.duration, self.end / SECOND)
         for tenant in self.tenants.values():
             for batch in tenant.running():
                 self.jobs.stop(batch, "running", self.end)

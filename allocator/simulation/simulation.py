@@ -7,8 +7,8 @@ from time import perf_counter
 from typing import Any
 
 from allocator.engine import Allocator, Round, TracingAllocator
-from allocator.engine.config import SECOND
 from allocator.errors import InputError
+from allocator.limits import MAX_ROUNDS
 from allocator.scenario import Scenario, expand
 from allocator.simulation.digests import digest, digest_of_run
 from allocator.simulation.direct.scheduling import DirectScheduling
@@ -23,9 +23,6 @@ from allocator.simulation.scheduling import Handler
 
 Progress = Callable[[int, int], None]
 Trace = Callable[[dict[str, Any]], object]
-
-# A double holds up to this many nanoseconds, as seconds, without losing one.
-LONGEST_ADVANCE = 10**15
 
 
 def simulate(
@@ -87,10 +84,12 @@ class Simulation:
         self._handlers: dict[Stage, Handler] = self.scheduling.handlers | {
             Stage.JOIN_AGENTS: self._operator.join_agents,
             Stage.OPERATE: self._operator.carry_out_events,
+            Stage.CALL_ROUND: self._call_round,
             Stage.ALLOCATE: self._run_round,
             Stage.RECORD: self._record_round,
         }
         self._digests: dict[int, int] = {}
+        self._allocated = 0
         self._round_seconds = 0.0
         self._result: Result | None = None
 
@@ -114,15 +113,15 @@ class Simulation:
         return scout.round
 
     def step(self, at_most: int | None = None) -> bool:
-        """Do the next stage, or open the next round. Returns False if the run is over.
+        """Do the next stage, or open the next instant. Returns False if the run is over.
 
         No jump over quiet rounds passes the round `at_most`.
         """
         if self.events.next_stage is not None:
             stage, due = self.events.pop()
             self._handlers[stage](due)
-        elif upcoming := self.scheduling.next_round(self.round, at_most):
-            self._open_round(*upcoming)
+        elif upcoming := self.scheduling.next_instant(self.round, at_most):
+            self._open_instant(*upcoming)
         else:
             return False
         return True
@@ -131,7 +130,7 @@ class Simulation:
         """Finish all earlier rounds, and do all of this one that comes before its allocation."""
         if round < 1 or (self.scheduling.knows_rounds and round > self.rounds):
             raise InputError(f"There is no round {round}: the run has {self.rounds:,}.")
-        if round < self.round or (round == self.round and not self._before_allocation):
+        if round < self.round or round == self._allocated:
             raise InputError(f"The simulation is already past the start of round {round}.")
         while self.round < round or self.events.next_stage != Stage.ALLOCATE:
             if progress and self.round and self.events.next_stage is None:
@@ -145,16 +144,16 @@ class Simulation:
         while True:
             while events.next_stage is not None:
                 self.step()
-            upcoming = self.scheduling.next_round(self.round, None)
+            upcoming = self.scheduling.next_instant(self.round, None)
             if not upcoming or upcoming[1] > limit:
                 return
             if progress and self.round:
                 progress(self.round, max(self.plan.rounds, upcoming[0]))
-            self._open_round(*upcoming)
+            self._open_instant(*upcoming)
 
     def allocate(self) -> Round:
         """Go on until this round's allocation is made, and give it."""
-        while not self.round or self._before_allocation:
+        while self._allocated < max(self.round, 1):
             self.step()
         return self.made
 
@@ -172,22 +171,25 @@ class Simulation:
                 progress(self.round, self.round)
         return self._result
 
-    @property
-    def _before_allocation(self) -> bool:
-        return (self.events.next_stage or Stage.RECORD) <= Stage.ALLOCATE
-
-    def _open_round(self, round: int, time: int) -> None:
-        self.round = round
-        self.events.advance(time)
-        self.scheduling.open_round()
-        self.events.include(Stage.ALLOCATE, Stage.RECORD)
+    def _open_instant(self, round: int, time: int) -> None:
+        self.scheduling.open_instant(time)
         if self._operator.conversions:
             self.events.include(Stage.OPERATE)
-        while (gap := self.events.now - self.allocator.cluster.now) > 0:
-            self.allocator.advance(min(gap, LONGEST_ADVANCE) / SECOND)
+        if round > self.round:
+            self.round = round
+            self.scheduling.open_round()
+        else:
+            self.events.include(Stage.CALL_ROUND)
+
+    def _call_round(self, _: list[object]) -> None:
+        if self.scheduling.wants_round:
+            self.round += 1
+            self.scheduling.open_round()
+        if self.round > MAX_ROUNDS:
+            raise InputError(f"Its events start more rounds than the limit of {MAX_ROUNDS:,}.")
 
     def _run_round(self, _: list[object]) -> None:
-        self.made = self.scheduling.allocate(self.round)
+        self.made, self._allocated = self.scheduling.allocate(self.round), self.round
         self._round_seconds += self.made.seconds
 
     def _record_round(self, _: list[object]) -> None:

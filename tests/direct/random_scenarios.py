@@ -80,6 +80,39 @@ def document(seed, **settings):
     }
 
 
+def crowded(seed):
+    """A deep tree of roles that hold equal amounts, and whose oldest jobs are often too large."""
+    random = Random(seed)
+    pick = random.choice
+    roles = [f"{a}{b}{c}" for a in "abc" for b in ("", "/x", "/y") for c in ("", "/p")]
+    frameworks = [
+        {
+            "name": f"f{n}",
+            "roles": [pick(roles)],
+            "tasks": [
+                {
+                    "count": pick([1, 2, 3]),
+                    "resources": f"cpus:{pick([1, 1, 1, 2, 3, 9])}",
+                    "arrival": random.randint(0, 12),
+                    "duration": pick([4, 4, 8]),
+                }
+                for _ in range(4)
+            ],
+        }
+        for n in range(random.randint(6, 14))
+    ]
+    guarantees = {role: {"guarantees": "cpus:3"} for role in random.sample(roles, pick([0, 2, 6]))}
+    settings = {
+        "mode": "direct",
+        "sorter": pick(["drf", "drf", "drf", "fifo"]),
+        "blocked": pick(["skip", "skip", "backfill"]),
+        "unused_guarantees": pick(["lend", "keep", "reclaim", "reclaim"]),
+    }
+    agents = [{"name": "node", "count": pick([4, 7]), "resources": "cpus:4"}]
+    cluster = {"roles": guarantees, "agents": agents, "frameworks": frameworks}
+    return from_document({"allocator": settings} | cluster)
+
+
 def _quota(random):
     guarantees = random.choice([{}, {"cpus": 3}, {"cpus": 8, "mem": 4096}, {"gpus": 2}])
     return {"guarantees": guarantees, "limits": random.choice([{}, {}, {}, {"cpus": 9}])}

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from allocator.scenario import from_document
+from allocator.scenario import from_document, to_document
 
 ROLES = ["*", "eng", "eng/ml", "eng/ml/gpu", "prod", "prod/web"]
 AGENTS = [
@@ -62,6 +62,29 @@ def rich(seed):
         *({call: "f0"} for call in ("suppress", "revive")),
     ]
     document["events"] += [{"at": rng.randint(10, 16), **a} for a in rng.sample(actions, 4)]
+    return from_document(document)
+
+
+def live(seed):
+    """With a master that takes time, runs rounds on events and rescinds, and with real jobs."""
+    random = Random(seed)
+    document, pick = to_document(rich(seed)), random.choice
+    document["allocator"] = document.get("allocator", {}) | {
+        "round_time": pick([0, 0.4, 3]),
+        "event_rounds": pick([True, False]),
+        "rescind": pick([True, False]),
+    }
+    for framework in document["frameworks"]:
+        framework["executor"] = pick([None, None, "cpus:0.1;mem:32"])
+        framework["behavior"] = framework.get("behavior", {}) | {
+            "placement": pick(["first", "first", "pack", "spread", "random"]),
+            "blocked": pick(["skip", "skip", "wait"]),
+            "gather": pick([0, 4, "forever"]),
+        }
+        for tasks in framework["tasks"]:
+            gang = pick([1, 1, 2, 3])
+            tasks |= {"gang": gang, "count": gang * tasks.get("count", 1)}
+            tasks |= {"priority": pick([0, 0, 1]), "max_per": pick([{}, {}, {"@hostname": 2}])}
     return from_document(document)
 
 

@@ -31,5 +31,5 @@ class Story:
 
     def placed(self, round, framework):
         """What the framework's tasks hold on each agent at the end of a round."""
-        running = self.after(round).schedulers[framework].running()
+        running = self.after(round).scheduling.tenants[framework].running()
         return [(each.agent, str(each.held)) for batch in running for each in batch.assignments]

@@ -11,7 +11,7 @@ from tests.simulation.naive import NaiveRun
 
 SEEDS = st.integers(0, 2**32)
 CORE = SEEDS.map(random_scenarios.core)
-RICH = SEEDS.map(random_scenarios.rich)
+RICH = SEEDS.map(random_scenarios.rich) | SEEDS.map(random_scenarios.live)
 
 
 def everything_in(result):

@@ -6,7 +6,7 @@ from typing import Self
 from allocator.resources import Quantities
 from allocator.resources.kinds import RESERVED, REVOCABLE
 from allocator.resources.lineage import lineage
-from allocator.resources.quantities import minus, plus
+from allocator.resources.quantities import minus, plus, total
 from allocator.simulation.direct.quota import QuotaLedger, size_of_job
 from allocator.simulation.overlay import Overlay
 from allocator.simulation.placing.site_list import SiteDraft, SiteList
@@ -22,18 +22,25 @@ class Occupancy:
         """By each role that has reservations, what is free of them."""
         self.owners: frozenset[str] = frozenset()
         """Those roles."""
+        self.is_overdrawn = False
+        """Whether any agent has ever held more than it has."""
 
     def draft(self) -> Self:
         """A copy to start and stop jobs in, which costs only what is changed in it."""
         draft = type(self)(SiteDraft(self.sites), self.quota.draft(), self.keeps_guarantees)
         draft.idle_reserved, draft.owners = Overlay(self.idle_reserved), self.owners
+        draft.is_overdrawn = self.is_overdrawn
         return draft
 
     def post(self, batch: Batch, assignments: Sequence[Assignment], sign: int) -> None:
         """Start a job or, with a `sign` of -1, stop it."""
+        quota = self.quota
+        elsewhere = self.is_overdrawn and minus(quota.unreserved, self._unreserved_on(assignments))
         for role, plain in self._charges(batch, assignments, sign, note_reservations=True).items():
-            self.quota.charge(role, plain, sign)
+            quota.charge(role, plain, sign)
         self.sites.post(batch, assignments, sign)
+        if elsewhere is not False:  # On an agent that shrank, not all that is given back is free.
+            quota.unreserved = plus(elsewhere or {}, self._unreserved_on(assignments))
 
     def start_of(self, batch: Batch, seed: object) -> list[Assignment] | None:
         """Where the job would run, if it can start."""
@@ -72,6 +79,9 @@ class Occupancy:
         before, after = self.quota, self.quota.draft()
         after.charge(batch.role, more, 1)
         return [name for name in more if after.spare(name) < min(before.spare(name), 0)]
+
+    def _unreserved_on(self, assignments: Iterable[Assignment]) -> Quantities:
+        return total(self.sites.sites[each.agent].free.plain_quantities for each in assignments)
 
     def _charges(
         self,

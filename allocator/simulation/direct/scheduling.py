@@ -11,7 +11,7 @@ from allocator.engine.placements import PLACEMENTS
 from allocator.resources import Quantities
 from allocator.resources.kinds import RESERVED, REVOCABLE, SHARED
 from allocator.resources.lineage import lineage
-from allocator.resources.quantities import plus
+from allocator.resources.quantities import plus, total
 from allocator.scenario import Framework, Job, Plan
 from allocator.simulation.direct.dispatcher import Dispatcher
 from allocator.simulation.direct.fast import FastDispatcher
@@ -88,12 +88,13 @@ class DirectScheduling(Scheduling[Submitter]):
         duration = moment(self.plan.duration)
         return self.events.now if duration == NEVER else duration
 
-    def next_round(self, after: int, at_most: int | None) -> tuple[int, int] | None:
+    def next_instant(self, after: int, at_most: int | None) -> tuple[int, int] | None:
         self.events.discard(_is_void)
         time = self.events.now if self._has_evicted or not after else self.events.next_time
         return (after + 1, time) if time < moment(self.plan.duration) else None
 
     def open_round(self) -> None:
+        super().open_round()
         self._account_until(self.events.now)
         if self._was_operated:
             self.events.include(Stage.CATCH_UP)
@@ -200,6 +201,9 @@ class DirectScheduling(Scheduling[Submitter]):
         """Bring quota and indexes in line with what joins and events did at this instant."""
         cluster, occupancy = self.allocator.cluster, self.occupancy
         occupancy.quota = QuotaLedger(cluster)
+        if occupancy.is_overdrawn:
+            plain = (agent.available.plain_quantities for agent in cluster.agents.values())
+            occupancy.quota.unreserved = total(plain)
         idle: dict[str, Quantities] = {}
         for agent in cluster.agents.values() if any(cluster.roles.root.reserved.values()) else ():
             for kind, _ in agent.total.only(RESERVED).without(REVOCABLE | SHARED).items():
@@ -266,6 +270,7 @@ class DirectScheduling(Scheduling[Submitter]):
                 if assignment.agent == agent.id and assignment.cards:
                     free = cards.post(free, assignment.cards, 1)
         overdrawn = agent.held_alone() if agent.overdrawn else None
+        self.occupancy.is_overdrawn |= agent.overdrawn
         site = site._replace(free=agent.available, cards=free, overdrawn=overdrawn)
         self.occupancy.sites.put(site, grown=True)
 

@@ -129,5 +129,5 @@ class JointAnswer:
         running = scheduler.jobs.executors.get((scheduler.id, agent))
         executors = {scheduler.id: (running.executor, running.tasks)} if running else {}
         host, free = scheduler.allocator.cluster.agents[agent], self._left[role, agent]
-        site = Site(host, position, free, (), executors, most_tasks=most_tasks)
+        site = Site(host, position, free, (), executors, most_tasks=most_tasks, reusable=0)
         self._sites[role].put(site, grown=bool(running))

@@ -1,7 +1,7 @@
 """The master's side of a simulation with offers: when rounds run, and who hears what."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from itertools import count
 
 from allocator.engine import Allocator, Offer, Round, Usage
@@ -9,16 +9,14 @@ from allocator.scenario import Framework, Plan
 from allocator.simulation.events import NEVER, EventQueue, Stage, moment
 from allocator.simulation.job_log import Fate
 from allocator.simulation.offers.joint_answer import JointAnswer, answers_jointly
+from allocator.simulation.offers.rescinding import in_the_way_of_quota
+from allocator.simulation.offers.round_timer import RoundTimer
 from allocator.simulation.offers.scheduler import HeldOffers, Scheduler
 from allocator.simulation.scheduling import ClusterBalance, Scheduling
 from allocator.simulation.workload import Assignment, Batch, count_tasks
 
 
 class OfferScheduling(Scheduling[Scheduler]):
-    """Rounds run on the interval. Those that could change nothing are jumped, if `jump` is true."""
-
-    knows_rounds = True
-
     def __init__(self, plan: Plan, allocator: Allocator, events: EventQueue, jump: bool) -> None:
         super().__init__(plan, allocator, events)
         self.handlers |= {
@@ -28,9 +26,10 @@ class OfferScheduling(Scheduling[Scheduler]):
         }
         # No task holds its place for less than a round, however short it is.
         self.shortest_run = plan.config.allocation_interval
-        self.interval = moment(plan.config.allocation_interval)
-        self._jump = jump
-        self._settled = False
+        settings = plan.settings
+        self.knows_rounds = not settings.event_rounds
+        self._timer = RoundTimer(plan, jump)
+        self._is_settled = False
         self._order = count()
         self._inverse_offers: list[tuple[str, str]] = []
         self._with_new_jobs: dict[Scheduler, None] = {}
@@ -47,35 +46,48 @@ class OfferScheduling(Scheduling[Scheduler]):
 
     @property
     def end(self) -> int:
-        return self.events.now + self.interval
+        settings = self.plan.settings
+        is_regular = not (settings.event_rounds or settings.round_time)
+        return self._timer.periodic_at if is_regular else moment(self.plan.duration)
 
-    def next_round(self, after: int, at_most: int | None) -> tuple[int, int] | None:
+    def next_instant(self, after: int, at_most: int | None) -> tuple[int, int] | None:
         """A round that granted nothing tried every agent and framework against one and the same
         state, so their order played no part: later rounds grant nothing until that state changes.
         """
-        if after >= self.plan.rounds:
-            return None
-        rounds = 1
-        if self._jump and self._settled:
-            cluster = self.allocator.cluster
-            expiries = cluster.filters.next_expiry, cluster.maintenance.next_expiry(cluster.now)
-            due = min([self.events.next_time, *(end for end in expiries if end is not None)])
-            rounds = max(-((self.events.now - due) // self.interval), 1)
-            rounds = min(rounds, (at_most or self.plan.rounds) - after)
-        return after + rounds, self.events.now + rounds * self.interval if after else 0
+        timer, events = self._timer, self.events
+        timer.quiet_until = min(timer.quiet_until, events.next_time) if self._is_settled else 0
+        return timer.next_instant(after, at_most, events.now, events.next_time)
 
-    def open_round(self) -> None:
-        self.events.include(Stage.REVIVE, Stage.ANSWER)
-        self._settled = True
+    def open_instant(self, time: int) -> None:
+        super().open_instant(time)
+        self.events.include(Stage.REVIVE)
+        self._is_settled = False
+
+    @property
+    def wants_round(self) -> bool:
+        return self._timer.is_requested
 
     def allocate(self, round: int) -> Round:
+        cluster, start = self.allocator.cluster, self.events.now
+        if (agents := self._timer.start_round(start)) is not None:
+            self.allocator.limit_round([agent for agent in agents if agent in cluster.agents])
+        length = self._round_length()
         made = self.allocator.allocate()
-        self._inverse_offers = sorted(made.inverse_offers)
-        if made.offers or made.inverse_offers:
-            self._settled = False
-            self.jobs.count_offers(made.offers, round)
-            self._deliver(made.offers, round)
+        is_periodic = self._timer.end_round(start, length)
+        was_answered = self.jobs.activity.launched or self.jobs.activity.declined
+        self._is_settled = is_periodic and not (made.offers or made.inverse_offers or was_answered)
+        if self._is_settled:
+            expiries = cluster.filters.next_expiry, cluster.maintenance.next_expiry(start)
+            self._timer.quiet_until = min([NEVER, *(end for end in expiries if end is not None)])
+        self.jobs.count_offers(made.offers, round)
+        if length:
+            self.events.delay(min(start + length, self.end))
+            self.move_clock()
+        self._deliver(made, round, has_ended=self.events.now < moment(self.plan.duration))
         return made
+
+    def _round_length(self) -> int:
+        return moment(self.plan.settings.round_time)
 
     def balance(self) -> ClusterBalance:
         return ClusterBalance(*self.allocator.headroom())
@@ -84,6 +96,8 @@ class OfferScheduling(Scheduling[Scheduler]):
         batch.order = next(self._order)
         tenant.enqueue(batch)
         self._with_new_jobs[tenant] = None
+        if self._timer.on_events and tenant.spec.behavior.revive_on_demand:
+            self.events.add(self.events.now, Stage.REVIVE, None)
         if tenant.spec.behavior.gather:
             for kept in [held for held in tenant.unanswered if held.kept_until is not None][:1]:
                 self.events.add(self.events.now, Stage.ANSWER, kept)
@@ -104,6 +118,7 @@ class OfferScheduling(Scheduling[Scheduler]):
 
     def join(self, tenant: Scheduler) -> None:
         super().join(tenant)
+        self._timer.request()
         self._plan_revival(tenant)
         self._maybe_idle[tenant] = None
         if tenant.spec.offers:
@@ -115,6 +130,11 @@ class OfferScheduling(Scheduling[Scheduler]):
 
     def held_on_joining(self, agent: str) -> list[Usage]:
         return super().held_on_joining(agent) + self._on_offer.pop(agent, [])
+
+    def agents_joined(self, agents: Sequence[str]) -> None:
+        super().agents_joined(agents)
+        for agent in agents:
+            self._timer.request(agent)
 
     def remove_agent(self, agent: str) -> None:
         self.rescind_on(agent)
@@ -128,13 +148,30 @@ class OfferScheduling(Scheduling[Scheduler]):
             self._maybe_idle[self.tenants[subject]] = None
         else:
             super().operate(call, subject, *arguments)
-        if call == "deactivate_framework":
-            self.rescind(self.tenants[subject], lambda offer: True)
-        elif call == "deactivate_agent":
-            self.rescind_on(subject)
-        elif call == "set_maintenance":
+        if call in ("activate_framework", "revive"):
+            self._timer.request()
+        elif call == "set_maintenance" or (call == "update_agent" and arguments[0] is not None):
+            self._timer.request(subject)
+        if call == "set_maintenance":
             for scheduler in self._avoiding.pop(subject, ()):
                 scheduler.avoided.discard(subject)
+        self._rescind_after(call, subject)
+
+    def _rescind_after(self, call: str, subject: str) -> None:
+        roles, rescinds = self.allocator.cluster.roles, self.plan.settings.rescind
+        if call == "deactivate_framework":
+            self.rescind(self.tenants[subject], lambda offer: True)
+        elif call == "deactivate_agent" or (rescinds and call == "set_maintenance"):
+            self.rescind_on(subject)
+        elif rescinds and call in ("set_weight", "set_quota"):
+            offers = [offer for each in self.tenants.values() for _, offer in each.held]
+            if call == "set_quota":
+                offers = in_the_way_of_quota(roles[subject], offers)
+            elif not roles[subject].subscriptions:
+                return
+            chosen = set(map(id, offers))
+            for framework in dict.fromkeys(offer.framework for offer in offers):
+                self.rescind(self.tenants[framework], lambda offer: id(offer) in chosen)
 
     def rescind_on(self, agent: str) -> None:
         holdings = self.allocator.cluster.agents[agent].holdings
@@ -148,16 +185,17 @@ class OfferScheduling(Scheduling[Scheduler]):
                 held.offers = [offer for offer in held.offers if not chosen(offer)]
                 self._give_back(scheduler, taken)
 
-    def revive_and_suppress(self, periodic: list[Scheduler]) -> None:
+    def revive_and_suppress(self, periodic: list[Scheduler | None]) -> None:
         reviving = {s: None for s in self._with_new_jobs if s.spec.behavior.revive_on_demand}
         self._with_new_jobs.clear()
-        for scheduler in periodic:
+        for scheduler in filter(None, periodic):
             if scheduler.present:
                 reviving[scheduler] = None
                 self._plan_revival(scheduler)
         for scheduler in reviving:
             if scheduler.present:
                 scheduler.revive()
+                self._timer.request()
         for scheduler in self._maybe_idle | reviving:
             idle = scheduler.present and not scheduler.pending
             if idle and scheduler.spec.behavior.suppress_when_idle:
@@ -169,14 +207,17 @@ class OfferScheduling(Scheduling[Scheduler]):
             self._give_back(held.scheduler, held.scheduler.take(held))
 
     def answer_offers(self, due: list[HeldOffers]) -> None:
-        for framework, agent in self._inverse_offers:
+        inverse_offers, self._inverse_offers = self._inverse_offers, []
+        for framework, agent in inverse_offers:
             self._answer_inverse_offer(self.tenants[framework], agent)
         together: defaultdict[Scheduler, list[HeldOffers]] = defaultdict(list)
         for held in due:
             if held not in (scheduler := held.scheduler).unanswered:
                 continue
-            self._settled = False
+            self._is_settled = False
             self._maybe_idle[scheduler] = None
+            if self._timer.on_events and scheduler.spec.behavior.suppress_when_idle:
+                self.events.add(self.events.now, Stage.REVIVE, None)
             if scheduler in self._answer_jointly:
                 together[scheduler].append(held)
             else:
@@ -190,15 +231,21 @@ class OfferScheduling(Scheduling[Scheduler]):
     def _give_back(self, scheduler: Scheduler, offers: list[Offer]) -> None:
         for offer in offers:
             self.allocator.decline(*offer, 0)
-            self._settled = False
+            self._is_settled = False
         scheduler.touch(offer.role for offer in offers)
 
-    def _deliver(self, offers: Iterable[Offer], round: int) -> None:
+    def _deliver(self, made: Round, round: int, has_ended: bool) -> None:
+        """Offers of a round that outlasts the run are never answered."""
         by_framework = defaultdict(list)
-        for offer in offers:
+        for offer in made.offers:
             by_framework[offer.framework].append(offer)
         for framework in sorted(by_framework):
-            self._plan_answer(self.tenants[framework].hold(by_framework[framework], round))
+            held = self.tenants[framework].hold(by_framework[framework], round)
+            if has_ended:
+                self._plan_answer(held)
+        if has_ended and made.inverse_offers:
+            self._inverse_offers = sorted(made.inverse_offers)
+            self.events.include(Stage.ANSWER)
 
     def _answer_inverse_offer(self, scheduler: Scheduler, agent: str) -> None:
         policy = scheduler.spec.behavior.inverse_offers

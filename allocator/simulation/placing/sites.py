@@ -26,6 +26,8 @@ class Site(NamedTuple):
     """All that is held here, if that is more than the agent has since it shrank."""
     most_tasks: int = sys.maxsize
     """How many more may start here, whatever their size."""
+    reusable: int = SHARED
+    """The traits of what a task leaves free though it takes it. An offer is simply used up."""
 
     @property
     def sizes(self) -> Quantities:
@@ -42,7 +44,7 @@ class Site(NamedTuple):
 
     def post(self, framework: str, assignment: Assignment, sign: int) -> "Site":
         """The site with the assignment's tasks started or, with a `sign` of -1, stopped."""
-        agent, position, free, cards, executors, overdrawn, most_tasks = self
+        agent, position, free, cards, executors, overdrawn, most_tasks, reusable = self
         held = assignment.held
         if executor := assignment.executor:
             executors = dict(executors)
@@ -51,7 +53,7 @@ class Site(NamedTuple):
                 executors[framework] = executor, after
             if not (before and after):
                 held += executor.held
-        held = held.without(SHARED)
+        held = held.without(reusable)
         if overdrawn is None:
             free = free - held if sign > 0 else free + held
         else:
@@ -60,7 +62,7 @@ class Site(NamedTuple):
         if assignment.cards:
             cards = gpu.post(cards, assignment.cards, sign)
         most_tasks -= sign * assignment.tasks
-        return Site(agent, position, free, cards, executors, overdrawn, most_tasks)
+        return Site(agent, position, free, cards, executors, overdrawn, most_tasks, reusable)
 
 
 def passes(groups: ConstraintGroups, agent: Agent) -> bool:
@@ -110,13 +112,13 @@ def fit(batch: Batch, site: Site, counts: TaskCounts, most: int) -> Assignment |
     elif workload.executor:
         if not (taken := workload.executor.take(free)):
             return None
-        executor, free = Executor(job.role, taken), free - taken.without(SHARED)
+        executor, free = Executor(job.role, taken), free - taken.without(site.reusable)
     tasks, held = job.demand.take_many(free, most) if most else (0, free)
     if not tasks:
         return None
     taken = held
     while tasks < most:
-        free -= taken.without(SHARED)
+        free -= taken.without(site.reusable)
         more, taken = job.demand.take_many(free, most - tasks)
         if not more:
             break
