@@ -66,7 +66,8 @@ def _print_requests(found: Comparison) -> None:
         if request.undo:
             click.echo(f"# To put the old quota back: {request.undo}")
     for withheld in found.withheld:
-        say(f"\nNo request is written for Mesos {withheld.masters}. {withheld.reason}")
+        masters = "" if withheld.masters == "any" else f" for Mesos {withheld.masters}"
+        say(f"\nNo request is written{masters}. {withheld.reason}")
         if withheld.override:
             click.echo(f"# To force it: {withheld.override}".replace("\n", "\n# "))
 

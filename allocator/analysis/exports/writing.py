@@ -14,6 +14,10 @@ from allocator.scenario.model import DEFAULT_ROLE_QUOTA_SINCE, QUOTA_LIMITS_SINC
 Setting = TypeVar("Setting")
 
 OLD, NEW = "before 1.9", "1.9 and later"
+NO_MASTER = (
+    "Direct scheduling is not what a Mesos master does: it makes offers, and neither lends nor "
+    "reclaims a guarantee. Compare under offers to see what the change would do on one."
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ def export_changes(before: Scenario, after: Scenario) -> Export:
     weights = _changed(old_start.weights, new_start.weights, 1.0)
     weights |= _changed(old_end.weights, new_end.weights, 1.0)
 
+    if (quotas or weights) and (before.is_direct or after.is_direct):
+        return Export(withheld=(Withheld("any", NO_MASTER),))
     for_quota: list[MasterRequest] = []
     for_weights: list[MasterRequest] = []
     withheld = []
