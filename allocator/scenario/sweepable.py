@@ -3,13 +3,18 @@
 from typing import Any
 
 from allocator.scenario.model import RoleSettings, Scenario
+from allocator.scenario.modes import why_ignored
 from allocator.scenario.paths import field_path, value_at
 
 SIDES = ("guarantees", "limits")
+SETTINGS = (
+    *("sorter", "half_life", "interval", "offer_timeout", "quota_model"),
+    *("placement", "blocked", "unused_guarantees", "preempt"),
+)
 
 
 def sweepable_fields(scenario: Scenario, each: int = 20) -> list[tuple[str, Any]]:
-    """Their paths and values: at most `each` of a kind."""
+    """Their paths and values: at most `each` of a kind, and none that a run would ignore."""
     used = [role for group in scenario.frameworks if not group.role_tree for role in group.roles]
     paths = ["scale.cluster", "scale.arrival_rate"]
     for role in list(dict.fromkeys([*scenario.roles, *used]))[:each]:
@@ -26,10 +31,10 @@ def sweepable_fields(scenario: Scenario, each: int = 20) -> list[tuple[str, Any]
             paths.append(field_path(*place, "weight"))
     for framework in scenario.frameworks[:each]:
         paths.append(field_path("frameworks", framework.name, "behavior", "refuse"))
-    groups = [group for group in scenario.agents if group.count > 1]
+    groups = sorted(scenario.agents, key=lambda group: -group.count)
+    groups = [group for group in groups if group.count > 1 or len(groups) <= each]
     paths += [field_path("agents", group.name, "count") for group in groups[:each]]
-    paths += [
-        f"allocator.{name}" for name in ("interval", "offer_timeout", "sorter", "quota_model")
-    ]
+    paths += [f"allocator.{name}" for name in SETTINGS]
+    paths = [path for path in paths if not why_ignored(scenario, path)]
     values = [(path, value_at(scenario, path)) for path in paths]
     return [(path, 1 if value is None else value) for path, value in values]

@@ -17,7 +17,7 @@ from rest_framework.response import Response
 from explorer.database.disk_space import make_room, shrink_database
 from explorer.database.faults import breaks_foreign_key, is_deadlock
 
-INNER_PARTS = {"jobs.Job", "runs.Chunk"}
+INNER_PARTS = {"jobs.Job", "runs.Chunk", "sweeps.SearchStep"}
 TRIES = 5
 
 Target = Model | QuerySet[Any]

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from allocator.analysis.sweeps.axes import value_text
 from allocator.analysis.sweeps.figures import DEFAULT_FIGURE
 from allocator.analysis.sweeps.results import Sweep
 from allocator.analysis.sweeps.resuming import FinishedPoints
 from allocator.analysis.sweeps.running import sweep
-from allocator.durations import duration
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
 from allocator.scenario.phrases import MEASURED_IN_MEGABYTES, number
@@ -34,9 +34,14 @@ from explorer.cli.terminal import print_json, print_table, progress_bar, say, wa
 @click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="Runs of each.")
 @click.option(
     "--figure",
-    default=DEFAULT_FIGURE,
-    show_default=True,
-    help="What to judge by, such as launched, makespan, utilisation.cpus or roles.prod.p95_wait.",
+    help="What to judge by, such as launched, makespan, utilisation.cpus or roles.prod.p95_wait."
+    f"  [default: the target's, or {DEFAULT_FIGURE}]",
+)
+@click.option(
+    "--target",
+    metavar="FIGURE<=VALUE",
+    help="Search for the least value of the first varied field that meets this on every seed,"
+    " such as 'roles.ml.p95_wait<=10m' or 'launched>=100'.",
 )
 @click.option("--jobs", type=click.IntRange(1, 256), help="Processes.  [default: one a core]")
 @click.option("--resume", type=OUTPUT, help="Keep finished points here, and reuse those it has.")
@@ -48,18 +53,20 @@ def command(
     file: Path,
     vary: tuple[str, ...],
     seeds: int,
-    figure: str,
+    figure: str | None,
+    target: str | None,
     jobs: int | None,
     resume: Path | None,
     csv: Path | None,
     engine: str,
     as_json: bool,
 ) -> None:
-    """Run a scenario with many settings, and say which is best.
+    """Run a scenario with many settings, and say which is best, or the least that is enough.
 
     \b
     Examples:
       offerscope sweep cluster.yaml --vary roles.prod.weight=1..4 --figure roles.prod.p95_wait
+      offerscope sweep trace.yaml --vary agents.gpu.count=1..64 --target 'p95_wait<=10m'
       offerscope sweep trace.yaml --vary scale.cluster=0.02 --vary roles.LS.weight=1,2,4
       offerscope sweep cluster.yaml --vary 'scale.cluster=0.5..2 by 0.25' \\
           --vary allocator.sorter=drf,random --seeds 10 --resume points.jsonl --csv points.csv
@@ -73,13 +80,14 @@ def command(
             _fields(vary),
             seeds=seeds,
             figure=figure,
+            target=target,
             engine=engine,
             processes=jobs or os.cpu_count() or 1,
             finished=FinishedPoints(resume) if resume else None,
             progress=progress,
         )
     failures = list(done.errors)
-    if all(reading.error for reading in done.readings):
+    if not any(reading.figures for reading in done.readings):
         raise InputError(f"Every point failed. The first: {failures[0]}")
     for warning in done.warnings:
         warn(f"warning: {warning}")
@@ -106,12 +114,14 @@ def _fields(vary: tuple[str, ...]) -> dict[str, str]:
 
 
 def _as_json(done: Sweep) -> dict[str, Any]:
-    verdict = done.verdict
+    verdict, smallest = done.verdict, done.smallest
     return {
         "figure": done.figure.name,
         "best": verdict and {"changes": verdict.best.changes, "mean": verdict.best.mean},
         "not_clearly_worse": [rival.changes for rival in verdict.rivals] if verdict else [],
         "tied": bool(verdict and verdict.tied),
+        "smallest": smallest and {"changes": smallest.changes, "values": smallest.values},
+        "remarks": done.remarks,
         "reused": done.reused,
         "warnings": done.warnings,
         "points": done.rows(),
@@ -119,45 +129,37 @@ def _as_json(done: Sweep) -> dict[str, Any]:
 
 
 def _describe(done: Sweep) -> None:
-    verdict = done.verdict
-    label, unit, _ = done.figure.measure
-    marks = {}
-    if verdict is None:
-        say(f"No setting has a value for {label} on every seed.")
-    elif verdict.tied:
-        value = _shown(verdict.best.mean, unit)
-        say(f"These settings make no difference to {label}: {value}.")
-        say("Try another --figure, or a lower scale.cluster if nothing contends.")
-    else:
-        best = ", ".join(f"{f} = {_typed(verdict.best.changes[f])}" for f in done.grid.varied)
-        value = _shown(verdict.best.mean, unit)
-        say(f"The best setting is {best}, with {label} at {value}.")
-        marks = {rival.first_point: "not clearly worse" for rival in verdict.rivals}
-        marks[verdict.best.first_point] = "best"
-    rows = []
-    totals = done.totals
+    answer, marks = _answer(done)
+    for sentence in (answer, *done.remarks):
+        say(sentence)
+    rows, totals = [], done.totals
     for place, each in enumerate(done.settings):
         spread = each.mean, min(each.known, default=None), max(each.known, default=None)
-        figures = [_shown(value, unit) for value in spread]
-        values = map(_typed, each.changes.values())
+        figures = map(done.figure.measure.text, spread)
+        values = map(value_text, each.changes.values())
         sizes = [None if (n := of[place]) is None else number(n) for of in totals.values()]
         rows.append([*values, *sizes, *figures, marks.get(each.first_point, "")])
     fields = [f"{axis.field}>" for axis in done.grid.axes]
     fields += [f"{name} (MB)>" if name in MEASURED_IN_MEGABYTES else f"{name}>" for name in totals]
     print_table([*fields, "Mean>", "Least>", "Most>", ""], rows)
-    say(f"Points: {len(done.readings):,}, of which {done.reused:,} were reused.")
+    run = len(done.settings) * len(done.grid.seeds)
+    of_all = f" of a full sweep's {len(done.readings):,}" if done.target else ""
+    say(f"Points: {run:,}{of_all}, of which {done.reused:,} were reused.")
 
 
-def _typed(value: object) -> str:
-    """As it is given to --vary. A table would round 0.0075 and 0.008 to the same number."""
-    if value is None:
-        return "default"
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _shown(value: float | None, unit: str) -> str:
-    if value is None or unit == "seconds":
-        return duration(value)
-    if unit == "count":
-        return f"{value:,.1f}".removesuffix(".0")
-    return f"{value:.1%}" if unit == "fraction" else f"{value:,.3f}"
+def _answer(done: Sweep) -> tuple[str, dict[int, str]]:
+    """A sentence, and what to mark settings with, by their first point."""
+    if sizing := done.sizing:
+        marks = {setting.first_point: "enough" for setting in sizing.met}
+        least = {sizing.smallest.first_point: "least that is enough"} if sizing.smallest else {}
+        return sizing.answer, marks | least
+    verdict, measure = done.verdict, done.figure.measure
+    if verdict is None:
+        return f"No setting has a value for {measure.label} on every seed.", {}
+    value = measure.text(verdict.best.mean)
+    if verdict.tied:
+        return f"These settings make no difference to {measure.label}: {value}.", {}
+    marks = {rival.first_point: "not clearly worse" for rival in verdict.rivals}
+    best = done.grid.describe(verdict.best)
+    answer = f"The best setting is {best}, with {measure.label} at {value}."
+    return answer, marks | {verdict.best.first_point: "best"}

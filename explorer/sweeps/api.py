@@ -12,16 +12,17 @@ from rest_framework.response import Response
 
 from allocator.analysis.sweeps.axes import Axis
 from allocator.analysis.sweeps.checks import grid_warnings
-from allocator.analysis.sweeps.figures import SUBJECT_MEASURES, Figure, cluster_figures
 from allocator.analysis.sweeps.grid import Grid
+from allocator.analysis.sweeps.plan import check_searchable, usual_points
+from allocator.analysis.sweeps.suggestions import suggest_fields
+from allocator.analysis.sweeps.targets import Target
 from allocator.errors import InputError
-from allocator.scenario import sweepable_fields
-from allocator.scenario.contention import trace_slack
+from allocator.scenario.capacity import cluster_total
+from allocator.scenario.roles import all_roles, list_members
 from explorer.api.deletion import DeletionSerializer, delete_with_dependants, dependants
 from explorer.api.parameters import validated
 from explorer.api.schema import Page, Typed
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response
-from explorer.jobs import queue
 from explorer.runs.api import named_revision
 from explorer.runs.serializers import WhichScenarioSerializer
 from explorer.sweeps import queueing
@@ -32,6 +33,7 @@ from explorer.sweeps.replies import (
     PointRow,
     SweepResults,
     SweepSuggestions,
+    figure_choices,
     results_reply,
 )
 from explorer.sweeps.serializers import (
@@ -44,7 +46,6 @@ from explorer.sweeps.serializers import (
 )
 
 MOST_WARNINGS = 5
-MOST_NAMES = 2000
 
 
 class SweepFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -65,9 +66,12 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
 
     @extend_schema(request=NewSweepSerializer, responses={201: SweepDetailSerializer})
     def create(self, request: Request) -> Response:
-        """Queue a run for each point that has no identical finished one."""
+        """Queue a run for each point that has no identical finished one; with a `target`, only
+        for those that a search needs, step by step."""
         asked = validated(NewSweepSerializer, request.data)
-        sweep = queueing.start(named_revision(asked), _axes(asked), asked["seeds"], asked["engine"])
+        sweep = queueing.start(
+            named_revision(asked), _axes(asked), asked["seeds"], asked["engine"], asked["target"]
+        )
         return Response(self._described(sweep), status=201)
 
     @extend_schema(request=SizeQuerySerializer, responses=SizeSerializer)
@@ -78,17 +82,21 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
         try:
             grid = Grid.of(_axes(asked), 0, asked["seeds"])
             scenario = named_revision(asked).load() if "scenario" in asked else None
+            if asked["target"]:
+                Target.parse(asked["target"])
+                check_searchable(grid)
             warnings = grid_warnings(grid, scenario) if scenario else []
         except InputError as error:
             return Response({"points": None, "problem": str(error), "warnings": []})
-        return Response({"points": len(grid.points()), "problem": None, "warnings": warnings})
+        size = {"points": grid.size, "problem": None, "warnings": warnings}
+        return Response(size | {"searched": usual_points(grid)} if asked["target"] else size)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, pk: str) -> Response:
         """Stop the points that are queued or running. Finished ones stay."""
         sweep = self.get_object()
-        queue.cancel(sweep.own_runs())
+        queueing.stop(sweep)
         return Response(self._described(sweep))
 
     @extend_schema(request=None)
@@ -104,7 +112,8 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
     def results(self, request: Request, pk: str) -> Response:
         """One figure at every point, in lists by point: the first field changes slowest, and the
         seed fastest. `best` and `rivals` (not clearly worse) give the first point of a setting.
-        `totals` has the cluster's size by setting, for the resources in which they differ."""
+        `totals` has the cluster's size by setting, for the resources in which they differ.
+        A search leaves most points `skipped`, and its totals are those of the other settings."""
         return Response(results_reply(read_results(self.get_object(), _figure(request))))
 
     @extend_schema(
@@ -122,30 +131,24 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
     def figures(self, request: Request, pk: str) -> Response:
         """The figures to choose from. Names are known once a point has finished."""
         summary = some_summary(self.get_object()) or {}
-        cluster = cluster_figures(summary)
-        return Response(
-            {
-                "cluster": {name: Figure.named(name).measure.label for name in cluster},
-                "each": {name: measure.label for name, measure in SUBJECT_MEASURES.items()},
-                "roles": list(summary.get("roles", ()))[:MOST_NAMES],
-                "frameworks": list(summary.get("frameworks", ()))[:MOST_NAMES],
-            }
-        )
+        resources = summary.get("cluster", {}).get("utilisation", ())
+        names = summary.get("roles", ()), summary.get("frameworks", ())
+        return Response(figure_choices(resources, *names, summary.get("mode") == "direct"))
 
     @extend_schema(parameters=[WhichScenarioSerializer], responses=Typed(SweepSuggestions))
     @action(detail=False)
     def suggestions(self, request: Request) -> Response:
-        """Fields that are often worth varying, with their values and, for some, a better one to
-        vary them `around`; and the scenario's warnings."""
+        """Fields that are often worth varying, with values to try; the figures that a target may
+        name; and the scenario's warnings."""
         revision = named_revision(validated(WhichScenarioSerializer, request.query_params))
         scenario = revision.load()
-        around = {"scale.cluster": slack.scale} if (slack := trace_slack(scenario)) else {}
-        fields = [
-            {"field": path, "value": value, "around": around.get(path)}
-            for path, value in sweepable_fields(scenario)
-        ]
+        frameworks = (member.id for member in list_members(scenario))
+        resources, roles = sorted(cluster_total(scenario)), sorted(all_roles(scenario))
+        figures = figure_choices(resources, roles, frameworks, scenario.is_direct)
         warnings = [warning["message"] for warning in revision.warnings[:MOST_WARNINGS]]
-        return Response({"fields": fields, "warnings": warnings})
+        return Response(
+            {"fields": suggest_fields(scenario), "figures": figures, "warnings": warnings}
+        )
 
     @extend_schema(responses=DeletionSerializer)
     @action(detail=True)
@@ -168,5 +171,6 @@ def _axes(asked: dict[str, Any]) -> list[Axis]:
     return [Axis.of(axis["field"], axis["values"]) for axis in asked["axes"]]
 
 
-def _figure(request: Request) -> Figure:
-    return Figure.named(validated(FigureSerializer, request.query_params)["figure"])
+def _figure(request: Request) -> str | None:
+    name: str | None = validated(FigureSerializer, request.query_params)["figure"]
+    return name

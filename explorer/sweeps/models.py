@@ -1,27 +1,29 @@
 """A sweep is a grid of points, each of them an ordinary run that waits behind all other jobs."""
 
 from django.db import models
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, OuterRef, Q, Subquery
 from django.utils.functional import cached_property
 
 from allocator.analysis.sweeps.axes import Axis
 from allocator.analysis.sweeps.grid import Grid
 from explorer.database.packing import PackedField
-from explorer.jobs.models import Status
+from explorer.jobs.models import Job, Status
 from explorer.runs.models import Engine, Run
 from explorer.scenarios.models import Revision
 
 
 class SweepQuerySet(models.QuerySet["Sweep"]):
     def with_progress(self) -> "SweepQuerySet":
-        """Adds the scenario, and how many points have each status."""
+        """Adds the scenario, how many points have each status, and that of a search's step."""
         by_status = {s: Count("points", filter=Q(points__run__status=s)) for s in Status.values}
+        steps = SearchStep.objects.filter(sweep=OuterRef("pk")).order_by("-id")
         return self.annotate(
             scenario=F("revision__scenario"),
             scenario_name=F("revision__scenario__name"),
             revision_number=F("revision__number"),
             size=Count("points"),
             reused=Count("points", filter=Q(points__reused=True)),
+            step=Subquery(steps.values("status")[:1]),
             **by_status,
         ).order_by("-id")
 
@@ -30,7 +32,8 @@ class Sweep(models.Model):
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="sweeps")
     axes = PackedField(help_text="Pairs of a field and its values.")
     seeds = PackedField()
-    warnings = PackedField(default=list, help_text="About the fields that it varies.")
+    target = models.TextField(blank=True, help_text="With one, it has only the points searched.")
+    facts = PackedField(default=dict, help_text="The fields of a ScenarioFacts.")
     engine = models.CharField(max_length=10, choices=Engine, default=Engine.FAST)
     created = models.DateTimeField(auto_now_add=True)
 
@@ -46,6 +49,12 @@ class Sweep(models.Model):
     def own_runs(self) -> models.QuerySet[Run]:
         """Those that it started, and did not find already finished."""
         return Run.objects.filter(pk__in=self.points.filter(reused=False).values("run"))
+
+
+class SearchStep(Job):
+    """Chooses and queues the next points of a sweep that has a target."""
+
+    sweep = models.ForeignKey(Sweep, models.CASCADE, related_name="steps")
 
 
 class Point(models.Model):

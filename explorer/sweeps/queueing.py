@@ -1,40 +1,66 @@
 """Putting a sweep's points on the queue as runs, and which runs go when it is deleted."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from allocator.analysis.sweeps.axes import Axis
-from allocator.analysis.sweeps.running import plan_sweep
-from explorer.jobs.models import Status
-from explorer.jobs.queue import retry, submit
+from allocator.analysis.sweeps.plan import plan_sweep
+from allocator.analysis.sweeps.targets import Target
+from explorer.jobs.models import ACTIVE, Status
+from explorer.jobs.queue import cancel, retry, submit
 from explorer.runs.models import Run
 from explorer.scenarios.models import Revision
-from explorer.sweeps.models import Point, Sweep
+from explorer.sweeps.models import Point, SearchStep, Sweep
+from explorer.sweeps.readings import read_results
 
 
-def start(revision: Revision, axes: Sequence[Axis], seeds: int, engine: str) -> Sweep:
-    """Queue every point that has no identical finished run, or, if the queue is full, none."""
-    grid, warnings = plan_sweep(revision.load(), axes, seeds)
-    pairs = [[axis.field, list(axis.values)] for axis in axes]
+def start(
+    revision: Revision, axes: Sequence[Axis], seeds: int, engine: str, target: str = ""
+) -> Sweep:
+    """Queue the first points, or, if the queue is full, none."""
+    grid, facts = plan_sweep(revision.load(), axes, seeds, Target.parse(target) if target else None)
     with transaction.atomic():
         sweep = Sweep.objects.create(
-            revision=revision, axes=pairs, seeds=grid.seeds, engine=engine, warnings=warnings
+            revision=revision,
+            axes=[[axis.field, list(axis.values)] for axis in axes],
+            seeds=grid.seeds,
+            engine=engine,
+            target=target,
+            facts=asdict(facts),
         )
-        _add_points(sweep, range(len(grid.points())))
+        advance(sweep)
     return sweep
+
+
+def advance(sweep: Sweep) -> None:
+    """Queue each point that is wanted now and has no identical finished run.
+
+    A search goes on at once as far as finished runs take it, and then queues its next step.
+    """
+    while numbers := (so_far := read_results(sweep)).next_points():
+        _add_points(sweep, numbers)
+        if not sweep.target:
+            return
+    if sweep.target and any(each.columns.get("status") in ACTIVE for each in so_far.readings):
+        submit(SearchStep(sweep=sweep, background=True))
+
+
+def stop(sweep: Sweep) -> None:
+    cancel(sweep.steps.all())  # first, or one could queue more points
+    cancel(sweep.own_runs())
 
 
 @transaction.atomic
 def resume(sweep: Sweep) -> None:
     """Queue again the points that were cancelled, that failed, or whose run has been deleted."""
+    cancel(sweep.steps.all())
     Sweep.objects.select_for_update().get(pk=sweep.pk)  # Two clicks must not both add points.
     retry(sweep.own_runs())
-    lost = sweep.points.filter(run=None)
-    numbers = list(lost.values_list("number", flat=True))
-    lost.delete()
-    _add_points(sweep, numbers)
+    sweep.points.filter(run=None).delete()
+    advance(sweep)
 
 
 def runs_that_go_with(sweep: Sweep) -> QuerySet[Run]:

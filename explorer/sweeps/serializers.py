@@ -5,9 +5,8 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from allocator.analysis.sweeps.figures import DEFAULT_FIGURE
 from explorer.api.schema import TypedField
-from explorer.jobs.models import Status, Worker
+from explorer.jobs.models import ACTIVE, Status, Worker
 from explorer.runs.models import Engine
 from explorer.runs.serializers import WhichScenarioSerializer
 from explorer.sweeps.models import Sweep
@@ -29,6 +28,11 @@ class AxisSerializer(serializers.Serializer[Any]):
 class GridSerializer(serializers.Serializer[Any]):
     axes = serializers.ListField(child=AxisSerializer(), min_length=1, max_length=MOST_FIELDS)
     seeds = serializers.IntegerField(default=3, min_value=1, help_text="Runs of each setting.")
+    target = serializers.CharField(
+        default="",
+        allow_blank=True,
+        help_text="Such as p95_wait<=10m, to search for the first varied field's least value.",
+    )
 
 
 class NewSweepSerializer(WhichScenarioSerializer, GridSerializer):
@@ -43,14 +47,15 @@ class SizeQuerySerializer(GridSerializer):
 class SizeSerializer(serializers.Serializer[Any]):
     points = serializers.IntegerField(allow_null=True)
     problem = serializers.CharField(allow_null=True, help_text="Why they make none.")
+    searched = serializers.IntegerField(required=False, help_text="About how many a search runs.")
     warnings = serializers.ListField(child=serializers.CharField())
 
 
 class FigureSerializer(serializers.Serializer[Any]):
     figure = serializers.CharField(
-        default=DEFAULT_FIGURE,
+        default=None,
         max_length=2000,
-        help_text="Such as launched, utilisation.cpus or roles.prod.p95_wait.",
+        help_text="Such as launched or roles.prod.p95_wait. By default the target's, or p95_wait.",
     )
 
 
@@ -69,7 +74,7 @@ class SweepSerializer(serializers.ModelSerializer[Sweep]):
         model = Sweep
         fields = [
             *("id", "url", "scenario", "scenario_name", "revision", "varies", "engine"),
-            *("created", "status", "points", "counts", "reused"),
+            *("created", "status", "points", "counts", "reused", "target"),
         ]
 
     def get_varies(self, sweep: Sweep) -> list[str]:
@@ -80,18 +85,20 @@ class SweepSerializer(serializers.ModelSerializer[Sweep]):
         return counts | {"deleted": sweep.size - sum(counts.values())}
 
     def get_status(self, sweep: Any) -> str:
-        if sweep.running or sweep.queued:
+        if sweep.running or sweep.queued or sweep.step in ACTIVE:
             started = sweep.running or sweep.failed or sweep.done > sweep.reused
             return Status.RUNNING if started else Status.QUEUED
         if sweep.cancelled:
             return Status.CANCELLED
+        if sweep.step in (Status.CANCELLED, Status.FAILED):
+            return str(sweep.step)
         return Status.FAILED if sweep.failed and not sweep.done else Status.DONE
 
 
 class SweepDetailSerializer(SweepSerializer):
     axes = serializers.SerializerMethodField()
     seeds = serializers.ListField(child=serializers.IntegerField())
-    warnings = serializers.ListField(child=serializers.CharField())
+    warnings = serializers.SerializerMethodField()
     workers = serializers.SerializerMethodField(help_text="How many workers are alive.")
 
     class Meta(SweepSerializer.Meta):
@@ -100,6 +107,9 @@ class SweepDetailSerializer(SweepSerializer):
     @extend_schema_field(TypedField(list[SweptAxis]))
     def get_axes(self, sweep: Sweep) -> list[SweptAxis]:
         return [SweptAxis(field=field, values=values) for field, values in sweep.axes]
+
+    def get_warnings(self, sweep: Sweep) -> list[str]:
+        return list(sweep.facts.get("warnings", ()))
 
     def get_workers(self, sweep: Sweep) -> int:
         return Worker.objects.alive().count()

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tests.conftest import SMALL_SCENARIO
 from tests.importers.dumps import agent, imported, state
 from tests.pages.accessibility import serious_violations
+from tests.sweeps.test_sizing import POOL
 
 NEVER_QUIET = """
 agents: [{name: node, count: 20, resources: "cpus:1"}]
@@ -113,3 +114,27 @@ def test_the_revision_that_was_open_is_named_and_swept_and_back_keeps_the_form(p
     page.go_back(wait_until="commit")
     expect(page.get_by_label("Values")).to_have_value("1, 3")
     expect(page.get_by_label("Revision")).to_have_value("1")
+
+
+def test_from_a_target_on_the_form_to_the_fewest_nodes(page, server):
+    page.goto(f"/sweeps/new/?scenario={server.upload(POOL)}")
+    page.get_by_label("Field").first.select_option("agents.gpu.count")
+    page.get_by_role("button", name="The least that is enough").click()
+    expect(page.get_by_label("Values")).to_have_value("1..8")
+    page.get_by_label("Values").fill("1..64")
+    page.get_by_role("combobox", name="For").select_option("roles.ml")
+    page.get_by_label("Target").fill("10m")
+    expect(page.locator("#size")).to_have_text("About 33 of 192 possible runs")
+    assert serious_violations(page) == []
+    page.get_by_role("button", name="Start the search").click()
+
+    expect(page.locator("#verdict")).to_contain_text("The least that keeps 95th-percentile wait")
+    expect(page.locator("#verdict strong")).to_have_text("agents.gpu.count = 5")
+    expect(page.locator("#remarks")).to_contain_text("One step less, 4, saves 8 cpus and 8 gpus")
+    expect(page.locator("#plot")).to_contain_text("Target: 10")
+    expect(page.get_by_role("row", name="least that is enough")).to_contain_text("40")
+    assert serious_violations(page) == []
+
+    page.get_by_role("link", name="Sweep again").click()
+    expect(page.get_by_label("Target")).to_have_value("10m")
+    expect(page.get_by_role("combobox", name="For")).to_have_value("roles.ml")

@@ -5,9 +5,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from allocator.analysis.sweeps.running import sweep as sweep_here
+from allocator.scenario import parse_scenario
 from explorer.jobs.models import Job
 from explorer.jobs.performing import perform_next
 from explorer.runs.models import Run
+from tests.sweeps.test_sizing import NODES, POOL, TARGET
 
 LAUNCHED = {"figure": "roles.dev.launched"}
 
@@ -205,3 +207,42 @@ def test_queries_do_not_grow_with_points_or_sweeps(api, start, work):
         return len(made)
 
     assert queries("1") == queries("2..6")
+
+
+@pytest.fixture
+def search(api):
+    scenario = api.post("/api/v1/scenarios/", {"text": POOL}).json()["id"]
+    axes = [{"field": "agents.gpu.count", "values": "1..64"}]
+    body = {"scenario": scenario, "axes": axes, "seeds": 2, "target": TARGET}
+    return lambda: address(api.post("/api/v1/sweeps/", body))
+
+
+def test_workers_take_a_search_to_the_library_s_answer_and_a_second_reuses_it(api, search, work):
+    sweep = search()
+    assert counts(api.get(sweep)) == {"queued": 4}
+    work()
+
+    local = sweep_here(parse_scenario(POOL), NODES, seeds=2, target=TARGET)
+    results = api.get(f"{sweep}results/", {"figure": "makespan"}).json()
+    assert (results["sizing"]["answer"], results["remarks"]) == (local.sizing.answer, local.remarks)
+    assert api.get(sweep).json()["status"] == "done"
+    assert counts(api.get(sweep)) == {"done": len(local.rows())}
+
+    again = api.get(search()).json()
+    assert (again["status"], again["reused"]) == ("done", len(local.rows()))
+
+
+def test_a_search_cancelled_between_steps_resumes_and_can_be_deleted(api, search, work):
+    sweep = search()
+    for _ in range(4):
+        perform_next("tests")
+    assert api.get(sweep).json()["status"] == "running"
+
+    assert api.post(f"{sweep}cancel/").json()["status"] == "cancelled"
+    work()
+    assert "least so far" in api.get(f"{sweep}results/").json()["sizing"]["answer"]
+
+    api.post(f"{sweep}resume/")
+    work()
+    assert api.get(f"{sweep}results/").json()["sizing"]["answer"].endswith("count = 5.")
+    assert (api.delete(sweep).status_code, Job.objects.count()) == (204, 0)

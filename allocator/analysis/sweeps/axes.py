@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_SWEEP_POINTS
 from allocator.scenario import parse_time
+from allocator.scenario.amounts import MEGABYTES
 
 NUMBER = r"[-+]?(?:\d{1,18}(?:\.\d{1,18})?|\.\d{1,18})"
 AMOUNT = re.compile(rf"({NUMBER})\s*([a-z]*)", re.IGNORECASE)
@@ -45,6 +46,25 @@ class Axis(NamedTuple):
         except InputError as error:
             raise InputError(*(Problem(p.message, field=field) for p in error.problems)) from None
         return cls(field, tuple(values.values()))
+
+
+def value_text(value: object) -> str:
+    """As it is typed. Rounding would make 0.0075 and 0.008 the same."""
+    if value is None:
+        return "default"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def magnitude(value: object) -> float | None:
+    """What orders a number, a size such as 8GB or a time such as 5m. None for anything else."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    if size := re.fullmatch(rf"({NUMBER})\s*([kmgtp])i?b", str(value), re.IGNORECASE):
+        return float(size[1]) * MEGABYTES[size[2].lower()]
+    try:
+        return parse_time(value) if isinstance(value, str) else value
+    except InputError:
+        return None
 
 
 def _split(text: str) -> Iterator[str]:

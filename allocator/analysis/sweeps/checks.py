@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from allocator.analysis.sweeps.grid import Grid
@@ -9,6 +10,8 @@ from allocator.analysis.what_if import try_changes
 from allocator.errors import InputError, Problem
 from allocator.scenario import Scenario, field_path, phrases
 from allocator.scenario.events import ScenarioEvent
+from allocator.scenario.model import AllocatorSettings
+from allocator.scenario.modes import why_ignored
 from allocator.scenario.naming import Directory, Group
 from allocator.scenario.paths import EVERY, Step, parse_path
 from allocator.scenario.roles import all_roles
@@ -60,11 +63,34 @@ def _check_role(scenario: Scenario, field: str) -> None:
 
 def grid_warnings(grid: Grid, scenario: Scenario) -> list[str]:
     """A sentence for each field that will not have the effect that its name suggests."""
+    policies = _under_each_policy(grid, scenario)
     return [
         f"{axis.field}: {warning}"
         for axis in grid.axes
-        for warning in _replaced_by_event(scenario, parse_path(axis.field))
+        for steps in [parse_path(axis.field)]
+        for warning in [*_ignored(policies, steps)] or _replaced_by_event(scenario, steps)
     ]
+
+
+def _under_each_policy(grid: Grid, scenario: Scenario) -> list[Scenario]:
+    """The scenario with each swept mode, sorter and rule for blocked jobs. They are not checked."""
+    swept = {tuple(parse_path(axis.field)): axis.values for axis in grid.axes}
+    names = [name for name in ("mode", "sorter", "blocked") if ("allocator", name) in swept]
+    defaults, scenarios = AllocatorSettings(), []
+    for values in product(*(swept["allocator", name] for name in names)):
+        chosen = {
+            name: str(value or getattr(defaults, name)).lower()
+            for name, value in zip(names, values, strict=True)
+        }
+        settings = scenario.allocator.model_copy(update=chosen)
+        scenarios.append(scenario.model_copy(update={"allocator": settings}))
+    return scenarios
+
+
+def _ignored(policies: list[Scenario], steps: list[Step]) -> Iterator[str]:
+    reasons = [why_ignored(scenario, field_path(*steps)) for scenario in policies]
+    if all(reasons):
+        yield f"this has no effect, since {reasons[0]}."
 
 
 def _replaced_by_event(scenario: Scenario, steps: list[Step]) -> Iterator[str]:

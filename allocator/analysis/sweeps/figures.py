@@ -1,8 +1,9 @@
 """The figures that a sweep can plot, each named by its place in a run's summary."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from allocator.durations import duration
 from allocator.errors import InputError, Problem
 from allocator.scenario import Scenario
 from allocator.scenario.capacity import cluster_total
@@ -23,6 +24,13 @@ class Measure(NamedTuple):
     unit: str
     higher_is_better: bool
 
+    def text(self, value: float | None) -> str:
+        if value is None or self.unit == "seconds":
+            return duration(value)
+        if self.unit == "count":
+            return f"{value:,.1f}".removesuffix(".0")
+        return f"{value:.1%}" if self.unit == "fraction" else f"{value:,.3f}"
+
 
 _SHARED = {
     "launched": Measure("tasks launched", "count", True),
@@ -31,6 +39,11 @@ _SHARED = {
     "median_wait": Measure("median wait", "seconds", False),
     "p95_wait": Measure("95th-percentile wait", "seconds", False),
     "offers": Measure("offers made", "count", False),
+    "mean_wait": Measure("mean wait", "seconds", False),
+    "bounded_slowdown": Measure("bounded slowdown", "ratio", False),
+    "restarts": Measure("restarts", "count", False),
+    "evictions": Measure("evictions", "count", False),
+    "lost_seconds": Measure("running time lost to restarts", "seconds", False),
 }
 CLUSTER_MEASURES = _SHARED | {
     "makespan": Measure("makespan", "seconds", False),
@@ -38,6 +51,12 @@ CLUSTER_MEASURES = _SHARED | {
     "fairness": Measure("fairness (Jain's index)", "ratio", True),
 }
 SUBJECT_MEASURES = _SHARED | {"share": Measure("mean dominant share", "fraction", True)}
+RESOURCE_MEASURES = {
+    "utilisation": Measure("utilisation of {}", "fraction", True),
+    "fragmentation": Measure("fragmentation of {}", "fraction", False),
+    "lost_work": Measure("work lost to restarts ({} × seconds)", "count", False),
+    TOTAL: Measure("the cluster's {}", "count", False),
+}
 
 
 class Figure(NamedTuple):
@@ -51,15 +70,14 @@ class Figure(NamedTuple):
     def named(cls, name: str) -> "Figure":
         table, _, rest = name.partition(".")
         subject, _, key = rest.rpartition(".")
+        place: tuple[str, ...]
         if name in CLUSTER_MEASURES:
             place = (name,) if name == "offers" else ("cluster", name)
             return cls(name, CLUSTER_MEASURES[name], place)
-        if table == "utilisation" and rest:
-            measure = Measure(f"utilisation of {rest}", "fraction", True)
-            return cls(name, measure, ("cluster", table, rest))
-        if table == TOTAL and rest:
-            measure = Measure(f"the cluster's {rest}", "count", False)
-            return cls(name, measure, (table, rest))
+        if table in RESOURCE_MEASURES and rest:
+            measure = RESOURCE_MEASURES[table]
+            place = (table, rest) if table == TOTAL else ("cluster", table, rest)
+            return cls(name, measure._replace(label=measure.label.format(rest)), place)
         if table in ("roles", "frameworks") and subject and key in SUBJECT_MEASURES:
             measure = SUBJECT_MEASURES[key]
             label = f"{measure.label} for {subject}"
@@ -73,7 +91,7 @@ class Figure(NamedTuple):
                 known = [member.id for member in list_members(scenario)]
             case ("roles", name, _):
                 known = sorted(all_roles(scenario))
-            case ("cluster", "utilisation", name) | ("total", name):
+            case ("cluster", _, name) | ("total", name):
                 known = sorted(cluster_total(scenario))
             case _:
                 return
@@ -81,33 +99,44 @@ class Figure(NamedTuple):
             problem = f'The scenario has no "{name}".{did_you_mean(name, known)}'
             raise InputError(Problem(problem, field="figure"))
 
+    def worded_for(self, direct: bool) -> "Figure":
+        """Direct scheduling makes no offers, and counts its placements in their stead."""
+        label = self.measure.label.replace("offers made", "placements", 1 if direct else 0)
+        return self._replace(measure=self.measure._replace(label=label))
+
     def read(self, summary: Mapping[str, Any]) -> float | None:
         """The figure's value, or None where the run has none."""
-        value: Any = summary
-        for key in self.place:
-            value = value.get(key) if value else None
-        return value  # type: ignore[no-any-return]
+        *tables, key = self.place
+        table: Any = summary
+        for each in tables:
+            table = table.get(each) if table else None
+        absent = 0 if tables == ["cluster", "lost_work"] else None  # It lists only what was lost.
+        return None if table is None else table.get(key, absent)
 
 
-def read_figures(summary: Mapping[str, Any], chosen: Figure) -> Figures:
-    """What a point keeps: the cluster's figures, those of a few roles, and the chosen one."""
+def read_figures(summary: Mapping[str, Any], *chosen: Figure) -> Figures:
+    """What a point keeps: the cluster's figures, those of a few roles, and the chosen ones."""
     roles = summary["roles"] if len(summary["roles"]) <= FEW_ROLES else ()
     of_roles = [f"roles.{role}.{measure}" for role in roles for measure in SUBJECT_MEASURES]
-    totals = [f"{TOTAL}.{name}" for name in summary.get(TOTAL, ())]
-    names = [*cluster_figures(summary), *totals, *of_roles]
-    return {figure.name: figure.read(summary) for figure in [*map(Figure.named, names), chosen]}
+    names = [*cluster_figures(summary["cluster"]["utilisation"], direct=None), *of_roles]
+    return {figure.name: figure.read(summary) for figure in [*map(Figure.named, names), *chosen]}
 
 
-def cluster_figures(summary: Mapping[str, Any] | None) -> list[str]:
-    """Their names. Only a run's summary tells which resources there are."""
-    resources = summary["cluster"]["utilisation"] if summary else ()
-    return [*CLUSTER_MEASURES, *(f"utilisation.{name}" for name in resources)]
+def cluster_figures(resources: Collection[str], direct: bool | None) -> list[str]:
+    """Their names: those that mean something in a mode, or with None, all."""
+    names = [*CLUSTER_MEASURES, *(f"{table}.{n}" for table in RESOURCE_MEASURES for n in resources)]
+    return [name for name in names if direct is None or has_meaning(name, direct)]
+
+
+def has_meaning(name: str, direct: bool) -> bool:
+    return name != "offers" if direct else not name.startswith(("evictions", "fragmentation"))
 
 
 def _unknown(name: str) -> str:
-    if guess := did_you_mean(name, [*CLUSTER_MEASURES, "utilisation.cpus"]):
+    if guess := did_you_mean(name, cluster_figures(["cpus", "gpus"], direct=None)):
         return f'There is no figure "{name}".{guess}'
+    every = ", ".join(cluster_figures(["RESOURCE"], direct=None))
     return (
-        f'There is no figure "{name}". Use {", ".join(CLUSTER_MEASURES)}, utilisation.RESOURCE, '
+        f'There is no figure "{name}". Use {every}, '
         f"or roles.ROLE.X or frameworks.ID.X, where X is one of {', '.join(SUBJECT_MEASURES)}."
     )

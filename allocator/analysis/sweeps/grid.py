@@ -7,7 +7,7 @@ from itertools import product
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from allocator.analysis.sweeps.axes import Axis
+from allocator.analysis.sweeps.axes import Axis, value_text
 from allocator.analysis.sweeps.figures import Figure
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_SWEEP_POINTS
@@ -79,10 +79,23 @@ class Grid:
         return cls(axes, [(first_seed + n) % 2**63 for n in range(seeds)])
 
     @property
+    def size(self) -> int:
+        return math.prod(len(axis.values) for axis in self.axes) * len(self.seeds)
+
+    @property
     def varied(self) -> list[str]:
         """The fields that tell settings apart: one with a single value is only held at it."""
         several = [axis for axis in self.axes if len(axis.values) > 1]
         return [axis.field for axis in several or self.axes]
+
+    @property
+    def searched(self) -> Axis:
+        """The one whose least value a target asks for."""
+        return next(axis for axis in self.axes if axis.field == self.varied[0])
+
+    def describe(self, setting: Setting, without: str = "") -> str:
+        fields = [field for field in self.varied if field != without]
+        return ", ".join(f"{field} = {value_text(setting.changes[field])}" for field in fields)
 
     def combinations(self) -> Iterator[dict[str, Any]]:
         fields = [axis.field for axis in self.axes]

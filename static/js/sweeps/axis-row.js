@@ -5,23 +5,6 @@ import { shortened } from "../ui/text.js";
 import { valueText } from "./grid.js";
 
 export const OTHER = "";
-const USUAL_VALUES = [
-  [/\.weight$/, "0.5, 1, 2, 4, 8"],
-  [/\.refuse$/, "1s, 5s, 30s, 2m, 10m"],
-  [/\.offer_timeout$/, "5s, 30s, 2m, forever"],
-  [/\.sorter$/, "drf, random"],
-  [/\.quota_model$/, "mesos, hierarchical"],
-];
-
-/** Values worth trying: the usual ones for the field, or from half to twice a likely value. */
-function proposal({ field: path, value, around }) {
-  const usual = USUAL_VALUES.find(([pattern]) => pattern.test(path));
-  if (usual) return usual[1];
-  const [, digits, unit] = String(around ?? value).match(/^(\d+(?:\.\d+)?)([a-z]*)$/i) ?? [];
-  if (!digits) return "";
-  const tidy = (size) => (path.endsWith(".count") ? Math.ceil(size) : Number(size.toPrecision(6)));
-  return [...new Set([0.5, 1, 1.5, 2].map((factor) => tidy(digits * factor) + unit))].join(", ");
-}
 
 export class AxisRow {
   constructor(onRemove) {
@@ -51,9 +34,10 @@ export class AxisRow {
     this.propose();
   }
 
+  /** Fills in values, unless the user has: many for a field that is `searched`, or else a few. */
   propose() {
     const suggestion = this.suggestions.find((each) => each.field === this.choice.value);
     this.pathField.hidden = this.path.disabled = Boolean(suggestion);
-    if (!this.typed) this.values.value = suggestion ? proposal(suggestion) : "";
+    if (!this.typed) this.values.value = (this.searched && suggestion?.range) || (suggestion?.values ?? "");
   }
 }

@@ -11,7 +11,7 @@ const CLUSTER = "";
 export const viewKeys = (axes) => ["x", "y", "chart", ...axes.map((_, place) => `hold${place}`)];
 
 /** A field that is not drawn is held where the address says, or else at the best setting. */
-export function readView(axes, best) {
+export function readView({ axes, target }, best) {
   const varied = [...axes.keys()].filter((place) => axes[place].values.length > 1);
   const among = (name, places) => places.find((n) => String(n) === url.get(name)) ?? places[0];
   const x = among("x", varied) ?? 0;
@@ -24,7 +24,9 @@ export function readView(axes, best) {
       return { place, value: among(`hold${place}`, values) };
     });
   const lineable = y != null && axes[y].values.length <= MOST_LINES;
-  const heat = y != null && !(lineable && url.get("chart") === "lines");
+  // A search tries other values on each line, which would leave a heat map mostly empty.
+  const chart = url.get("chart") ?? (target ? "lines" : "heat");
+  const heat = y != null && !(lineable && chart === "lines");
   return { x, y, varied, held, lineable, heat };
 }
 
@@ -37,7 +39,7 @@ export function viewChoices(axes, { x, y, varied, held, lineable, heat }) {
   const fields = (places) => places.map((n) => ({ value: String(n), label: axes[n].field }));
   const values = (axis) => axis.values.map((v, n) => ({ value: String(n), label: valueText(v) }));
   const kinds = [
-    { value: "", label: "Heat map" },
+    { value: "heat", label: "Heat map" },
     { value: "lines", label: "Lines" },
   ];
   return [
@@ -46,18 +48,18 @@ export function viewChoices(axes, { x, y, varied, held, lineable, heat }) {
     held.map(({ place, value }) =>
       choose(axes[place].field, `hold${place}`, values(axes[place]), value),
     ),
-    lineable && segmented(kinds, heat ? "" : "lines", (chart) => url.set({ chart }), "Chart"),
+    lineable && segmented(kinds, heat ? "heat" : "lines", (chart) => url.set({ chart }), "Chart"),
   ];
 }
 
 /** `known` is the reply of `figures/`. A role's figure is named like `roles.eng/ml.launched`. */
-export function figureChoices(known, name) {
+export function figureChoices(known, name, onChoose) {
   const [, subject = CLUSTER, key = name] = name.match(/^((?:roles|frameworks)\..+)\.(\w+)$/) ?? [];
   const measuresOf = (whom) => (whom === CLUSTER ? known.cluster : known.each);
   const choose = () => {
     const whom = subjects.value;
     const measure = figures.value in measuresOf(whom) ? figures.value : "p95_wait";
-    url.set({ figure: whom === CLUSTER ? measure : `${whom}.${measure}` });
+    onChoose(whom === CLUSTER ? measure : `${whom}.${measure}`);
   };
   const group = (label, table) =>
     h(

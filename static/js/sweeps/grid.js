@@ -19,20 +19,26 @@ export function settingText(axes, { places }) {
   return (varied.length ? varied : parts).join(", ");
 }
 
-/** A setting's `places` say which value of each axis it has. */
+/** A setting's `places` say which value of each axis it has. In a search, the `best` is the least enough. */
 export function settingsOf({ axes, seeds }, results) {
-  const rivals = new Set(results.rivals);
-  return Array.from({ length: results.values.length / seeds.length }, (_, index) => {
-    const first = index * seeds.length;
+  const { sizing, statuses } = results;
+  const [rivals, met] = [new Set(results.rivals), new Set(sizing?.met)];
+  const firsts = [...statuses.keys()].filter(
+    (point) => point % seeds.length === 0 && statuses[point] !== "skipped",
+  );
+  return firsts.map((first, index) => {
     const points = seeds.map((seed, n) => ({
       seed,
       value: results.values[first + n],
       run: results.runs[first + n],
-      status: results.statuses[first + n],
+      status: statuses[first + n],
     }));
     const known = points.map((point) => point.value).filter((value) => value != null);
+    const standing = sizing
+      ? { best: first === sizing.smallest, met: met.has(first) }
+      : { best: !results.tied && first === results.best, rival: !results.tied && rivals.has(first) };
     return {
-      places: placesOf(index, axes),
+      places: placesOf(first / seeds.length, axes),
       points,
       totals: Object.fromEntries(
         Object.entries(results.totals).map(([resource, amounts]) => [resource, amounts[index]]),
@@ -41,8 +47,7 @@ export function settingsOf({ axes, seeds }, results) {
       mean: known.length ? known.reduce((sum, value) => sum + value) / known.length : null,
       least: known.length ? Math.min(...known) : null,
       most: known.length ? Math.max(...known) : null,
-      best: !results.tied && first === results.best,
-      rival: !results.tied && rivals.has(first),
+      ...standing,
     };
   });
 }

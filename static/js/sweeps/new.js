@@ -8,6 +8,7 @@ import { shortened } from "../ui/text.js";
 import { url } from "../ui/url.js";
 import { AxisRow, OTHER } from "./axis-row.js";
 import { valueText } from "./grid.js";
+import { TargetRow } from "./target-row.js";
 
 const REVISIONS_OFFERED = 100;
 const LONGEST_REMEMBERED = 8000;
@@ -24,6 +25,8 @@ class SweepForm {
     );
     this.adder = document.getElementById("add-axis");
     this.adder.addEventListener("click", () => this.add().choice.focus());
+    this.target = new TargetRow(() => this.retarget());
+    document.getElementById("target").append(this.target.element);
     const { scenario, revision } = form.elements;
     scenario.addEventListener("change", () => this.attempt(() => this.choose(null)));
     revision.addEventListener("change", () => this.attempt(() => this.suggest()));
@@ -43,6 +46,14 @@ class SweepForm {
       row.values.value = axis.values;
       row.typed = true;
     }
+    this.target.text = earlier?.target ?? "";
+  }
+
+  retarget() {
+    this.show(this.rows);
+    this.remember();
+    document.getElementById("start").textContent =
+      `Start the ${this.target.searching ? "search" : "sweep"}`;
   }
 
   /** Offers the chosen scenario's revisions, with `wanted` or else the latest selected. */
@@ -82,9 +93,10 @@ class SweepForm {
   async suggest() {
     const subject = (this.suggestedFor = this.subject);
     url.set(subject, { replace: true });
-    const { fields, warnings } = await api.get("sweeps/suggestions/", subject);
+    const { fields, figures, warnings } = await api.get("sweeps/suggestions/", subject);
     if (subject !== this.suggestedFor) return;
     this.suggestions = fields;
+    this.target.offer(figures);
     showWarnings("warnings", warnings);
     for (const row of this.rows) {
       const kept = row.typed || this.suggestions.some((each) => each.field === row.field);
@@ -111,7 +123,11 @@ class SweepForm {
 
   show(rows) {
     this.rows = rows;
-    for (const row of rows) row.remove.disabled = rows.length === 1;
+    for (const row of rows) {
+      row.remove.disabled = rows.length === 1;
+      row.searched = this.target.searching && row === rows[0];
+      row.propose();
+    }
     this.adder.hidden = rows.length === pageData().fields;
     document.getElementById("axes").replaceChildren(...rows.map((row) => row.element));
     this.recount();
@@ -119,7 +135,7 @@ class SweepForm {
 
   get grid() {
     const axes = this.rows.map((row) => ({ field: row.field, values: row.values.value }));
-    return { axes, seeds: Number(this.form.elements.seeds.value) };
+    return { axes, seeds: Number(this.form.elements.seeds.value), target: this.target.text };
   }
 
   /** Says how many runs Start would queue. A failure here is left for Start to report. */
@@ -131,6 +147,7 @@ class SweepForm {
     if (grid !== this.counted) return;
     showWarnings("field-warnings", size?.warnings ?? []);
     const product = () => {
+      if (size.searched) return `About ${size.searched} of ${plural(size.points, "possible run")}`;
       const settings = plural(size.points / grid.seeds, "setting");
       return `${settings} × ${plural(grid.seeds, "seed")} = ${plural(size.points, "run")}`;
     };
@@ -149,12 +166,12 @@ class SweepForm {
   }
 }
 
-function asTyped({ axes, seeds }) {
+function asTyped({ axes, seeds, target }) {
   const typed = axes.map(({ field, values }) => ({
     field,
     values: values.map(valueText).join(", "),
   }));
-  return { axes: typed, seeds: seeds.length };
+  return { axes: typed, seeds: seeds.length, target };
 }
 
 function showWarnings(id, warnings) {

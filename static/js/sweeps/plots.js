@@ -16,7 +16,7 @@ const STAR = {
 };
 
 /** `settings` differ only along the axes `x` and `y`, which are places in `axes`. */
-export function lines({ axes, x, y, settings, figure }) {
+export function lines({ axes, x, y, settings, figure, bound }) {
   const across = scaleOf(axes[x], { even: false });
   const unit = unitOf(figure, settings);
   const at = (setting) => across.positions[setting.places[x]];
@@ -27,7 +27,7 @@ export function lines({ axes, x, y, settings, figure }) {
     const style = { color: seriesColor(index), legendgroup: String(index) };
     return [
       band(line, at, unit, style),
-      ...(settings.length * line[0].points.length <= MOST_SEED_DOTS
+      ...(settings.length * settings[0].points.length <= MOST_SEED_DOTS
         ? [seedDots(line, at, unit, style, figure)]
         : []),
       {
@@ -54,10 +54,21 @@ export function lines({ axes, x, y, settings, figure }) {
       ticksuffix: unit.suffix,
       rangemode: "tozero",
     },
+    ...(bound != null && targetLine(unit.scaled(bound), `Target: ${figureText(figure, bound)}`)),
     legend: y == null ? {} : { title: title(axes[y].field) },
     hovermode: "closest",
   };
   return [[...traces, stars], layout];
+}
+
+function targetLine(height, text) {
+  const across = { xref: "paper", x0: 0, x1: 1, y0: height, y1: height };
+  const line = { color: "var(--muted)", width: 1.5, dash: "dash" };
+  const place = { xref: "paper", x: 1, xanchor: "right", y: height, yanchor: "bottom" };
+  return {
+    shapes: [{ type: "line", ...across, line }],
+    annotations: [{ text, showarrow: false, ...place }],
+  };
 }
 
 export function heatMap({ axes, x, y, settings, figure }) {
@@ -66,7 +77,7 @@ export function heatMap({ axes, x, y, settings, figure }) {
   const column = (setting) => across.positions[setting.places[x]];
   const row = (setting) => down.positions[setting.places[y]];
   const cells = (read) => {
-    const rows = down.positions.map(() => []);
+    const rows = down.positions.map(() => across.positions.map(() => null));
     for (const each of settings) rows[row(each)][column(each)] = read(each);
     return rows;
   };

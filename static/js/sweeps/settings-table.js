@@ -45,8 +45,8 @@ export function settingsTable(element, axes) {
     {
       key: "verdict",
       title: "Verdict",
-      format: (text, { best, rival }) =>
-        best || rival ? badge(text, best ? "good" : "") : h("span.muted", text),
+      format: (text, { best, rival, met }) =>
+        best || rival || met ? badge(text, best ? "good" : "") : h("span.muted", text),
     },
   ];
   let view, totalled, watching;
@@ -81,7 +81,9 @@ export function settingsTable(element, axes) {
 }
 
 /** A setting that is clearly worse may be so by very little, so it says how much. */
-function standing({ best, rival, mean, points }, leader) {
+function standing({ best, rival, met, mean, points }, leader) {
+  if (met) return best ? "least that is enough" : "enough";
+  if (met === false) return points.every(({ status }) => status === "done") ? "not enough" : null;
   if (best || rival) return best ? "best" : "not clearly worse";
   if (!leader || points.some((point) => point.value == null)) return null;
   return leader.mean ? `${percent(Math.abs(mean / leader.mean - 1), 0)} worse` : "worse";

@@ -17,7 +17,9 @@ export function standing(element, { cancel, resume }) {
   return (sweep, errors) => {
     const { counts, points } = sweep;
     const waiting = sweep.workers === 0 ? " · waiting, because no worker is running" : "";
-    const done = `${number(counts.done)} of ${plural(points, "point")} done`;
+    const done = sweep.target
+      ? `${isActive(sweep) ? "Searching: " : ""}${plural(counts.done, "point")} done`
+      : `${number(counts.done)} of ${plural(points, "point")} done`;
     fill(
       detail,
       h("strong", done),
@@ -27,12 +29,12 @@ export function standing(element, { cancel, resume }) {
     bar.firstChild.style.width = `${(100 * counts.done) / points}%`;
     const causes = ["cancelled", "failed", "deleted"].filter((status) => counts[status]);
     const lost = list(causes.map((status) => `${number(counts[status])} ${status}`));
-    missing.textContent = `${done}, ${lost}.`;
+    missing.textContent = lost ? `${done}, ${lost}.` : "The search was stopped before its end.";
     const failure = ({ error, points: count }) =>
       notice("bad", h("strong", `${plural(count, "point")} failed. `), error);
     fill(failures, errors.map(failure)).hidden = !errors.length;
     progress.hidden = !isActive(sweep);
-    stopped.hidden = isActive(sweep) || !causes.length;
+    stopped.hidden = isActive(sweep) || (!causes.length && sweep.status === "done");
     element.hidden = progress.hidden && stopped.hidden;
   };
 }

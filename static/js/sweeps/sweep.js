@@ -3,8 +3,9 @@ import { api, apiUrl } from "../ui/api.js";
 import { chart } from "../ui/chart.js";
 import { whenClicked } from "../ui/controls.js";
 import { deleteAfterAsking } from "../ui/deletion.js";
-import { fill, pageData } from "../ui/dom.js";
+import { fill, h, pageData } from "../ui/dom.js";
 import { keepingFocus } from "../ui/focus.js";
+import { number } from "../ui/format.js";
 import { isActive } from "../ui/jobs.js";
 import { emptyState, failedState } from "../ui/states.js";
 import { onThemeChange } from "../ui/theme.js";
@@ -66,12 +67,16 @@ function draw() {
   const { figure } = results;
   const all = settingsOf(sweep, results);
   const view = readView(
-    axes,
+    sweep,
     all.find((setting) => setting.best),
   );
   const inView = ({ places }) => view.held.every(({ place, value }) => places[place] === value);
   const settings = all.filter(inView);
   fill(byId("verdict"), verdict(sweep, results, all));
+  const remarks = results.remarks.map((remark) => h("li", remark));
+  fill(byId("remarks"), remarks).hidden = !remarks.length;
+  if (sweep.target)
+    byId("extent").textContent = `${number(sweep.points)} of ${number(results.values.length)}`;
   showChoices(view, figure);
   showSettings(all, figure);
   showPlot(view, settings, figure);
@@ -89,7 +94,8 @@ function showPlot(view, settings, figure) {
     return;
   }
   if (!plot.element.isConnected) fill(byId("plot"), plot.element);
-  plot.draw(...(view.heat ? heatMap : lines)({ axes, ...view, settings, figure }));
+  const bound = results.sizing?.figure === figure.name ? results.sizing.bound : null;
+  plot.draw(...(view.heat ? heatMap : lines)({ axes, ...view, settings, figure, bound }));
   byId("legend").textContent = legend(view, settings, figure);
 }
 
@@ -100,7 +106,7 @@ function showChoices(view, figure) {
   choicesShown = state;
   const choices = byId("choices");
   keepingFocus(choices, () =>
-    fill(choices, figureChoices(known, figure.name), viewChoices(axes, view)),
+    fill(choices, figureChoices(known, figure.name, (name) => url.set({ figure: name })), viewChoices(axes, view)),
   );
 }
 
@@ -108,8 +114,11 @@ function legend({ heat }, settings, figure) {
   const spread = heat
     ? "A cell is the mean over the seeds; point at it for the least and the most."
     : "A line is the mean over the seeds, and its band runs from the least to the most.";
-  const star = settings.some((setting) => setting.best) ? "; a star marks the best" : "";
-  const better = `${figure.higher_is_better ? "Higher" : "Lower"} is better${star}.`;
+  const starred = sweep.target ? "the least that is enough" : "the best";
+  const star = settings.some((setting) => setting.best) ? `; a star marks ${starred}` : "";
+  const better = sweep.target
+    ? `Only the values that the search tried are drawn${star}.`
+    : `${figure.higher_is_better ? "Higher" : "Lower"} is better${star}.`;
   return `${sweep.seeds.length > 1 ? spread : ""} ${better} A click opens the run.`;
 }
 

@@ -5,14 +5,13 @@ import { isActive } from "../ui/jobs.js";
 import { shortened } from "../ui/text.js";
 import { figureText, settingText } from "./grid.js";
 
-export function verdict(sweep, { figure, tied }, settings) {
+export function verdict(sweep, { figure, tied, sizing }, settings) {
+  if (sizing) return withAnswerInBold(sizing, sweep, settings);
   const label = shortened(figure.label, 72);
   if (tied) {
     const value = h("strong", figureText(figure, settings[0].mean));
-    const advice =
-      "Try another figure. If nothing contends, shrink the cluster with scale.cluster.";
     const none = h("strong", "no difference");
-    return ["These settings make ", none, ` to ${label}: `, value, `. ${advice}`];
+    return ["These settings make ", none, ` to ${label}: `, value, "."];
   }
   const best = settings.find((setting) => setting.best);
   if (!best) {
@@ -33,3 +32,12 @@ export function verdict(sweep, { figure, tied }, settings) {
     /^(roles|frameworks)\./.test(figure.name) && " To see who pays, change “For” below.",
   ];
 }
+
+function withAnswerInBold({ answer }, sweep, settings) {
+  const least = settings.find((setting) => setting.best);
+  const start = least ? answer.lastIndexOf(` is ${sweep.axes.find(isVaried)?.field ?? ""}`) : -1;
+  if (start < 0) return answer;
+  return [answer.slice(0, start), " is ", h("strong", answer.slice(start + 4, -1)), "."];
+}
+
+const isVaried = (axis) => axis.values.length > 1;
