@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from allocator.analysis.causes import DESCRIPTIONS
+from allocator.analysis.causes import description_of
 from allocator.analysis.causes.checks import SUPPRESSED
 from allocator.analysis.judge import Cause
 from allocator.analysis.waiting import Wait
 from allocator.resources.quantities import total
 from allocator.scenario import Scenario, phrases
-from allocator.simulation.offers.scheduler import Scheduler
+from allocator.simulation.scheduling import Tenant
 
 
 @dataclass(frozen=True)
@@ -27,30 +27,30 @@ def find_caveats(wait: Wait, causes: Iterable[Cause]) -> tuple[Caveat, ...]:
     for cause in causes:
         assumed = {
             assumption.text: confirm.format(role=wait.role)
-            for topic, confirm in DESCRIPTIONS[cause].rests_on.items()
+            for topic, confirm in description_of(cause, wait).rests_on.items()
             if (assumption := wait.scenario.assumed(topic))
         }
         # A dump does say whether a framework is active.
-        if assumed and (cause != Cause.SUPPRESSED or wait.subscription.framework.active):
+        if assumed and (cause != Cause.SUPPRESSED or wait.is_active):
             checks = ", and ".join(dict.fromkeys(assumed.values()))
             caveats.append(Caveat(cause, " ".join(assumed), checks))
     return tuple(caveats)
 
 
-def find_notes(scenario: Scenario, scheduler: Scheduler, pending: int) -> Iterator[str]:
+def find_notes(scenario: Scenario, tenant: Tenant, pending: int) -> Iterator[str]:
     """What the scenario leaves out altogether, for a framework that had so many tasks pending."""
     if scenario.assumed("quota"):
         yield (
             "Quota was not checked: no imported file held it, so limits and guarantees could "
             "change this answer. Add the master's /quota to the scenario."
         )
-    if scenario.assumed("demand") and not (pending or scheduler.launched):
+    if scenario.assumed("demand") and not (pending or tenant.launched):
         yield (
             "A dump does not say which tasks are waiting. Ask whether this framework could launch "
             "more tasks of some size."
         )
-    if scenario.assumed("behavior") and scheduler.launched and not pending:
-        roles = scheduler.spec.roles
+    if not scenario.is_direct and scenario.assumed("behavior") and tenant.launched and not pending:
+        roles = tenant.spec.roles
         metric = SUPPRESSED.format(role=roles[0] if len(roles) == 1 else "<role>")
         yield (
             "That its tasks launch rests on how the frameworks were assumed to behave. "

@@ -1,24 +1,35 @@
 """Which figures differ between two sets of paired runs, by more than the seeds explain."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from allocator.simulation import Result
+from allocator.scenario import Scenario
+from allocator.scenario.capacity import cluster_total
+from allocator.scenario.times import FOREVER
+from allocator.simulation import ClusterOutcome, Outcome, Result
 from allocator.statistics import Interval, mean_interval
 
 DEFAULT_SEEDS = 10
 FALSE_ALARM_RATE = 0.05
 HINT_RATE = 0.1
-OUTCOME_FIGURES = ("share", "launched", "median_wait", "p95_wait")
-CLUSTER_FIGURES = ("launched", "median_wait", "p95_wait", "makespan", "slowdown", "fairness")
-LOWER_IS_BETTER = frozenset({"median_wait", "p95_wait", "makespan", "slowdown"})
+_OF_JOBS = ("mean_wait", "median_wait", "p95_wait", "bounded_slowdown", "restarts", "lost_seconds")
+OUTCOME_FIGURES = ("share", "launched", "net_launched", *_OF_JOBS)
+CLUSTER_FIGURES = ("launched", "net_launched", *_OF_JOBS, "makespan", "slowdown", "fairness")
+LOWER_IS_BETTER = frozenset({*_OF_JOBS, "makespan", "slowdown", "lost_work", "fragmentation"})
+USUALLY_NIL = ("restarts", "lost_seconds", "lost_work", "fragmentation")
 
 Scope = Literal["cluster", "role", "framework"]
 Verdict = Literal[
-    "better", "worse", "no clear change", "only before", "only after", "cluster resized"
+    "better",
+    "worse",
+    "no clear change",
+    "only before",
+    "only after",
+    "cluster resized",
+    "other length",
 ]
 
 
@@ -36,7 +47,7 @@ class Change:
     """One figure of the cluster, a role or a framework, as a mean over the seeds.
 
     `low` and `high` bound `change`; they are None where the seeds are too few to bound it.
-    For the cluster's `utilisation`, `name` is the resource.
+    For the cluster's `utilisation`, `lost_work` and `fragmentation`, `name` is the resource.
     """
 
     scope: Scope
@@ -60,41 +71,83 @@ def figures_of(result: Result) -> Figures:
 
 
 def _figures(result: Result) -> Iterator[tuple[Subject, float | None]]:
-    for name, value in sorted(result.cluster.utilisation.items()):
+    cluster = result.cluster
+    for name, value in sorted(cluster.utilisation.items()):
         yield Subject("cluster", name, "utilisation"), value
     for figure in CLUSTER_FIGURES:
-        yield Subject("cluster", "", figure), getattr(result.cluster, figure)
+        yield Subject("cluster", "", figure), _figure(cluster, figure)
+    for name in sorted(cluster.utilisation):
+        yield Subject("cluster", name, "lost_work"), (cluster.lost_work or {}).get(name, 0)
+        if result.mode == "direct":
+            part = (cluster.fragmentation or {}).get(name, 0)
+            yield Subject("cluster", name, "fragmentation"), part
     for figure in OUTCOME_FIGURES:
         for path, outcome in result.roles.items():
-            yield Subject("role", path, figure), getattr(outcome, figure)
+            yield Subject("role", path, figure), _figure(outcome, figure)
         for framework, outcome in result.frameworks.items():
-            yield Subject("framework", framework, figure), getattr(outcome, figure)
+            yield Subject("framework", framework, figure), _figure(outcome, figure)
+
+
+def _figure(outcome: Outcome | ClusterOutcome, figure: str) -> float | None:
+    return net_launched(outcome) if figure == "net_launched" else getattr(outcome, figure)
+
+
+def net_launched(outcome: Outcome | ClusterOutcome) -> int:
+    """A task that is evicted or loses its agent launches twice, and gets no more done for that."""
+    return outcome.launched - (outcome.requeued or 0)
+
+
+def not_comparable(before: Scenario, after: Scenario) -> dict[str, Verdict]:
+    """The figures whose change would say nothing, and what is said of them in its place."""
+    unjudged: dict[str, Verdict] = {}
+    if FOREVER in (before.duration, after.duration):
+        # These are averages over the run, which then lasts for as long as its slowest job.
+        unjudged["share"] = "other length"
+        if before.duration != after.duration:
+            unjudged["utilisation"] = "other length"
+    if cluster_total(before) != cluster_total(after):
+        unjudged["share"] = "cluster resized"
+    return unjudged
 
 
 def find_changes(
-    before: Sequence[Figures], after: Sequence[Figures], resized: bool = False
+    before: Sequence[Figures], after: Sequence[Figures], unjudged: Mapping[str, Verdict] = {}
 ) -> tuple[Change, ...]:
     """Compare run `i` of `before` with run `i` of `after`, for every figure.
 
     The intervals hold together: the false alarm rate is divided among the figures that vary
     from seed to seed (Bonferroni), or a cluster of many roles would always seem to have changed.
-    If the cluster was `resized`, the same holding is another share, so shares are not judged.
+    Figures that move exactly alike, as those of a role and its only framework do, count once.
     """
     differences = _differences(before, after)
-    varying = sum(len(set(values)) > 1 for values in differences.values())
-    bounds = {subject: _bound(values, varying) for subject, values in differences.items()}
-    return _judge_all(before, after, bounds, resized)
+    varying = [tuple(values) for values in differences.values() if len(set(values)) > 1]
+    tests = len(set(varying))
+    bounds = {
+        subject: _bound(values, tests, len(varying)) for subject, values in differences.items()
+    }
+    return _judge_all(before, after, bounds, unjudged)
 
 
 def hinted_changes(
-    before: Sequence[Figures], after: Sequence[Figures], resized: bool
+    before: Sequence[Figures], after: Sequence[Figures], unjudged: Mapping[str, Verdict]
 ) -> tuple[Change, ...]:
     """As `find_changes`, but each figure is judged alone and leniently, so some are noise."""
     bounds = {
         subject: mean_interval(values, 1 - HINT_RATE) if values else None
         for subject, values in _differences(before, after).items()
     }
-    return _judge_all(before, after, bounds, resized)
+    return _judge_all(before, after, bounds, unjudged)
+
+
+def telling(changes: Sequence[Change]) -> list[Change]:
+    """Without the figures of restarts if there were none, or of fragmentation where it is nil."""
+    restarts = any(one.figure == "restarts" and (one.before or one.after) for one in changes)
+    return [
+        one
+        for one in changes
+        if (restarts or one.figure != "net_launched")
+        and (one.before or one.after or one.figure not in USUALLY_NIL)
+    ]
 
 
 def _differences(before: Sequence[Figures], after: Sequence[Figures]) -> dict[Subject, list[float]]:
@@ -113,12 +166,12 @@ def _judge_all(
     before: Sequence[Figures],
     after: Sequence[Figures],
     bounds: dict[Subject, Interval | None],
-    resized: bool,
+    unjudged: Mapping[str, Verdict],
 ) -> tuple[Change, ...]:
     changes = (_judge(s, _mean(before, s), _mean(after, s), bounds[s]) for s in bounds)
     return tuple(
-        replace(change, verdict="cluster resized")
-        if resized and change.figure == "share" and change.clear
+        replace(change, verdict=unjudged[change.figure])
+        if change.figure in unjudged and change.clear
         else change
         for change in changes
     )
@@ -129,11 +182,11 @@ def _mean(runs: Sequence[Figures], subject: Subject) -> float | None:
     return fmean(values) if values else None
 
 
-def _bound(differences: list[float], varying: int) -> Interval | None:
+def _bound(differences: list[float], tests: int, varying: int) -> Interval | None:
     if not differences:
         return None
     if len(set(differences)) > 1 or len(differences) == 1:
-        return mean_interval(differences, 1 - FALSE_ALARM_RATE / max(varying, 1))
+        return mean_interval(differences, 1 - FALSE_ALARM_RATE / max(tests, 1))
     # Few seeds can agree by luck. With no real effect, n pairs all show the same difference
     # other than zero with a chance of about 2 / 4^n at most.
     agreed = differences[0]

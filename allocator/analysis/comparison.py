@@ -2,24 +2,36 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from statistics import geometric_mean
 from typing import Any
 
-from allocator.analysis.changes import DEFAULT_SEEDS, Change, Figures, figures_of, find_changes
+from allocator.analysis.changes import (
+    DEFAULT_SEEDS,
+    Change,
+    Figures,
+    figures_of,
+    find_changes,
+    not_comparable,
+)
 from allocator.analysis.effects import describe_effect, find_effects
-from allocator.analysis.exports import MasterRequest, Withheld, export_changes
+from allocator.analysis.exports import Export, MasterRequest, Withheld, export_changes
 from allocator.analysis.headings import heading_for
 from allocator.analysis.role_settings import surrendered_guarantees
 from allocator.errors import InputError
 from allocator.limits import MAX_COMPARISON_SEEDS
-from allocator.scenario import Scenario, diff_scenarios, phrases
-from allocator.scenario.capacity import cluster_total
-from allocator.simulation import Result, simulate
+from allocator.scenario import Scenario, diff_scenarios, edit_scenario, phrases
+from allocator.scenario.modes import ModeSwitch, to_direct, to_offers
+from allocator.scenario.randomness import depends_on_seed
+from allocator.simulation import simulate
 from allocator.statistics import TimingVerdict, ratio_interval, timing_verdict
 
 # Timings are noisier than their spread suggests, since a busy machine is busy for a while.
 TIMING_CONFIDENCE = 0.99
 SHORTEST_TIMING = 1e-9
+# Where the seed makes no difference to a long run, it is repeated only as often as timing needs.
+REPEATED_UP_TO_JOBS = 2000
+RUNS_FOR_TIMING = 3
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,7 @@ class Comparison:
     """What `compare` found. `first_different_round` is that of the first pair of runs.
 
     `heading` puts `differences` in words. `gainers` and `losers` are frameworks.
+    In direct mode, placements stand for offers. `notes` says what a switch of mode had to choose.
     """
 
     sentence: str
@@ -63,6 +76,9 @@ class Comparison:
     heading: str = ""
     gainers: tuple[str, ...] = field(default=(), repr=False)
     losers: tuple[str, ...] = field(default=(), repr=False)
+    modes: tuple[str, str] = ("offers", "offers")
+    has_restarts: bool = False
+    notes: tuple[str, ...] = field(default=(), repr=False)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -79,27 +95,33 @@ def compare(
     """Run each scenario on `seeds` seeds, counting up from its own, and compare them in pairs."""
     if not 2 <= seeds <= MAX_COMPARISON_SEEDS:
         raise InputError(f"seeds must be from 2 to {MAX_COMPARISON_SEEDS:,}, not {seeds}")
-    old, new = _Side(before, engines[0]), _Side(after, engines[1])
-    rounds = seeds * (before.rounds + after.rounds)
+    old, new = _Side(before, engines[0], seeds), _Side(after, engines[1], seeds)
 
-    def report(done: int, _: int) -> None:
+    def report(side: _Side, done: int, rounds: int) -> None:
+        """By runs, since in direct mode the number of rounds is not known beforehand."""
         if progress:
-            progress(old.rounds_done + new.rounds_done + done, rounds)
+            runs = len(old.seconds) + len(new.seconds) + done / rounds
+            progress(
+                round(runs * side.scenario.rounds), (old.runs + new.runs) * side.scenario.rounds
+            )
 
     first_differences = []
     for pair in range(seeds):
         # Taking turns to go first keeps a drifting machine from favouring either side.
-        first, second = (new, old) if pair % 2 else (old, new)
-        first_differences.append(_first_difference(first.run(report), second.run(report)))
+        for side in (new, old) if pair % 2 else (old, new):
+            side.run(partial(report, side))
+        first_differences.append(_first_difference(old.digests, new.digests))
 
-    changes = find_changes(old.figures, new.figures, cluster_total(before) != cluster_total(after))
+    changes = find_changes(old.figures, new.figures, not_comparable(before, after))
     effects = find_effects(changes).values()
     gains, losses = ([one for one in effects if one.verdict == way] for way in ("better", "worse"))
     changed, differences = any(change.clear for change in changes), diff_scenarios(before, after)
     same_offers = first_differences.count(None)
-    export = export_changes(before, after)
+    made = "placements" if before.is_direct or after.is_direct else "offers"
+    # A scenario that is scheduled directly has no Mesos master to send a change to.
+    export = Export() if after.is_direct else export_changes(before, after)
     return Comparison(
-        sentence=_sentence(gains, losses, changed, same_offers == seeds)
+        sentence=_sentence(gains, losses, changed, made if same_offers == seeds else None)
         + _sacrifice(before, after),
         changed=changed,
         seeds=seeds,
@@ -113,47 +135,66 @@ def compare(
         heading=heading_for(differences),
         gainers=tuple(gain.name for gain in gains),
         losers=tuple(loss.name for loss in losses),
+        modes=(before.allocator.mode, after.allocator.mode),
+        has_restarts=any(one.figure == "restarts" and (one.before or one.after) for one in changes),
+        notes=_notes_on_switch(before, after),
     )
 
 
-@dataclass
+def switch_mode(scenario: Scenario) -> ModeSwitch:
+    """The changes that run the same cluster and jobs the other way: with offers, or directly."""
+    return to_offers(scenario) if scenario.is_direct else to_direct(scenario)
+
+
+def _notes_on_switch(before: Scenario, after: Scenario) -> tuple[str, ...]:
+    if before.is_direct == after.is_direct:
+        return ()
+    switch = switch_mode(before)
+    return tuple(switch.notes) if edit_scenario(before, switch.changes) == after else ()
+
+
 class _Side:
-    scenario: Scenario
-    engine: str
-    figures: list[Figures] = field(default_factory=list)
-    seconds: list[float] = field(default_factory=list)
+    def __init__(self, scenario: Scenario, engine: str, seeds: int) -> None:
+        self.scenario, self.engine = scenario, engine
+        is_repetitive = scenario.jobs > REPEATED_UP_TO_JOBS and not depends_on_seed(scenario)
+        self.runs = min(seeds, RUNS_FOR_TIMING) if is_repetitive else seeds
+        self.figures: list[Figures] = []
+        self.seconds: list[float] = []
+        self.digests: dict[int, int] = {}
 
-    @property
-    def rounds_done(self) -> int:
-        return len(self.figures) * self.scenario.rounds
-
-    def run(self, progress: Callable[[int, int], None]) -> Result:
+    def run(self, progress: Callable[[int, int], None]) -> None:
+        """On the next seed."""
+        if len(self.seconds) == self.runs:
+            self.figures.append(self.figures[0])
+            return
         seed = self.scenario.seed + len(self.figures)
         result = simulate(self.scenario, seed=seed, engine=self.engine, progress=progress)
         self.figures.append(figures_of(result))
         self.seconds.append(max(result.round_seconds, SHORTEST_TIMING))
-        return result
+        self.digests = result.digests
 
 
-def _first_difference(one: Result, other: Result) -> int | None:
-    return min((number for number, _ in one.digests.items() ^ other.digests.items()), default=None)
+def _first_difference(one: dict[int, int], other: dict[int, int]) -> int | None:
+    return min((number for number, _ in one.items() ^ other.items()), default=None)
 
 
 def _timing(before: list[float], after: list[float]) -> Timing:
+    pairs = min(len(before), len(after))
+    before, after = before[:pairs], after[:pairs]
     ratio = ratio_interval(before, after, paired=True, confidence=TIMING_CONFIDENCE)
     verdict = timing_verdict(ratio)
     means = geometric_mean(before), geometric_mean(after)
     return Timing(*means, ratio.estimate, ratio.low, ratio.high, verdict)
 
 
-def _sentence(gains: list[Change], losses: list[Change], changed: bool, same_offers: bool) -> str:
+def _sentence(gains: list[Change], losses: list[Change], changed: bool, same: str | None) -> str:
     if gains or losses:
         gain, loss = _leaders(gains, "gain"), _leaders(losses, "lose")
         return f"{gain or 'No framework clearly gains'}; {loss or 'no framework clearly loses'}."
     if changed:
         return "No one framework clearly gains or loses, but some figures change."
-    if same_offers:
-        return "No change: both make the very same offers."
+    if same:
+        return f"No change: both make the very same {same}."
     return "No clear change in who gets what: the seeds alone could cause the differences."
 
 

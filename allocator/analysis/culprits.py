@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from allocator.analysis.causes import DESCRIPTIONS
+from allocator.analysis.causes import description_of
 from allocator.analysis.causes.description import CulpritKind
 from allocator.analysis.judge import Cause
 from allocator.analysis.waiting import Wait
@@ -23,5 +23,5 @@ def find_culprits(wait: Wait) -> tuple[Culprit, ...]:
     return tuple(
         Culprit(cause, kind, name, f"{text}.")
         for cause, agents in wait.agents.items()
-        for kind, name, text in DESCRIPTIONS[cause].culprits(wait, agents)
+        for kind, name, text in description_of(cause, wait).culprits(wait, agents)
     )

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from allocator.analysis.changes import Change, Scope
 from allocator.scenario import phrases
 
 # Work done comes first. Waits are those of whichever tasks launched, so more launches can
 # lengthen them.
-DECIDING_FIGURES = ("launched", "p95_wait", "median_wait", "share")
-WAITS = {"median_wait": "median wait", "p95_wait": "95th-percentile wait"}
+DECIDING_FIGURES = ("net_launched", "mean_wait", "p95_wait", "median_wait", "restarts", "share")
+WAITS = {"mean_wait": "mean wait", "median_wait": "median wait", "p95_wait": "95th-percentile wait"}
 
 
 def find_effects(changes: Iterable[Change], scope: Scope = "framework") -> dict[str, Change]:
@@ -29,7 +30,9 @@ def find_effects(changes: Iterable[Change], scope: Scope = "framework") -> dict[
 
 
 def _deciding(figures: dict[str, Change]) -> Change | None:
-    more_work = figures["launched"].change or 0
+    if "net_launched" not in figures:  # Version 1 of a stored comparison.
+        figures["net_launched"] = replace(figures["launched"], figure="net_launched")
+    more_work = figures["net_launched"].change or 0
     for name in DECIDING_FIGURES:
         if (change := figures.get(name)) and change.clear:
             contradicted = more_work < 0 if change.verdict == "better" else more_work > 0
@@ -43,8 +46,10 @@ def describe_effect(change: Change, spread: tuple[float, float] | None = None) -
     if change.figure == "share":
         return f"{whose} share goes from {change.before:.1%} to {change.after:.1%}"
     sizes = sorted({round(abs(size), 1) or abs(size) for size in spread or [change.change or 0]})
-    if change.figure == "launched":
-        count, tasks = " to ".join(map(phrases.number, sizes)), "task" if sizes == [1] else "tasks"
-        return f"{change.name} launches {count} {'more' if rose else 'fewer'} {tasks}"
+    count, more = " to ".join(map(phrases.number, sizes)), "more" if rose else "fewer"
+    if change.figure == "net_launched":
+        return f"{change.name} launches {count} {more} {'task' if sizes == [1] else 'tasks'}"
+    if change.figure == "restarts":
+        return f"{change.name} has {count} {more} {'restart' if sizes == [1] else 'restarts'}"
     by = " to ".join(dict.fromkeys(map(phrases.duration, sizes)))
     return f"{whose} {WAITS[change.figure]} {'grows' if rose else 'falls'} by {by}"

@@ -7,18 +7,18 @@ from typing import Any
 
 import orjson
 
-from allocator.analysis.causes import DESCRIPTIONS
 from allocator.analysis.caveats import Caveat, find_caveats, find_notes
 from allocator.analysis.culprits import Culprit, find_culprits
+from allocator.analysis.headlines import headline, nothing_pending
 from allocator.analysis.idle import Idle, idle_capacity, idle_sentence
 from allocator.analysis.judge import Cause
-from allocator.analysis.questions import no_such_framework
+from allocator.analysis.questions import arrival_of, no_such_framework
 from allocator.analysis.remedies import Remedy, RemedySearch, Unproven
 from allocator.analysis.verdicts import AgentVerdict, find_verdicts
-from allocator.analysis.waiting import Wait, examine
+from allocator.analysis.waiting import Wait, examine, run_to_time
 from allocator.engine import Offer
 from allocator.errors import InputError
-from allocator.scenario import Scenario, edit_scenario, phrases
+from allocator.scenario import Scenario, edit_scenario
 from allocator.simulation import Simulation
 
 
@@ -26,9 +26,11 @@ from allocator.simulation import Simulation
 class Explanation:
     """What `explain` found. Each tuple holds flat records, as a data frame takes them.
 
-    `pending` counts the framework's tasks just before the round, and `task` is the oldest.
+    `pending` counts the framework's tasks just before the round, and `task` is the size of one.
+    `job` is the number of the job that is explained: the oldest, unless another was asked for.
     `launched` (in the whole run) and `left_waiting` (after this round) are the figures that
-    remedies improve on; `launched` is None unless remedies were searched for.
+    remedies improve on; in direct mode, so is `job_wait`, all the seconds that the job is queued.
+    `launched` and `job_wait` are None unless remedies were searched for.
     `tried` are the changes that are no remedy; `unproven` says why, of those that helped at first.
     `offers` are all that the round made.
     """
@@ -53,13 +55,23 @@ class Explanation:
     tried: tuple[str, ...] = field(default=(), repr=False)
     offers: tuple[Offer, ...] = field(default=(), repr=False)
     unproven: tuple[Unproven, ...] = field(default=(), repr=False)
+    mode: str = "offers"
+    job: int | None = None
+    job_wait: float | None = None
+
+    @property
+    def wants_remedies(self) -> bool:
+        """In direct mode they are for the one job, so not if that starts in this round."""
+        starts = self.mode == "direct" and self.cause == Cause.OFFERED
+        return bool(self.cause and self.left_waiting and not starts)
 
     def as_json(self) -> dict[str, Any]:
         """What `offerscope explain --json` prints."""
         idle: dict[str, dict[str, float]] = defaultdict(dict)
         for part in self.idle:
             idle[part.resource][part.cause] = part.amount
-        fields = vars(self) | {"idle": idle, "idle_sentence": idle_sentence(self.idle)}
+        fields = vars(self) | {"idle": idle, "idle_sentence": idle_sentence(self.idle, self.mode)}
+        fields["wants_remedies"] = self.wants_remedies
         del fields["offers"]
         return dict(orjson.loads(orjson.dumps(fields, option=orjson.OPT_NON_STR_KEYS)))
 
@@ -69,12 +81,16 @@ def explain(
     framework: str,
     round: int | None = None,
     *,
+    job: int | None = None,
     seed: int | None = None,
     remedies: bool = True,
     progress: Callable[[int, int], None] | None = None,
     so_far: Callable[[Explanation], None] | None = None,
 ) -> Explanation:
     """Say why `framework` is waiting in a round (default: the last), and what is idle.
+
+    `job` asks about the job of that number, and not the oldest. The round is then by default the
+    one in which it arrives.
 
     The cause costs one run up to that round. Remedies cost a whole rerun for each amount tried,
     and one for each seed of a proof. `so_far` is given the explanation before the search for them
@@ -83,27 +99,34 @@ def explain(
     if seed is not None:
         scenario = edit_scenario(scenario, {"seed": seed})
     simulation = Simulation(scenario)
-    if framework not in simulation.schedulers:
-        raise InputError(no_such_framework(framework, list(simulation.schedulers)))
-    simulation.run_to(simulation.rounds if round is None else round, progress)
-    scheduler = simulation.schedulers[framework]
-    pending, launched_before = scheduler.pending, scheduler.launched
-    wait = examine(scenario, simulation, framework)
+    tenants = simulation.scheduling.tenants
+    if framework not in tenants:
+        raise InputError(no_such_framework(framework, list(tenants)))
+    tenant = tenants[framework]
+    arrival = None if job is None else arrival_of(tenant.spec, job)
+    if round is None and arrival is not None:
+        if not run_to_time(simulation, arrival, progress):
+            raise InputError(f"job {job:,} of {framework} arrives after the last round.")
+    else:
+        simulation.run_to(simulation.rounds if round is None else round, progress)
+    pending, launched_before = tenant.pending, tenant.launched
+    wait = examine(scenario, simulation, framework, job)
     explanation = Explanation(
         framework,
         simulation.round,
         cause=None,
-        sentence=_nothing_pending(simulation, framework),
+        sentence=nothing_pending(simulation, framework, job),
         pending=pending,
-        left_waiting=scheduler.pending,
+        left_waiting=tenant.pending,
         idle=idle_capacity(simulation),
-        notes=tuple(find_notes(scenario, scheduler, pending)),
+        notes=tuple(find_notes(scenario, tenant, pending)),
         offers=tuple(simulation.allocate().offers),
+        mode=scenario.allocator.mode,
     )
     if wait is None:
         return explanation
     explanation = _with_cause(explanation, wait, launched_before)
-    if not (remedies and explanation.left_waiting):
+    if not (remedies and explanation.wants_remedies):
         return explanation
     report = so_far or (lambda _: None)
     report(explanation)
@@ -116,7 +139,8 @@ def explain(
 def _with_remedies(explanation: Explanation, search: RemedySearch) -> Explanation:
     return replace(
         explanation,
-        launched=search.launched,
+        launched=search.baseline.own.launched,
+        job_wait=search.baseline.job_wait,
         remedies=search.remedies,
         tried=search.tried,
         unproven=search.unproven,
@@ -129,49 +153,15 @@ def _with_cause(explanation: Explanation, wait: Wait, launched: int) -> Explanat
     return replace(
         explanation,
         cause=wait.cause,
-        sentence=" ".join([_headline(explanation, wait, launched), *blame[:1]]),
+        sentence=" ".join(
+            [headline(wait, explanation.pending, explanation.left_waiting, launched), *blame[:1]]
+        ),
         conditional=any(caveat.cause == wait.cause for caveat in caveats),
         agents={cause: len(agents) for cause, agents in wait.agents.items()},
         role=wait.role,
+        job=wait.number,
         task=str(wait.demand.resources),
         culprits=culprits,
         verdicts=find_verdicts(wait),
         doubts=caveats,
     )
-
-
-def _headline(explanation: Explanation, wait: Wait, launched: int) -> str:
-    if wait.cause == Cause.OFFERED:
-        return _offered_headline(explanation, wait)
-    pending = explanation.pending
-    state = f"has {phrases.plural(pending, 'task')} waiting"
-    if launched:
-        state = f"has launched {phrases.plural(launched, 'task')} and has {pending:,} waiting"
-    if wait.time > wait.since:
-        waited = phrases.duration(wait.time - wait.since)
-        state += f" for {waited}" if pending == 1 else f", the oldest for {waited},"
-    task = phrases.resources(wait.demand.resources)
-    reason = DESCRIPTIONS[wait.cause].because.format(task=task)
-    if wait.cause == Cause.AGENT_FULL and wait.scattered:
-        reason = f"enough is free for {task}, but on no one agent"
-    if not wait.agents:
-        reason = "the cluster has no agents"
-    return f"{explanation.framework} {state} because {reason}."
-
-
-def _offered_headline(explanation: Explanation, wait: Wait) -> str:
-    agents = phrases.plural(len(wait.agents[Cause.OFFERED]), "agent")
-    tasks = phrases.plural(explanation.pending, "task")
-    started = max(explanation.pending - explanation.left_waiting, 0)
-    outcome = f"It launches {started:,} of its {tasks}."
-    if not started and wait.framework.behavior.hold_offers:
-        outcome = f"It has {tasks} waiting, but has not answered yet."
-    return f"This round offers {explanation.framework} enough on {agents}. {outcome}"
-
-
-def _nothing_pending(simulation: Simulation, framework: str) -> str:
-    scheduler, when = simulation.schedulers[framework], f"in round {simulation.round:,}"
-    if not scheduler.present:
-        return f"{framework} is not in the cluster {when}."
-    launched = phrases.plural(scheduler.launched, "task")
-    return f"{framework} has launched {launched}, and has nothing waiting {when}."

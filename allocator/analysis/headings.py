@@ -9,10 +9,17 @@ from allocator.scenario.paths import parse_path
 
 LABELS = ("name", "description")
 NAMED_IN_FULL = 2
+MODE_HEADINGS = {
+    "direct": "Schedule directly, in place of offers",
+    "offers": "Make offers, in place of direct scheduling",
+}
 
 
 def heading_for(differences: Sequence[tuple[str, Any, Any]]) -> str:
     """From each field's path, old value and new value. Empty if the scenarios are the same."""
+    for path, _, mode in differences:
+        if path == "allocator.mode":  # What else differs follows from that.
+            return MODE_HEADINGS[mode]
     telling = [one for one in differences if one[0] not in LABELS] or differences
     if len(telling) > NAMED_IN_FULL:
         return f"Change {phrases.names([_field(path) for path, _, _ in telling])}"

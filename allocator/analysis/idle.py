@@ -9,14 +9,14 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from allocator.analysis.causes import DESCRIPTIONS
-from allocator.analysis.judge import CLOSENESS, Cause, Judge, closest_first
+from allocator.analysis.judge import CLOSENESS, Cause, DirectJudge, Judge, OfferJudge, closest_first
 from allocator.engine.agents import Agent
-from allocator.engine.frameworks import Subscription
 from allocator.resources import EMPTY, Kind, Quantities
-from allocator.resources.quantities import covers, minus, to_thousandths, total
+from allocator.resources.quantities import covers, to_thousandths
 from allocator.scenario import phrases
-from allocator.scenario.demand import Demand
-from allocator.simulation import Simulation
+from allocator.scenario.demand import Demand, shared_demand
+from allocator.simulation import Batch, Simulation
+from allocator.simulation.direct.scheduling import DirectScheduling
 
 SCATTERED = "enough for a waiting task, but on no one agent"
 
@@ -35,10 +35,9 @@ class Idle:
 
 
 class Waiter(NamedTuple):
-    """A framework's oldest pending task in a role, and the closest it could come on any agent."""
+    """A framework's oldest pending job in a role, and the closest it could come on any agent."""
 
-    subscription: Subscription
-    demand: Demand
+    batch: Batch
     ceiling: int
 
 
@@ -86,14 +85,18 @@ class _Queue:
     """
 
     def __init__(self, simulation: Simulation) -> None:
-        self._judge = Judge(simulation.allocator.cluster)
-        self._offered = {offer[:3] for offer in simulation.allocate().offers}
+        scheduling = simulation.scheduling
+        self._judge: Judge = (
+            DirectJudge(scheduling)
+            if isinstance(scheduling, DirectScheduling)
+            else OfferJudge(scheduling, simulation.made.offers)
+        )
         self._wanted: set[str] = set()
         waiters = sorted(self._find_waiters(simulation), key=lambda waiter: -waiter.ceiling)
         self._by_demand: dict[Demand, list[Waiter]] = defaultdict(list)
         for waiter in waiters:
-            self._by_demand[waiter.demand].append(waiter)
-        self._roles = {waiter.subscription.role for waiter in waiters}
+            self._by_demand[shared_demand(waiter.batch.demand.resources)].append(waiter)
+        self._roles = {waiter.batch.role for waiter in waiters}
         self._least = {
             name: min(demand.quantities.get(name, 0) for demand in self._by_demand)
             for name in self._wanted
@@ -101,53 +104,38 @@ class _Queue:
         self.cause_of_any = cache(self._cause_of_any)
 
     def _find_waiters(self, simulation: Simulation) -> Iterator[Waiter]:
-        for framework, scheduler in simulation.schedulers.items():
-            oldest: dict[str, Demand] = {}
-            for batch in scheduler.waiting() if scheduler.pending else ():
-                oldest.setdefault(batch.role, batch.demand)
+        for tenant in simulation.scheduling.tenants.values():
+            oldest: dict[str, Batch] = {}
+            for batch in tenant.waiting() if tenant.pending else ():
+                oldest.setdefault(batch.role, batch)
                 self._wanted.update(batch.demand.quantities)
-            for role, demand in oldest.items():
-                subscription = self._judge.cluster.frameworks[framework].subscriptions[role]
-                yield Waiter(subscription, demand, CLOSENESS[self._ceiling(subscription, demand)])
-
-    def _ceiling(self, subscription: Subscription, demand: Demand) -> Cause:
-        if not subscription.eligible:
-            return Cause.SUPPRESSED
-        # Quota does not cut what is reserved or revocable.
-        if any(subscription.role.top.reserved.values()) or self._judge.cluster.revocable_available:
-            return Cause.OUTRANKED
-        return (
-            self._judge.quota_obstacle(subscription, demand, demand.resources).cause
-            or Cause.OUTRANKED
-        )
+            if oldest and (executor := next(iter(oldest.values())).workload.executor):
+                self._wanted.update(executor.quantities)
+            for batch in oldest.values():
+                yield Waiter(batch, CLOSENESS[self._judge.closest_possible(batch)])
 
     def _cause_of_any(self, kind: Kind) -> Cause | None:
         """The cause for this kind of resource, if it is the same on every agent."""
         if kind.name not in self._wanted:
             return Cause.NO_DEMAND
-        return None if any(kind.usable_by(role.path) for role in self._roles) else Cause.RESERVED
+        return None if any(kind.usable_by(role) for role in self._roles) else Cause.RESERVED
 
     def closest_miss(self, agent: Agent) -> Cause:
         unallocated = self._judge.unallocated(agent)
         closest = Cause.NO_DEMAND
-        if covers(unallocated.quantities, self._least):
+        if covers(unallocated.sizes(), self._least):
             for demand, waiters in self._by_demand.items():
                 if waiters[0].ceiling <= CLOSENESS[closest]:
                     break
                 for waiter in waiters if demand.fits(unallocated) else ():
                     if waiter.ceiling <= CLOSENESS[closest]:
                         break
-                    closest = max(closest, self._miss(waiter, agent), key=CLOSENESS.__getitem__)
+                    miss = self._judge.cause_after_round(waiter.batch, agent)
+                    closest = max(closest, miss, key=CLOSENESS.__getitem__)
         if closest != Cause.NO_DEMAND:
             return closest
         fits_if_empty = any(demand.fits(agent.total) for demand in self._by_demand)
         return Cause.AGENT_FULL if fits_if_empty else Cause.NEVER_FITS
-
-    def _miss(self, waiter: Waiter, agent: Agent) -> Cause:
-        subscription = waiter.subscription
-        had_it = (subscription.path, subscription.role.path, agent.id) in self._offered
-        cause = self._judge.obstacle(subscription, waiter.demand, agent).cause
-        return cause or (Cause.OFFERED if had_it else Cause.OUTRANKED)
 
     def fit_in_sum(self, free: Quantities) -> set[str]:
         """The resources of the waiting tasks that `free` would hold, were it all on one agent."""
@@ -156,17 +144,16 @@ class _Queue:
 
     def kept_from_all(self) -> dict[str, int]:
         """The required headroom that no waiting role may claim."""
-        budget = self._judge.budget
-        return minus(budget.required, total(budget.terms(role)[0] for role in self._roles))
+        return self._judge.kept_from_all(self._roles)
 
 
-def idle_sentence(idle: tuple[Idle, ...]) -> str:
+def idle_sentence(idle: tuple[Idle, ...], mode: str) -> str:
     """Each resource's idle amount and its main cause, with resources of one cause together."""
     by_cause: dict[str, dict[str, int]] = defaultdict(dict)
     for resource, group in groupby(idle, attrgetter("resource")):
         parts = list(group)
         main = max(parts, key=attrgetter("amount"))
-        label = SCATTERED if main.scattered else DESCRIPTIONS[main.cause].label.lower()
+        label = SCATTERED if main.scattered else DESCRIPTIONS[mode][main.cause].label.lower()
         cause = f"mainly {label}" if len(parts) > 1 else label
         by_cause[cause][resource] = sum(to_thousandths(part.amount) for part in parts)
     clauses = [f"{phrases.amounts(amounts)} ({cause})" for cause, amounts in by_cause.items()]

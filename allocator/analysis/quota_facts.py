@@ -3,11 +3,13 @@
 from functools import reduce
 from typing import NamedTuple
 
-from allocator.analysis.judge import Judge
+from allocator.analysis.judge import DirectJudge, OfferJudge
 from allocator.engine.accounts import TreeAccount
 from allocator.engine.roles import Role
 from allocator.resources import Limits, Quantities
+from allocator.resources.lineage import lineage
 from allocator.resources.quantities import minus, nonzero, plus
+from allocator.simulation.direct.quota import ROOT
 
 
 class Cap(NamedTuple):
@@ -37,7 +39,7 @@ class QuotaFacts(NamedTuple):
     claim: Quantities  # What the role itself may take as guaranteed.
 
 
-def quota_facts(judge: Judge, role: Role) -> QuotaFacts:
+def quota_facts(judge: OfferJudge, role: Role) -> QuotaFacts:
     budget, families = judge.budget, judge.cluster.roles.with_quota
     hierarchical = judge.cluster.config.quota_model == "hierarchical"
     binding = role.lineage if hierarchical else (role,)
@@ -51,7 +53,25 @@ def quota_facts(judge: Judge, role: Role) -> QuotaFacts:
     return QuotaFacts(caps, promises, budget.required, budget.headroom, budget.terms(role)[0])
 
 
-def _cap(judge: Judge, limited: Role, role: Role) -> Cap:
+def direct_quota_facts(judge: DirectJudge, role: str) -> QuotaFacts:
+    quota, roles = judge.occupancy.quota, judge.cluster.roles
+    binding = lineage(role)
+
+    def cap(limited: Role) -> Cap:
+        subroles = {child.path: child.consumed for child in limited.children}
+        used = quota.used[limited.path]
+        return Cap(limited.path, limited.limits, used, nonzero(limited.reserved), {}, subroles)
+
+    caps = [cap(roles[path]) for path in binding if path in quota.limits]
+    promises = [
+        Promise(path, own, missing)
+        for path, used in quota.used.items()
+        if path not in binding and (missing := minus(own := roles[path].guarantees, used))
+    ]
+    return QuotaFacts(caps, promises, quota.need[ROOT], quota.unreserved, judge.claim(role))
+
+
+def _cap(judge: OfferJudge, limited: Role, role: Role) -> Cap:
     promised: Quantities = {}
     account = judge.budget.accounts[role.top]
     if isinstance(account, TreeAccount):

@@ -44,6 +44,8 @@ def offer_order(
 
     Shares move with every grant, so the order differs from agent to agent within one round.
     """
+    if scenario.is_direct:
+        raise InputError("Direct scheduling makes no offers, so an agent has no offer order.")
     simulation = Simulation(scenario)
     simulation.run_to(simulation.rounds if round is None else round, progress)
     cluster = simulation.allocator.cluster

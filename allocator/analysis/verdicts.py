@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from allocator.analysis.causes import DESCRIPTIONS
+from allocator.analysis.causes import description_of
 from allocator.analysis.judge import Cause
-from allocator.analysis.waiting import Wait
+from allocator.analysis.waiting import DirectWait, OfferWait, Wait
 from allocator.scenario import phrases
 
 
@@ -21,7 +21,7 @@ def find_verdicts(wait: Wait) -> tuple[AgentVerdict, ...]:
     verdicts = []
     for cause, agents in wait.agents.items():
         for agent in agents:
-            detail = DESCRIPTIONS[cause].verdict.format_map(_Blanks(wait, agent))
+            detail = description_of(cause, wait).verdict.format_map(_Blanks(wait, agent))
             if agent in avoided:
                 detail += " The framework stays off it, since it is due for maintenance."
             verdicts.append(AgentVerdict(agent, cause, detail))
@@ -41,6 +41,10 @@ class _Blanks:
                 return phrases.resources(self.wait.lacking(self.agent))
             case "left":
                 return phrases.resources(self.wait.obstacles[self.agent].left)
-            case "refusal":
+            case "running" if isinstance(self.wait, DirectWait):
+                jobs = self.wait.running[self.agent]
+                names = [f"job {job.number:,} of {job.workload.framework}" for job in jobs]
+                return phrases.names(names) or "executors"
+            case "refusal" if isinstance(self.wait, OfferWait):
                 return phrases.duration(self.wait.refusal_ends[self.agent])
         return phrases.names(self.wait.rivals[self.agent]) or "others"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from allocator.errors import InputError, Problem
+from allocator.resources import EMPTY
 from allocator.scenario import Scenario, edit_scenario, field_path, phrases
 from allocator.scenario.capacity import AgentSizes
 from allocator.scenario.warnings import STANDARD_RESOURCES, every_quota
@@ -60,8 +61,13 @@ def _mistakes(scenario: Scenario, known: set[str]) -> Iterator[Fault]:
 
 
 def _names_in_tasks(scenario: Scenario) -> dict[str, Location]:
-    """Each resource that a task asks for, and the last entry that does."""
-    return {
+    """Each resource that a task or an executor asks for, and the last entry that does."""
+    in_executors: dict[str, Location] = {
+        kind.name: ("frameworks", position, "executor")
+        for position, group in enumerate(scenario.frameworks)
+        for kind, _ in (group.executor or EMPTY).items()
+    }
+    return in_executors | {
         kind.name: ("frameworks", position, "tasks", index, "resources")
         for position, group in enumerate(scenario.frameworks)
         for resources, index in {each.resources: n for n, each in enumerate(group.tasks)}.items()

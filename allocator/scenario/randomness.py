@@ -9,9 +9,13 @@ from allocator.scenario.model import Scenario
 def depends_on_seed(scenario: Scenario) -> bool:
     """False only if every seed gives the same run, so that one run can stand for them all."""
     settings = scenario.allocator
-    if settings.agent_order == "shuffle" or describe_sorter(settings.sorter)["drawn"]:
+    placements = {group.behavior.placement for group in scenario.frameworks}
+    if scenario.is_direct:
+        placements = {settings.placement}
+    elif settings.agent_order == "shuffle":
         return True
-    placements = {settings.placement, *(each.behavior.placement for each in scenario.frameworks)}
+    if describe_sorter(settings.sorter)["drawn"]:
+        return True
     if any(PLACEMENTS[name].key is None for name in placements & PLACEMENTS.keys()):
         return True
     sections = [

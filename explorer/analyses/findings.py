@@ -23,4 +23,5 @@ def _kept_findings(run: Run, finished: datetime | None) -> list[dict[str, Any]]:
 
 def tab_address(run: Run, place: dict[str, Any]) -> str:
     query = {key: place[key] for key in ("tab", "round", "framework", "role") if place.get(key)}
+    query |= {"why_job": place["job"]} if place.get("job") and place["tab"] == "why" else {}
     return f"/runs/{run.pk}/?{urlencode(query)}"

@@ -43,6 +43,7 @@ class Explanation(Job, Analysis):
     framework = models.TextField()
     round = models.PositiveIntegerField()
     agent = models.TextField(blank=True)
+    job_number = models.PositiveIntegerField(null=True, help_text="Or the framework's oldest.")
     result = PackedField(null=True)
     rows = PackedField(null=True, help_text="Each agent's verdict, or the offer order.")
     askers = models.IntegerField(default=1, help_text="Who asked, and have not left since.")

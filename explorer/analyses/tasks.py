@@ -5,13 +5,14 @@ from typing import Any
 
 from allocator import analysis
 from allocator.analysis import compare, explain, offer_order
+from allocator.analysis.longest_waits import longest_waits
 from allocator.scenario import Scenario, edit_scenario
 from explorer.analyses.models import VERSION, Comparison, Explanation, Topic
 from explorer.jobs.performing import Progress, performs
 from explorer.runs.models import Run
 
 Answer = tuple[dict[str, Any], list[dict[str, Any]]]
-OF_REMEDIES = ("launched", "left_waiting", "remedies", "tried", "unproven")
+OF_REMEDIES = ("launched", "left_waiting", "remedies", "tried", "unproven", "mode", "job_wait")
 
 
 @performs(Explanation)
@@ -42,9 +43,15 @@ def _as_run(run: Run) -> Scenario:
 
 
 def _cause(job: Explanation, scenario: Scenario, progress: Progress) -> Answer:
-    explanation = explain(scenario, job.framework, job.round, remedies=False, progress=progress)
+    explanation = explain(
+        scenario, job.framework, job.round, job=job.job_number, remedies=False, progress=progress
+    )
     result = explanation.as_json()
     result["run_seconds"] = job.subject.recording.result().seconds
+    if scenario.is_direct and not explanation.cause:
+        result["longest_waits"] = [
+            *map(asdict, longest_waits(job.subject.recording, job.framework))
+        ]
     if mismatch := job.subject.mismatch(job.round, explanation.offers):
         result["notes"].insert(0, mismatch)
     return result, result.pop("verdicts")
@@ -62,7 +69,14 @@ def _remedies(job: Explanation, scenario: Scenario, progress: Progress) -> Answe
             progress.stage(f"{len(so_far.remedies)} proven so far")
 
     return result(
-        explain(scenario, job.framework, job.round, progress=progress, so_far=publish)
+        explain(
+            scenario,
+            job.framework,
+            job.round,
+            job=job.job_number,
+            progress=progress,
+            so_far=publish,
+        )
     ), []
 
 

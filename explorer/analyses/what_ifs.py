@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from allocator.analysis.comparison import switch_mode
+from allocator.analysis.headings import MODE_HEADINGS
 from allocator.analysis.what_if import setting_path, try_changes
 from allocator.scenario import Scenario, phrases
 from allocator.scenario.paths import chain_changes
@@ -38,6 +40,11 @@ def run_with(base: Run, edits: dict[str, Any], note: str, author: str, keep: boo
         return run_of(editing.change(base.revision, changes, note, author), base.seed, base.engine)
     run = Run.of(base.revision, base.seed, base.engine, changes, note=storable(note))
     return find_or_submit(run)
+
+
+def run_in_other_mode(base: Run, author: str, keep: bool) -> Run:
+    changes = switch_mode(base.load()).changes
+    return run_with(base, changes, MODE_HEADINGS[changes["allocator.mode"]], author, keep)
 
 
 def run_with_roles(

@@ -7,9 +7,10 @@ import click
 import orjson
 
 from allocator.analysis import Change, Comparison, compare
-from allocator.analysis.changes import DEFAULT_SEEDS
-from allocator.analysis.comparison import Timing
+from allocator.analysis.changes import DEFAULT_SEEDS, telling
+from allocator.analysis.comparison import Timing, switch_mode
 from allocator.durations import duration
+from allocator.scenario import edit_scenario
 from allocator.scenario.phrases import number, plural
 from explorer.cli.options import INPUT, json_option, plugin_option
 from explorer.cli.reading import open_scenario
@@ -20,12 +21,19 @@ ROWS_SHOWN = 40
 
 @click.command("compare")
 @click.argument("before", type=INPUT)
-@click.argument("after", type=INPUT)
+@click.argument("after", type=INPUT, required=False)
+@click.option(
+    "--other-mode",
+    is_flag=True,
+    help="In place of AFTER: BEFORE under direct scheduling or, if it is direct, under offers.",
+)
 @click.option("--seeds", default=DEFAULT_SEEDS, show_default=True, help="Pairs of runs to make.")
 @click.option("--all", "everything", is_flag=True, help="List the unchanged figures too.")
 @plugin_option
 @json_option
-def command(before: Path, after: Path, seeds: int, everything: bool, as_json: bool) -> None:
+def command(
+    before: Path, after: Path | None, other_mode: bool, seeds: int, everything: bool, as_json: bool
+) -> None:
     """Run two scenarios on paired seeds, and say who gains and loses.
 
     Changed quota and weights are printed as requests for the Mesos master at $MASTER.
@@ -34,20 +42,26 @@ def command(before: Path, after: Path, seeds: int, everything: bool, as_json: bo
     Examples:
       offerscope compare cluster.yaml fixed.yaml
       offerscope compare cluster.yaml fixed.yaml --seeds 30 --json
+      offerscope compare cluster.yaml --other-mode
     """
-    scenarios = open_scenario(before), open_scenario(after)
+    if other_mode == (after is not None):
+        raise click.UsageError("Give either a second scenario, AFTER, or --other-mode.")
+    old = open_scenario(before)
+    new = open_scenario(after) if after else edit_scenario(old, switch_mode(old).changes)
     with progress_bar("Comparing") as progress:
-        found = compare(*scenarios, seeds=seeds, progress=progress)
+        found = compare(old, new, seeds=seeds, progress=progress)
     if as_json:
         print_json(found.as_json())
         return
     say(f"{found.sentence}{_pace(found.timing)}\n")
+    for note in found.notes:
+        say(f"Note: {note}")
     most = None if everything else ROWS_SHOWN
     differences = [(one.path, _text(one.before), _text(one.after)) for one in found.differences]
     _print_some(["field", "before", "after"], differences, "What differs", most)
     changes = [
         _row(change)
-        for change in found.changes
+        for change in (found.changes if everything else telling(found.changes))
         if everything or change.scope == "cluster" or change.verdict != "no clear change"
     ]
     columns = ["", "figure", "before", "after", "change", "95% interval>", "verdict"]
@@ -103,10 +117,12 @@ def _print_some(
 def _print_offers_and_time(found: Comparison) -> None:
     differing = found.seeds - found.seeds_with_same_offers
     start = found.first_different_round
-    say(
-        f"Offers differ on {differing} of {found.seeds} seeds"
-        + (f"; on the first, from round {start:,}." if start else ".")
-    )
+    if len(set(found.modes)) == 1:
+        made = "Placements" if "direct" in found.modes else "Offers"
+        say(
+            f"{made} differ on {differing} of {found.seeds} seeds"
+            + (f"; on the first, from round {start:,}." if start else ".")
+        )
     timing = found.timing
     say(
         f"Time in the allocator: {duration(timing.before)}, then {duration(timing.after)}"

@@ -17,8 +17,12 @@ from allocator.analysis import (
     with_more_tasks,
 )
 from allocator.analysis.idle import idle_sentence
+from allocator.analysis.longest_waits import longest_waits
+from allocator.analysis.questions import job_to_explain
+from allocator.durations import duration
 from allocator.errors import InputError
 from allocator.scenario import Scenario, dump_scenario, edit_scenario
+from allocator.scenario.assignments import read_assignments
 from allocator.scenario.phrases import amount
 from allocator.simulation import Recording, simulate
 from explorer.cli.options import INPUT, OUTPUT, json_option, plugin_option, seed_option, set_option
@@ -37,7 +41,20 @@ OPTION_FOR_FIELD = {"count": "--launch", "resources": "--size", "role": "--role"
 )
 @click.option("--size", metavar="RESOURCES", help='Of each such task, as in "cpus:1;mem:512".')
 @click.option("--role", help="Of those tasks.  [default: the framework's first]")
+@click.option(
+    "--with",
+    "details",
+    metavar="FIELD=VALUE",
+    multiple=True,
+    help="Another field of those tasks, as in gang=4, or executor=cpus:0.1. May be repeated.",
+)
 @click.option("--round", "number", type=int, help="The round to explain.  [default: the last]")
+@click.option(
+    "--job",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Explain this job, by default as it arrives.  [default: the framework's oldest]",
+)
 @click.option("--agent", metavar="ID", help="Also show this agent's verdict and offer order.")
 @click.option("--remedies/--no-remedies", default=True, help="Search for remedies, by reruns.")
 @click.option("-o", "--output", type=OUTPUT, help="Write the scenario with a remedy applied.")
@@ -63,7 +80,9 @@ def command(
     launch: int | None,
     size: str | None,
     role: str | None,
+    details: tuple[str, ...],
     number: int | None,
+    job: int | None,
     agent: str | None,
     remedies: bool,
     output: Path | None,
@@ -86,22 +105,29 @@ def command(
         raise click.UsageError("--apply needs --output, the file to write.")
     if output and not remedies:
         raise click.UsageError("--output applies a remedy, so cannot go with --no-remedies.")
-    if bool(launch) != (size is not None) or (role and not launch):
+    if bool(launch) != (size is not None) or ((role or details) and not launch):
         raise click.UsageError("To ask about more tasks, give both --launch and --size.")
     check_outputs(baseline, output)
     scenario = open_scenario(path, changes)
     if launch:
-        scenario, framework = _ask(scenario, framework, count=launch, resources=size, role=role)
+        tasks = {"role": role, **read_assignments(details), "count": launch, "resources": size}
+        scenario, framework = _ask(scenario, framework, tasks)
+        job = job or job_to_explain(scenario, framework)
     if seed is not None:
         scenario = edit_scenario(scenario, {"seed": seed})
     printer = _Printer(agent)
     with progress_bar("Explaining") as progress:
         try:
-            order = offer_order(scenario, agent, number, progress=progress) if agent else ()
+            order: tuple[Turn, ...] = ()
+            if agent and not scenario.is_direct:
+                if job and number is None:
+                    number = explain(scenario, framework, job=job, remedies=False).round
+                order = offer_order(scenario, agent, number, progress=progress)
             found = explain(
                 scenario,
                 framework,
                 number,
+                job=job,
                 remedies=remedies,
                 progress=progress,
                 so_far=None if as_json else partial(printer.print_news, order=order),
@@ -113,10 +139,10 @@ def command(
         print_json(found.as_json() | ({"order": [asdict(turn) for turn in order]} if agent else {}))
     else:
         printer.print_news(found, order)
-        if remedies and found.left_waiting:
+        if remedies and found.wants_remedies:
             _print_remedies(found)
-        elif not found.pending:
-            _print_other_waits(scenario)
+        elif not (found.pending or job):
+            _print_other_waits(scenario, framework)
     if baseline:
         write(dump_scenario(scenario), baseline)
     if output:
@@ -147,12 +173,20 @@ class _Printer:
                 say(f"Proven: {remedy.change}")
 
 
-def _ask(scenario: Scenario, framework: str, **tasks: object) -> tuple[Scenario, str]:
+def _ask(scenario: Scenario, framework: str, tasks: dict[str, Any]) -> tuple[Scenario, str]:
+    if "framework" in tasks or "scenario" in tasks:
+        raise click.UsageError("--with takes the fields of a task, such as gang or max_per.")
     try:
         return with_more_tasks(scenario, framework, **tasks)
     except InputError as error:
-        problems = (p._replace(field=OPTION_FOR_FIELD.get(p.field or "")) for p in error.problems)
+        problems = (p._replace(field=_option_for(p.field)) for p in error.problems)
         raise InputError(*problems) from None
+
+
+def _option_for(field: str | None) -> str | None:
+    if field in (None, "framework"):
+        return None
+    return OPTION_FOR_FIELD.get(field or "", f"--with {field}")
 
 
 def _print_next_step(chosen: int, before: Path | None, after: Path) -> None:
@@ -182,13 +216,15 @@ def _print_cause(found: Explanation) -> None:
         ]
         print_table(["cause", "idle>"], idle, "Idle capacity")
         if any(part.scattered for part in found.idle):
-            say(f"{idle_sentence(found.idle)}\n")
+            say(f"{idle_sentence(found.idle, found.mode)}\n")
 
 
 def _print_agent(found: Explanation, agent: str, order: tuple[Turn, ...]) -> None:
     for verdict in found.verdicts:
         if verdict.agent == agent:
             say(f"{agent} ({verdict.cause}): {verdict.detail}\n")
+    if found.mode == "direct":
+        return
     rows = [
         (one.stage, one.place, one.framework, one.role, one.role_share, one.share, one.offer)
         for one in order
@@ -197,30 +233,41 @@ def _print_agent(found: Explanation, agent: str, order: tuple[Turn, ...]) -> Non
     print_table(columns, rows, f"Offer order on {agent}")
 
 
-def _print_other_waits(scenario: Scenario) -> None:
-    for finding in find_findings(Recording.of(simulate(scenario, record=True).chunks)):
+def _print_other_waits(scenario: Scenario, framework: str) -> None:
+    recording = Recording.of(simulate(scenario, record=True).chunks)
+    if scenario.is_direct:
+        for each in longest_waits(recording, framework):
+            options = shlex.join(["--framework", each.framework, "--job", str(each.job)])
+            waited = f"Job {each.job:,} of {each.framework} waited {duration(each.wait)}."
+            say(f"{waited} Ask with {options} --round {each.round}")
+        return
+    for finding in find_findings(recording):
         if finding.kind == "starved" and finding.framework:
             options = shlex.join(["--framework", finding.framework, "--round", str(finding.round)])
             say(f"{finding.text} Ask with {options}")
 
 
 def _print_remedies(found: Explanation) -> None:
+    is_direct = found.mode == "direct"
     if found.remedies:
         rows = [
             (
                 place,
                 f"{remedy.change} (conditional)" if remedy.conditional else remedy.change,
                 remedy.launched,
-                remedy.left_waiting,
+                duration(remedy.job_wait) if is_direct else remedy.left_waiting,
                 remedy.gain,
                 remedy.cost,
             )
             for place, remedy in enumerate(found.remedies, 1)
         ]
         seeds = max(remedy.seeds for remedy in found.remedies)
-        over = f"on each of {seeds} seeds" if seeds > 1 else "on any seed"
+        over = f"on each of {seeds} seeds" if seeds > 1 else "over the whole run"
         figures = f"{found.launched:,} launched, {found.left_waiting:,} left waiting"
-        columns = ["", "change", "launched", "left waiting", f"gain {over}", "who loses"]
+        if is_direct:
+            figures = f"{found.launched:,} launched, and the job waits {duration(found.job_wait)}"
+        waiting = "job waits>" if is_direct else "left waiting"
+        columns = ["", "change", "launched", waiting, f"gain {over}", "who loses"]
         say()
         print_table(columns, rows, f"Proven remedies, best first (without any: {figures})")
     else:

@@ -11,12 +11,18 @@ from time import process_time
 import click
 
 from allocator.analysis import Remedy, explain
-from allocator.analysis.changes import DEFAULT_SEEDS, Figures, Subject, figures_of, find_changes
+from allocator.analysis.changes import (
+    DEFAULT_SEEDS,
+    Figures,
+    Subject,
+    figures_of,
+    find_changes,
+    not_comparable,
+)
 from allocator.analysis.effects import DECIDING_FIGURES, find_effects
 from allocator.engine import relax_garbage_collector
 from allocator.examples import EXAMPLES
 from allocator.scenario import Scenario, load_scenario, parse_scenario
-from allocator.scenario.capacity import cluster_total
 from allocator.simulation import simulate
 
 
@@ -32,8 +38,8 @@ def faults_of(
     changed = remedy.apply(scenario)
     if simulate(changed).frameworks[framework].launched != remedy.launched:
         yield "`launched` is not the figure for the scenario's own seed"
-    resized = cluster_total(scenario) != cluster_total(changed)
-    changes = find_changes(before, on_fresh_seeds(changed, len(before)), resized)
+    unjudged = not_comparable(scenario, changed)
+    changes = find_changes(before, on_fresh_seeds(changed, len(before)), unjudged)
     verdicts = {name: effect.verdict for name, effect in find_effects(changes).items()}
     if verdicts.get(framework) != "better":
         yield "it has no clear gain"

@@ -233,4 +233,4 @@ def test_wrong_names_and_rounds_are_errors_with_advice():
 
 
 def test_every_cause_is_described_in_a_colour_of_its_own():
-    assert len({DESCRIPTIONS[cause].colour for cause in Cause}) == len(Cause)
+    assert len({DESCRIPTIONS["offers"][cause].colour for cause in Cause}) == len(Cause)

@@ -35,14 +35,17 @@ def effect_of(**figures):
 def test_whoever_gets_more_done_has_not_lost():
     longer = {"median_wait": (30, "worse"), "p95_wait": (30, "worse")}
 
-    assert effect_of(launched=(23, "better"), **longer) == ("launched", "better")
-    assert effect_of(launched=(2, "no clear change"), **longer) is None
-    assert effect_of(launched=(0, "no clear change"), **longer) == ("p95_wait", "worse")
+    assert effect_of(net_launched=(23, "better"), **longer) == ("net_launched", "better")
+    assert effect_of(net_launched=(2, "no clear change"), **longer) is None
+    assert effect_of(net_launched=(0, "no clear change"), **longer) == ("p95_wait", "worse")
 
 
 def test_whoever_gets_less_done_has_not_gained():
-    assert effect_of(launched=(-5, "worse"), p95_wait=(-9, "better")) == ("launched", "worse")
-    assert effect_of(launched=(-1, "no clear change"), p95_wait=(-9, "better")) is None
+    assert effect_of(net_launched=(-5, "worse"), p95_wait=(-9, "better")) == (
+        "net_launched",
+        "worse",
+    )
+    assert effect_of(net_launched=(-1, "no clear change"), p95_wait=(-9, "better")) is None
 
 
 @pytest.mark.parametrize("framework", "abc")
@@ -110,3 +113,14 @@ def test_a_run_that_is_said_not_to_depend_on_its_seed_does_not(scenario):
 def test_a_shuffle_a_lottery_or_a_draw_makes_the_seed_matter(change):
     assert not depends_on_seed(story(app()))
     assert depends_on_seed(edit_scenario(story(app()), change))
+
+
+def test_a_task_that_launches_twice_because_its_agent_goes_is_no_gain():
+    before = story(app(2), agents=[nodes(2)])
+
+    found = compare(
+        before, edit_scenario(before, {"events": [{"at": 5, "remove_agent": "node-1"}]})
+    )
+
+    launches = {one.figure: one.change for one in found.changes if one.name == "app"}
+    assert (launches["launched"], launches["net_launched"], found.losers) == (2, 0, ("app",))

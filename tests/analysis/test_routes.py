@@ -3,6 +3,7 @@
 import pytest
 
 from explorer.analyses.models import Comparison, Explanation
+from explorer.analyses.what_ifs import run_with
 from explorer.runs.models import Run
 
 API = "/api/v1/"
@@ -208,3 +209,39 @@ def test_an_earlier_version_s_answers_open_but_are_not_given_again(api, ask, com
     assert (new["id"] != old["id"], new["outdated"]) == (True, False)
     assert api.get(f"{API}explanations/{old['id']}/").json()["outdated"]
     assert api.get(f"{API}comparisons/{comparison['id']}/").json()["outdated"]
+
+
+@pytest.fixture
+def direct_run(api, work, scenario):
+    run = run_with(Run.of(scenario.latest), {"allocator.mode": "direct"}, "Direct", "", keep=True)
+    work()
+    return Run.objects.get(pk=run.pk)
+
+
+def test_a_job_of_a_direct_run_is_explained_as_it_arrives(api, work, direct_run):
+    for topic in ("cause", "remedies"):
+        question = {"framework": "batch", "job": 12, "topic": topic}
+        job = api.post(f"{API}runs/{direct_run.pk}/explanations/", question).json()
+        work()
+        found = api.get(f"{API}explanations/{job['id']}/").json()
+
+        assert (found["round"], found["job"], found["result"]["mode"]) == (1, 12, "direct")
+        assert found["causes"]["offered"]["label"] == "Can start"
+    assert found["result"]["remedies"][0]["job_wait"] == 0
+
+
+def test_one_request_compares_a_run_with_the_other_mode_either_way(compared, direct_run):
+    with_offers = compared(run=direct_run.pk, other_mode=True, keep=False)
+    and_back = compared(run=with_offers["after"]["id"], other_mode=True, keep=False)
+
+    assert with_offers["heading"] == "Make offers, in place of direct scheduling"
+    assert with_offers["result"]["notes"][0].startswith("Offers are made every 1")
+    assert and_back["result"]["modes"] == ["offers", "direct"]
+
+
+def test_a_question_about_a_direct_scenario_leads_to_its_last_new_job(api, direct_run, scenario):
+    tasks = {"count": 4, "gang": 2, "resources": "cpus:1", "max_per": {"@hostname": 1}}
+
+    asked = api.post(f"{API}questions/", {"scenario": scenario.pk, "framework": "web", **tasks})
+
+    assert asked.json()["url"].endswith("?tab=why&framework=web&why_job=22")

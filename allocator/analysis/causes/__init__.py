@@ -3,7 +3,16 @@
 `judge.py` decides which cause an agent has. The modules here each describe a family of causes.
 """
 
-from allocator.analysis.causes import agents, offers, quotas
-from allocator.analysis.causes.description import DESCRIPTIONS
+from allocator.analysis.causes import agents, offers, order, queues, quotas, tasks
+from allocator.analysis.causes.description import DESCRIPTIONS, description_of
 
-__all__ = ["DESCRIPTIONS", "agents", "offers", "quotas"]
+__all__ = [
+    "DESCRIPTIONS",
+    "agents",
+    "description_of",
+    "offers",
+    "order",
+    "queues",
+    "quotas",
+    "tasks",
+]

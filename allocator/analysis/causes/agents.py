@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from allocator.analysis.causes import checks
 from allocator.analysis.causes.description import (
     Blame,
-    FindCulprits,
     describe,
+    describe_direct,
     largest_holders,
     part_of,
+    withheld,
 )
+from allocator.analysis.causes.running_jobs import in_the_way
 from allocator.analysis.judge import Cause
-from allocator.analysis.levers import behavior, capacity, quota
-from allocator.analysis.waiting import Wait
+from allocator.analysis.levers import behavior, capacity, quota, scheduling, tasks
+from allocator.analysis.waiting import DirectWait, OfferWait, Wait
 from allocator.engine.frameworks import CAPABILITY_FOR_TRAIT
 from allocator.resources import Bundle, Quantities
-from allocator.resources.quantities import plus, total
+from allocator.resources.quantities import plus
 from allocator.scenario import phrases
 
 describe(
@@ -28,10 +30,12 @@ describe(
 
 
 def _never_fits(wait: Wait, agents: list[str]) -> Iterator[Blame]:
-    wanted = wait.demand.resources.sizes()
+    wanted = wait.need.resources.sizes()
     sizes = {wait.obstacles[agent].left: agent for agent in reversed(agents)}
     nearest = min(sizes.values(), key=lambda agent: part_of(wait.lacking(agent).sizes(), wanted))
     text = f"Even empty, {nearest} lacks {phrases.resources(wait.lacking(nearest))}"
+    if executor := wait.need.executor:
+        text += f" for the task and its executor of {phrases.resources(executor.resources)}"
     if len(agents) > 1:
         text += f", and it comes nearest of the {len(agents):,} that are too small"
     yield "agent", nearest, text
@@ -53,6 +57,8 @@ describe(
 def _agent_full(wait: Wait, agents: list[str]) -> Iterator[Blame]:
     if wait.scattered:
         yield _scattered(wait, agents)
+    if isinstance(wait, DirectWait):
+        yield from in_the_way(wait, Cause.AGENT_FULL)
     where = f"on {agents[0]}" if len(agents) == 1 else f"on these {len(agents):,} agents"
     holders = wait.holders.get(Cause.AGENT_FULL, {})
     for name, amounts in largest_holders(holders, wait.short_of(Cause.AGENT_FULL), "framework"):
@@ -61,9 +67,11 @@ def _agent_full(wait: Wait, agents: list[str]) -> Iterator[Blame]:
 
 
 def _scattered(wait: Wait, agents: list[str]) -> Blame:
-    wanted = wait.demand.resources.sizes()
+    wanted = wait.need.resources.sizes()
     nearest = min(agents, key=lambda agent: part_of(wait.lacking(agent).sizes(), wanted))
     free, lacks = phrases.amounts(wait.scattered), phrases.resources(wait.lacking(nearest))
+    if len(agents) == 1:
+        return "agent", nearest, f"{nearest} has {free} free, but on no one disk or GPU"
     text = f"{len(agents):,} agents have {free} free between them, and the nearest, {nearest},"
     return "agent", nearest, f"{text} is {lacks} short"
 
@@ -75,20 +83,15 @@ describe(
     colour="series-5",
     because="running tasks leave no agent room for {task}",
     verdict="Running tasks leave it {lacking} short.",
-    levers=[quota.raise_weight, quota.guarantee_own_role, capacity.add_agents],
+    levers=[tasks.pack_tasks, quota.raise_weight, quota.guarantee_own_role, capacity.add_agents],
     rests_on={"placement": checks.TASKS, "cluster": checks.AGENTS},
     culprits=_agent_full,
 )
-
-
-def _withheld(reason: str) -> FindCulprits:
-    def blame(wait: Wait, agents: list[str]) -> Iterator[Blame]:
-        free = total(wait.obstacles[agent].left.quantities for agent in agents)
-        amounts = phrases.amounts({name: free[name] for name in wait.demand.quantities})
-        text = reason.format(framework=wait.framework.id, agents=phrases.names(agents))
-        yield "agent", agents[0], f"{text}, with {amounts} free"
-
-    return blame
+describe_direct(
+    Cause.AGENT_FULL,
+    verdict="Running jobs leave it {lacking} short: {running}.",
+    levers=scheduling.FOR_SPACE,
+)
 
 
 describe(
@@ -99,7 +102,10 @@ describe(
     because="the agents with room are deactivated",
     verdict="It has room, but is deactivated.",
     levers=[capacity.activate_agents, capacity.add_agents],
-    culprits=_withheld("Nobody is offered the deactivated {agents}"),
+    culprits=withheld("Nobody is offered the deactivated {agents}"),
+)
+describe_direct(
+    Cause.AGENT_UNAVAILABLE, culprits=withheld("Nothing starts on the deactivated {agents}")
 )
 
 
@@ -111,7 +117,7 @@ describe(
     because="its constraints rule out the agents with room",
     verdict="It has room, but fails the framework's constraints.",
     levers=[behavior.drop_constraints, capacity.add_agents],
-    culprits=_withheld("The constraints of {framework} rule out {agents}"),
+    culprits=withheld("The constraints of {framework} rule out {agents}"),
 )
 
 
@@ -124,7 +130,7 @@ describe(
     verdict="It has room, but has GPUs, and the framework lacks GPU_RESOURCES.",
     levers=[behavior.see_gpu_agents, capacity.add_agents],
     rests_on={"capabilities": checks.CAPABILITIES, "flags": checks.FLAGS},
-    culprits=_withheld("Without GPU_RESOURCES, {framework} is never offered {agents}"),
+    culprits=withheld("Without GPU_RESOURCES, {framework} is never offered {agents}"),
 )
 
 
@@ -137,21 +143,20 @@ describe(
     verdict="It has room, but is remote, and the framework lacks REGION_AWARE.",
     levers=[behavior.see_remote_agents, capacity.add_agents],
     rests_on={"capabilities": checks.CAPABILITIES, "flags": checks.FLAGS},
-    culprits=_withheld("Without REGION_AWARE, {framework} is never offered {agents}"),
+    culprits=withheld("Without REGION_AWARE, {framework} is never offered {agents}"),
 )
 
 
 def _reserved(wait: Wait, agents: list[str]) -> Iterator[Blame]:
     by_role: dict[str, Quantities] = defaultdict(dict)
     by_capability: dict[str, Quantities] = defaultdict(dict)
+    unseen = wait.subscription.framework.stripped if isinstance(wait, OfferWait) else 0
     for hidden in wait.hidden.values():
         for kind, amount in hidden.items():
             if kind.role and not kind.usable_by(wait.role):
                 by_role[kind.role] = plus(by_role[kind.role], Bundle({kind: amount}).sizes())
         for trait, capability in CAPABILITY_FOR_TRAIT.items():
-            if stripped := hidden.usable_by(wait.role).only(
-                trait & wait.subscription.framework.stripped
-            ):
+            if stripped := hidden.usable_by(wait.role).only(trait & unseen):
                 by_capability[capability] = plus(by_capability[capability], stripped.sizes())
     short, framework = wait.short_of(Cause.RESERVED), wait.framework.id
     for name, amounts in largest_holders(by_role, short, "role"):
@@ -170,4 +175,10 @@ describe(
     levers=[behavior.see_stripped, capacity.unreserve, behavior.join_role, capacity.add_agents],
     rests_on={"roles": checks.ROLES, "placement": checks.TASKS},
     culprits=_reserved,
+)
+describe_direct(
+    Cause.RESERVED,
+    meaning="What is left is reserved to other roles.",
+    because="what is left is reserved to other roles",
+    levers=[capacity.unreserve, behavior.join_role, capacity.add_agents],
 )

@@ -1,9 +1,10 @@
 """All that is said and done about one cause, and what the modules that describe causes share."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from allocator.analysis.causes.checks import REAL_CLUSTER
 from allocator.analysis.judge import Cause
 from allocator.analysis.levers.lever import Proposer
 from allocator.analysis.waiting import Wait
@@ -17,8 +18,8 @@ NAMED_FOR_EACH_CAUSE = 3
 CulpritKind = Literal["agent", "framework", "role", "master"]
 Blame = tuple[CulpritKind, str, str]
 """A culprit's kind, its name, and a sentence about it without the full stop."""
-FindCulprits = Callable[[Wait, list[str]], Iterable[Blame]]
-"""Is given the agents that have the cause."""
+FindCulprits = Callable[[Any, list[str]], Iterable[Blame]]
+"""Is given the `Wait` of its way of scheduling, and the agents that have the cause."""
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,39 @@ class CauseDescription:
     """The assumptions of an import that would make it conditional, and how to check each."""
 
 
-DESCRIPTIONS: dict[Cause, CauseDescription] = {}
+DESCRIPTIONS: dict[str, dict[Cause, CauseDescription]] = {"offers": {}, "direct": {}}
+"""By `allocator.mode`. A cause that only offers have is in both, though never asked for."""
 
 
 def describe(cause: Cause, **parts: Any) -> None:
-    DESCRIPTIONS[cause] = CauseDescription(**parts)
+    DESCRIPTIONS["offers"][cause] = description = CauseDescription(**parts)
+    # The checks are of a Mesos master, which says nothing of a cluster that is run another way.
+    checks: dict[Topic, str] = (
+        {"cluster": REAL_CLUSTER} if "cluster" in description.rests_on else {}
+    )
+    DESCRIPTIONS["direct"][cause] = replace(description, rests_on=checks)
+
+
+def describe_direct(cause: Cause, **parts: Any) -> None:
+    """After `describe`: the parts that differ under direct scheduling."""
+    DESCRIPTIONS["direct"][cause] = replace(DESCRIPTIONS["direct"][cause], **parts)
+
+
+def description_of(cause: Cause, wait: Wait) -> CauseDescription:
+    return DESCRIPTIONS[wait.scenario.allocator.mode][cause]
+
+
+def withheld(reason: str) -> FindCulprits:
+    """For agents that have room, but are closed to the job."""
+
+    def blame(wait: Wait, agents: list[str]) -> Iterator[Blame]:
+        free = total(wait.obstacles[agent].left.sizes() for agent in agents)
+        amounts = phrases.amounts({name: free[name] for name in wait.demand.quantities})
+        names = {"framework": wait.framework.id, "job": wait.number}
+        text = reason.format(agents=phrases.names(agents), **names)
+        yield "agent", agents[0], f"{text}, with {amounts} free"
+
+    return blame
 
 
 def part_of(part: Quantities, whole: Quantities) -> float:

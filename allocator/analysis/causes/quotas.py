@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 from allocator.analysis.causes import checks
-from allocator.analysis.causes.description import Blame, describe, largest_holders
+from allocator.analysis.causes.description import Blame, describe, describe_direct, largest_holders
 from allocator.analysis.judge import Cause
-from allocator.analysis.levers import behavior, capacity, quota
+from allocator.analysis.levers import behavior, capacity, quota, scheduling
 from allocator.analysis.waiting import Wait
 from allocator.resources import Quantities
 from allocator.resources.quantities import plus, room_under
@@ -50,6 +50,13 @@ describe(
     rests_on={"roles": checks.ROLES},
     culprits=_quota_limit,
 )
+describe_direct(
+    Cause.QUOTA_LIMIT,
+    meaning="The job would take its role, or an ancestor, past its limit.",
+    because="it would take its role past a limit",
+    verdict="It has room, but the job would pass the limit by {lacking}.",
+    levers=[quota.raise_limit],
+)
 
 
 def _headroom(wait: Wait, agents: list[str]) -> Iterator[Blame]:
@@ -81,4 +88,9 @@ describe(
     ],
     rests_on={"roles": checks.ROLES},
     culprits=_headroom,
+)
+describe_direct(
+    Cause.HEADROOM,
+    verdict="It has room, but the job would take {lacking} that is kept for guarantees.",
+    levers=[scheduling.lend, quota.lower_guarantees, quota.guarantee_own_role, capacity.add_agents],
 )

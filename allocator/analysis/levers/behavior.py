@@ -14,7 +14,7 @@ from allocator.analysis.levers.lever import (
     dial,
     switch,
 )
-from allocator.analysis.waiting import Wait
+from allocator.analysis.waiting import OfferWait, Wait
 from allocator.engine.frameworks import CAPABILITY_FOR_TRAIT
 from allocator.resources import format_quantities
 from allocator.scenario import Behavior, Framework, field_path, format_time, phrases
@@ -32,7 +32,7 @@ def _name(wait: Wait, groups: Iterable[int] = ()) -> str:
     return phrases.names([all_copies(one.name, one.count, "framework") for one in chosen])
 
 
-def _behave(wait: Wait, groups: list[int], text: str, **behavior: Any) -> Edit:
+def behave(wait: Wait, groups: list[int], text: str, **behavior: Any) -> Edit:
     fields = {
         field_path("frameworks", group, "behavior", name): value
         for group in groups
@@ -42,21 +42,23 @@ def _behave(wait: Wait, groups: list[int], text: str, **behavior: Any) -> Edit:
 
 
 def _behave_itself(wait: Wait, text: str, **behavior: Any) -> Lever:
-    return switch(_behave(wait, [wait.framework.group], text, **behavior))
+    return switch(behave(wait, [wait.framework.group], text, **behavior))
 
 
-def _groups(frameworks: Iterable[Framework], having: Callable[[Behavior], object]) -> list[int]:
+def groups_having(
+    frameworks: Iterable[Framework], having: Callable[[Behavior], object]
+) -> list[int]:
     return sorted({framework.group for framework in frameworks if having(framework.behavior)})
 
 
-def _periods(wait: Wait) -> list[float]:
+def periods(wait: Wait) -> list[float]:
     """Whole numbers of intervals up to the length of the run, shortest first."""
     interval = wait.scenario.allocator.interval
     return [round(count * interval, 9) for count in counts_up_to(wait.scenario.rounds)]
 
 
-def _shorter_than(wait: Wait, present: float) -> list[float]:
-    return [period for period in reversed(_periods(wait)) if period < present]
+def shorter_than(wait: Wait, present: float) -> list[float]:
+    return [period for period in reversed(periods(wait)) if period < present]
 
 
 def add_capability(wait: Wait, capability: str) -> Lever:
@@ -75,7 +77,7 @@ def see_remote_agents(wait: Wait) -> Iterator[Lever]:
     yield add_capability(wait, "REGION_AWARE")
 
 
-def see_stripped(wait: Wait) -> Iterator[Lever]:
+def see_stripped(wait: OfferWait) -> Iterator[Lever]:
     traits = 0
     for hidden in wait.hidden.values():
         traits |= hidden.usable_by(wait.role).traits
@@ -100,7 +102,7 @@ def join_role(wait: Wait) -> Iterator[Lever]:
         text, price = f"Give {_name(wait)} the role {role}", f"It uses what is reserved for {role}."
         if role in group.roles:
             text = f"Have {_name(wait)} launch these tasks in its role {role}"
-        elif "MULTI_ROLE" not in group.capabilities:
+        elif "MULTI_ROLE" not in group.capabilities and not wait.scenario.is_direct:
             price += " To keep its present role too, it needs MULTI_ROLE."
         yield switch(Edit(text, fields, price))
 
@@ -112,7 +114,7 @@ def drop_constraints(wait: Wait) -> Iterator[Lever]:
 
 
 def activate(wait: Wait) -> Iterator[Lever]:
-    if wait.subscription.framework.active:
+    if wait.is_active:
         return
     names = wait.framework.id, wait.scenario.frameworks[wait.framework.group].name
     fields: dict[str, Any] = {
@@ -126,7 +128,7 @@ def activate(wait: Wait) -> Iterator[Lever]:
 
 def decline_inverse_offers(wait: Wait) -> Iterator[Lever]:
     text = "Have {} decline inverse offers"
-    edit = _behave(wait, [wait.framework.group], text, inverse_offers="decline")
+    edit = behave(wait, [wait.framework.group], text, inverse_offers="decline")
     yield switch(edit._replace(price="Its tasks there are lost when the maintenance starts."))
 
 
@@ -138,17 +140,17 @@ def revive(wait: Wait) -> Iterator[Lever]:
 
     def every(period: float) -> Edit:
         text = f"Have {{}} revive every {phrases.duration(period)}"
-        return _behave(wait, [group], text, revive_every=format_time(period))
+        return behave(wait, [group], text, revive_every=format_time(period))
 
-    yield dial(_shorter_than(wait, behavior.revive_every), every, timed=True)
+    yield dial(shorter_than(wait, behavior.revive_every), every, timed=True)
 
 
 def refuse_for_less(wait: Wait) -> Iterator[Lever]:
     def refuse(period: float) -> Edit:
         text = f"Have {{}} refuse for only {phrases.duration(period)}"
-        return _behave(wait, [wait.framework.group], text, refuse=format_time(period))
+        return behave(wait, [wait.framework.group], text, refuse=format_time(period))
 
-    yield dial(_shorter_than(wait, wait.framework.behavior.refuse), refuse, timed=True)
+    yield dial(shorter_than(wait, wait.framework.behavior.refuse), refuse, timed=True)
 
 
 def use_offers_fully(wait: Wait) -> Iterator[Lever]:
@@ -157,9 +159,9 @@ def use_offers_fully(wait: Wait) -> Iterator[Lever]:
         yield _behave_itself(wait, text, max_tasks_per_offer=None)
 
 
-def free_held_offers(wait: Wait) -> Iterator[Lever]:
+def free_held_offers(wait: OfferWait) -> Iterator[Lever]:
     frameworks = wait.simulation.plan.frameworks
-    holders = _groups(frameworks, lambda behavior: behavior.hold_offers)
+    holders = groups_having(frameworks, lambda behavior: behavior.hold_offers)
     if not holders:
         return
 
@@ -167,48 +169,48 @@ def free_held_offers(wait: Wait) -> Iterator[Lever]:
         text = f"Set the master's offer timeout to {phrases.duration(period)}"
         return Edit(text, {"allocator.offer_timeout": format_time(period)})
 
-    yield dial(_shorter_than(wait, wait.scenario.allocator.offer_timeout), timeout, timed=True)
-    yield switch(_behave(wait, holders, "Have {} answer offers at once", hold_offers=0))
+    yield dial(shorter_than(wait, wait.scenario.allocator.offer_timeout), timeout, timed=True)
+    yield switch(behave(wait, holders, "Have {} answer offers at once", hold_offers=0))
     idle = [one for one in frameworks if one.id in wait.idle and one.group in holders]
-    if awake := _groups(idle, lambda behavior: not behavior.suppress_when_idle):
+    if awake := groups_having(idle, lambda behavior: not behavior.suppress_when_idle):
         yield switch(_suppress_when_idle(wait, awake))
 
 
 def _suppress_when_idle(wait: Wait, groups: list[int]) -> Edit:
     # Without reviving, a framework that suppresses would never launch anything again.
     text = "Have {} suppress offers when idle"
-    return _behave(wait, groups, text, suppress_when_idle=True, revive_on_demand=True)
+    return behave(wait, groups, text, suppress_when_idle=True, revive_on_demand=True)
 
 
-def _rivals(wait: Wait) -> list[Framework]:
+def _rivals(wait: OfferWait) -> list[Framework]:
     ahead = {subscription.path for subscription in wait.ahead} - {wait.framework.id}
     return [wait.simulation.schedulers[name].spec for name in ahead.union(*wait.rivals.values())]
 
 
-def suppress_idle_rivals(wait: Wait) -> Iterator[Lever]:
+def suppress_idle_rivals(wait: OfferWait) -> Iterator[Lever]:
     """Those ahead of it; failing that all, since one that is behind may be ahead next round."""
     circles = []
     for frameworks in (_rivals(wait), wait.simulation.plan.frameworks):
         idle = (one for one in frameworks if one.id in wait.idle)
-        groups = _groups(idle, lambda behavior: not behavior.suppress_when_idle)
+        groups = groups_having(idle, lambda behavior: not behavior.suppress_when_idle)
         if groups and groups not in circles:
             circles.append(groups)
     yield dial(circles, partial(_suppress_when_idle, wait))
 
 
-def lengthen_rivals_refusals(wait: Wait) -> Iterator[Lever]:
+def lengthen_rivals_refusals(wait: OfferWait) -> Iterator[Lever]:
     rivals = _rivals(wait)
 
     def refuse(period: float) -> Edit:
-        groups = _groups(rivals, lambda behavior: behavior.refuse < period)
+        groups = groups_having(rivals, lambda behavior: behavior.refuse < period)
         text = f"Have {{}} refuse for {phrases.duration(period)}"
-        return _behave(wait, groups, text, refuse=format_time(period))
+        return behave(wait, groups, text, refuse=format_time(period))
 
     shortest = min((rival.behavior.refuse for rival in rivals), default=float("inf"))
-    yield dial([period for period in _periods(wait) if period > shortest], refuse)
+    yield dial([period for period in periods(wait) if period > shortest], refuse)
 
 
-def lower_minimum(wait: Wait) -> Iterator[Lever]:
+def lower_minimum(wait: OfferWait) -> Iterator[Lever]:
     """Adding an alternative the size of the task lets through the least that is of use to it."""
     size, framework = format_quantities(wait.demand.quantities), wait.framework
     minimums = {

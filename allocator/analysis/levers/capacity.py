@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from allocator.analysis.judge import Cause, lacking
+from allocator.analysis.judge import Cause
 from allocator.analysis.levers.lever import (
     NEW_AGENTS,
     Edit,
@@ -16,7 +16,6 @@ from allocator.analysis.levers.lever import (
     with_events,
 )
 from allocator.analysis.waiting import Wait
-from allocator.engine import rules
 from allocator.engine.agents import Agent
 from allocator.resources import EMPTY, Bundle
 from allocator.resources.kinds import REVOCABLE
@@ -24,6 +23,7 @@ from allocator.resources.quantities import times, total
 from allocator.scenario import field_path, format_time, phrases
 from allocator.scenario.amounts import bare, write_resources
 from allocator.scenario.demand import Demand
+from allocator.simulation.placing.sites import passes
 
 # Tasks never pack an agent perfectly, so the search goes past what their sum would need.
 SPARE_FACTOR = 2
@@ -140,13 +140,13 @@ def add_agents(wait: Wait) -> Iterator[Lever]:
     resources = bare(model.total.without(REVOCABLE)) if model else EMPTY
     if "gpus" not in wait.demand.quantities:
         resources = resources.filter(lambda kind: kind.name != "gpus")
-    enlargement = lacking(wait.demand, resources)
+    enlargement = wait.need.lacking(resources)
     resources += enlargement
     group: dict[str, Any] = {"name": _new_group_name(wait), "resources": write_resources(resources)}
-    if model and wait.subscription.constraints:
+    if model and (wait.workload.constraints or wait.job.spec.constraints or wait.job.spec.max_per):
         spec = next(agent for agent in wait.simulation.plan.agents if agent.id == model.id)
         group |= {"attributes": spec.attributes, "region": spec.region, "zone": spec.zone}
-    wanted = wait.demand.resources.sizes()
+    wanted = wait.need.resources.sizes()
     telling = resources.filter(lambda kind: kind.name in ("cpus", "mem", *wanted))
     scale, size = wait.scenario.scale.cluster, phrases.resources(telling, exact=bool(enlargement))
 
@@ -167,21 +167,22 @@ def _new_group_name(wait: Wait) -> str:
 
 def _model_agent(wait: Wait) -> Agent | None:
     def suitability(agent: Agent) -> tuple[bool, bool, bool]:
+        tests = wait.workload.constraints, wait.job.spec.constraint_groups()
         alike = agent.has_gpus == ("gpus" in wait.demand.quantities)
-        return (
-            rules.passes_constraints(wait.subscription, agent),
-            wait.demand.fits(agent.total),
-            alike,
-        )
+        return all(passes(groups, agent) for groups in tests), wait.need.fits(agent.total), alike
 
     return max(wait.simulation.allocator.cluster.agents.values(), key=suitability, default=None)
 
 
 def _agents_for_everyone(wait: Wait, size: Bundle) -> int:
     """New agents go to whoever is first, so there may have to be enough for all who wait."""
-    waiting = [batch for each in wait.simulation.schedulers.values() for batch in each.waiting()]
-    demands = (times(batch.demand.quantities, batch.count) for batch in waiting)
+    tenants = wait.simulation.scheduling.tenants.values()
+    waiting = [batch for each in tenants for batch in each.waiting()]
+    demands = (times(batch.demand.quantities, batch.tasks) for batch in waiting)
     asked = total([*demands, wait.quota.required])
     for_all = [asked[name] / amount for name, amount in size.quantities.items() if name in asked]
-    for_itself = wait.count / wait.demand.take_many(size, wait.count)[0]
+    on_each = min(
+        [wait.demand.take_many(size, wait.count)[0] or 1, *wait.job.spec.max_per.values()]
+    )
+    for_itself = wait.count / on_each
     return math.ceil(SPARE_FACTOR * max([for_itself, *for_all]))

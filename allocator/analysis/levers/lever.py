@@ -36,9 +36,14 @@ class Lever(NamedTuple):
     def strongest(self) -> Edit:
         return self.at(self.steps - 1)
 
+    def thinned(self) -> "Lever":
+        """With few enough steps for two tries to bisect them, the strongest among them."""
+        kept = sorted({round((self.steps - 1) * part) for part in (0.1, 0.4, 0.7, 1)})
+        return Lever(len(kept), lambda step: self.at(kept[step]), self.timed)
 
-Proposer = Callable[[Wait], Iterator[Lever]]
-"""Gives the levers of one kind that could act on this wait."""
+
+Proposer = Callable[[Any], Iterator[Lever]]
+"""Gives the levers of one kind that could act on a `Wait`."""
 
 
 def switch(edit: Edit) -> Lever:

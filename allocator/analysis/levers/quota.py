@@ -13,7 +13,8 @@ from allocator.analysis.what_if import setting_path
 from allocator.engine.roles import Role
 from allocator.resources import Limits, Quantities, format_quantities
 from allocator.resources.quantities import minus, plus, total
-from allocator.scenario import Scenario, edit_scenario, phrases
+from allocator.scenario import Scenario, edit_scenario, field_path, phrases
+from allocator.scenario.modes import why_ignored
 from allocator.scenario.quota_checks import no_quota_for
 
 WEIGHT_FACTORS = (1.25, 1.5, 2, 3, 4, 5, 10, 20, 50, 100)
@@ -28,7 +29,7 @@ def _set_quota(
 ) -> Edit:
     """Sets `side`, the guarantees or the limits, of these roles, as far as the master could."""
     sides = [side]
-    if wait.scenario.source.has_old_quota:
+    if wait.scenario.source.has_old_quota and not wait.scenario.is_direct:
         sides = ["guarantees", "limits"]
         price = f"{price} Before Mesos 1.9 a guarantee is also a limit, so both change.".lstrip()
     fields = {
@@ -67,7 +68,7 @@ def move_quota(wait: Wait) -> Iterator[Lever]:
 
 def why_refused(scenario: Scenario, edit: Edit) -> str:
     """Why the master would not take this change. Other quota models have no master to ask."""
-    if scenario.allocator.quota_model != "mesos":
+    if scenario.allocator.has_hierarchical_quota:
         return ""
     export = export_changes(scenario, edit_scenario(scenario, edit.fields))
     return export.withheld[0].reason if export.withheld and not export.requests else ""
@@ -160,10 +161,10 @@ def _release(promises: list[Promise], wanted: Quantities) -> dict[str, Quantitie
 
 
 def guarantee_own_role(wait: Wait) -> Iterator[Lever]:
-    role = wait.subscription.role
+    role = wait.simulation.allocator.cluster.roles[wait.role]
     if no_quota_for(role.path, wait.scenario.allocator.quota_model == "hierarchical"):
         return
-    if why_no_quota(wait.scenario.source.release, role.top.path):
+    if not wait.scenario.is_direct and why_no_quota(wait.scenario.source.release, role.top.path):
         return
     consumed, guarantees, limits = role.consumed, role.guarantees, role.limits
 
@@ -176,6 +177,8 @@ def guarantee_own_role(wait: Wait) -> Iterator[Lever]:
     def guarantee(amounts: Quantities) -> Edit:
         text = f"Guarantee {role.path} {phrases.amounts(amounts, exact=True)}"
         price = "A guarantee is kept back from others even when unused."
+        if wait.scenario.is_direct and wait.scenario.allocator.unused_guarantees != "keep":
+            price = ""
         return _set_quota(wait, text, "guarantees", {role.path: amounts}, price)
 
     amounts = [enough_for(tasks) for tasks in counts_up_to(wait.count)]
@@ -187,7 +190,9 @@ def raise_weight(wait: Wait) -> Iterator[Lever]:
         text = f"Raise the weight of {role.path} to {phrases.number(weight)}"
         return Edit(text, {_path(wait, role.path, "weight"): weight})
 
-    for role in wait.subscription.role.lineage:
+    if why_ignored(wait.scenario, field_path("roles", wait.role, "weight")):
+        return
+    for role in wait.simulation.allocator.cluster.roles[wait.role].lineage:
         if role.parent and len(role.parent.children) + bool(role.parent.stand_in) > 1:
             weights = [float(f"{role.weight * factor:.3g}") for factor in WEIGHT_FACTORS]
             yield dial(weights, partial(weigh, role))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from allocator.analysis.causes import DESCRIPTIONS
+from allocator.analysis.causes import description_of
 from allocator.analysis.judge import Cause, closest_first
 from allocator.analysis.levers import behavior, capacity
 from allocator.analysis.levers.lever import Lever, Proposer
@@ -25,12 +25,12 @@ def options_for(wait: Wait) -> list[Option]:
     """The levers for every cause that some agent has, those for the closest miss first."""
     proposers = dict.fromkeys(FOR_MAINTENANCE if wait.avoided else (), wait.cause)
     for cause in [wait.cause, *closest_first([*wait.agents, *wait.behind])]:
-        for proposer in DESCRIPTIONS[cause].levers:
+        for proposer in description_of(cause, wait).levers:
             proposers.setdefault(proposer, cause)
-    hardware_last = sorted(proposers, key=lambda proposer: proposer is capacity.add_agents)
-    return [
-        Option(proposers[proposer], lever)
-        for proposer in hardware_last
+    options = {
+        lever.strongest.text: Option(cause, lever)
+        for proposer, cause in proposers.items()
         for lever in proposer(wait)
         if lever.steps
-    ]
+    }
+    return sorted(options.values(), key=lambda option: option.lever.strongest.adds_agents)

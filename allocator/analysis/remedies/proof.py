@@ -16,12 +16,12 @@ from allocator.analysis.changes import (
     Subject,
     find_changes,
     hinted_changes,
+    not_comparable,
 )
 from allocator.analysis.effects import DECIDING_FIGURES, describe_effect, find_effects
 from allocator.analysis.levers.lever import Edit
 from allocator.analysis.remedies.trials import NO_CHANGE, Trials
 from allocator.scenario import phrases
-from allocator.scenario.capacity import cluster_total
 from allocator.scenario.randomness import depends_on_seed
 
 LOSERS_DESCRIBED = 3
@@ -58,32 +58,35 @@ def prove(trials: Trials, edit: Edit) -> Proof:
     """The framework must gain in the comparison, and do worse on none of its seeds."""
     framework, changed = trials.framework, trials.scenario_with(edit)
     assert changed, "Only a change that helped is put to the proof."
+    seeds = DEFAULT_SEEDS if depends_on_seed(changed) or depends_on_seed(trials.scenario) else 1
     pairs = []
     for offset in range(DEFAULT_SEEDS):
         old, new = trials.run(NO_CHANGE, offset), trials.run(edit, offset)
         if _does_worse(framework, old.figures, new.figures):
-            raise NotProven(f"On seed {changed.seed + offset}, {framework} does worse with it.")
+            where = f"On seed {changed.seed + offset}" if seeds > 1 else "Over the whole run"
+            raise NotProven(f"{where}, {framework} does worse with it.")
         pairs.append((old, new))
     before, after = [old.figures for old, _ in pairs], [new.figures for _, new in pairs]
-    resized = cluster_total(trials.scenario) != cluster_total(changed)
-    changes = find_changes(before, after, resized)
+    unjudged = not_comparable(trials.scenario, changed)
+    changes = find_changes(before, after, unjudged)
     effects = find_effects(changes)
     gain = effects.get(framework)
     if not gain or gain.verdict != "better":
-        raise NotProven(f"Over whole runs on {DEFAULT_SEEDS} seeds, {framework} has no clear gain.")
+        where = f"Over whole runs on {seeds} seeds" if seeds > 1 else "Over the whole run"
+        raise NotProven(f"{where}, {framework} has no clear gain.")
     subject = Subject("framework", framework, gain.figure)
     steps = [new[subject] - old[subject] for old, new in zip(before, after, strict=True)]
     if min(steps) < 0 < max(steps):
         raise NotProven(f"On some seeds, {framework} does worse with it.")
     launches = [new.own.launched for _, new in pairs]
     return Proof(
-        seeds=DEFAULT_SEEDS if depends_on_seed(changed) else 1,
+        seeds=seeds,
         gain=gain,
         spread=(min(steps), max(steps)),
         launched=(min(launches), max(launches)),
         mean_pending=fmean(new.own.pending for _, new in pairs),
         losses=[effect for effect in effects.values() if effect.verdict == "worse"],
-        may_lose=_may_lose(hinted_changes(before, after, resized), effects),
+        may_lose=_may_lose(hinted_changes(before, after, unjudged), effects),
     )
 
 

@@ -15,6 +15,7 @@ class Remedy:
     `launched`, `left_waiting` and the waits are its figures on the scenario's own seed; over all
     the seeds it launches from `launched_low` to `launched_high`. `gain` says what it gains, with
     the range, and `cost` who loses. `may_lose` are those whose loss the seeds leave in doubt.
+    In direct mode, `job_wait` is all the seconds that the explained job is then queued.
     A `conditional` remedy rests on an assumption, which `confirm` says how to check. `edits`
     holds the scenario's new values by field path.
     """
@@ -35,6 +36,7 @@ class Remedy:
     launched_low: int | None = None
     launched_high: int | None = None
     may_lose: tuple[str, ...] = field(default=(), repr=False)
+    job_wait: float | None = None
 
     def apply(self, scenario: Scenario) -> Scenario:
         """The scenario that was explained, with this change made."""

@@ -12,10 +12,12 @@ from allocator.analysis.remedies import amounts
 from allocator.analysis.remedies.catalogue import Option, options_for
 from allocator.analysis.remedies.proof import NotProven, Proof, prove
 from allocator.analysis.remedies.remedy import Remedy, Unproven
-from allocator.analysis.remedies.trials import Trials
+from allocator.analysis.remedies.trials import Trial, Trials
 from allocator.analysis.waiting import Wait
 
 MOST_CHANGES_AT_ONCE = 4
+# A rerun of a real trace takes seconds, so fewer amounts are tried.
+COARSE_ABOVE_JOBS = 2000
 
 
 class _Rank(NamedTuple):
@@ -34,6 +36,9 @@ class RemedySearch:
     def __init__(self, wait: Wait, progress: Callable[[int, int], None] | None = None) -> None:
         # Caveats and levers read this round's state, which finishing the run moves on from.
         self._cause, self._options = wait.cause, options_for(wait)
+        self._is_coarse = wait.scenario.is_direct and wait.scenario.jobs > COARSE_ABOVE_JOBS
+        if self._is_coarse:
+            self._options = [one._replace(lever=one.lever.thinned()) for one in self._options]
         self._checks = {caveat.cause: caveat.confirm for caveat in find_caveats(wait, Cause)}
         self._done, steps = 0, 2 * len(self._options) + 1
         self._trials = Trials(wait, lambda *_: progress(self._done, steps) if progress else None)
@@ -42,9 +47,9 @@ class RemedySearch:
         self._no_help: list[str] = []
 
     @property
-    def launched(self) -> int:
-        """The framework's launches without any change."""
-        return self._trials.baseline.own.launched
+    def baseline(self) -> Trial:
+        """The run without any change."""
+        return self._trials.baseline
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
@@ -70,7 +75,7 @@ class RemedySearch:
                 yield remedy
             self._done += 1
         # Smaller amounts come second, so that every lever has had its turn early.
-        for option in helpful:
+        for option in () if self._is_coarse else helpful:
             yield from filter(None, [self._a_little(option, option.lever.steps - 1)])
             self._done += 1
         self._done = 2 * len(self._options)
@@ -163,6 +168,7 @@ class RemedySearch:
             seeds=proof.seeds,
             launched_low=proof.launched[0],
             launched_high=proof.launched[1],
+            job_wait=trial.job_wait,
             may_lose=tuple(proof.may_lose),
         )
 

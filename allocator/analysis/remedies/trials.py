@@ -1,18 +1,19 @@
 """Reruns of a scenario with one change, measured against the run as it is."""
 
 from collections.abc import Callable
+from operator import le
 from typing import NamedTuple
 
 import orjson
 
-from allocator.analysis.changes import Figures, figures_of
+from allocator.analysis.changes import Figures, figures_of, net_launched
 from allocator.analysis.levers.lever import Edit
-from allocator.analysis.waiting import Wait, examine
+from allocator.analysis.waiting import Wait, examine, run_to_time
 from allocator.analysis.what_if import try_changes
 from allocator.errors import InputError
 from allocator.scenario import Scenario
 from allocator.scenario.randomness import depends_on_seed
-from allocator.simulation import Outcome, Simulation
+from allocator.simulation import Outcome, Result, Simulation
 
 PROMPT_ROUNDS = 5
 NO_CHANGE = Edit("", {})
@@ -22,19 +23,23 @@ class Trial(NamedTuple):
     """How a run went for the waiting framework, after the round and at the end, and for all."""
 
     left_waiting: int
+    job_wait: float | None
+    """In direct mode, all the seconds that the job is queued."""
     own: Outcome
     figures: Figures
 
     @property
-    def standing(self) -> tuple[int, int]:
-        """Lower is better. Not by launches, since a task that loses its agent launches twice."""
-        return self.own.pending, self.left_waiting
+    def standing(self) -> tuple[float, ...]:
+        """Lower is better."""
+        return self.own.pending, self.job_wait or 0, self.left_waiting
 
     def matches(self, other: "Trial") -> bool:
-        return self.own.pending <= other.own.pending and self.left_waiting <= other.left_waiting
+        return all(map(le, self.standing, other.standing))
 
     def beats(self, other: "Trial") -> bool:
-        return self.standing < other.standing and self.own.launched >= other.own.launched
+        no_later = (self.job_wait or 0) <= (other.job_wait or 0)
+        no_fewer = net_launched(self.own) >= net_launched(other.own)
+        return self.standing < other.standing and no_later and no_fewer
 
 
 class Trials:
@@ -42,6 +47,7 @@ class Trials:
 
     def __init__(self, wait: Wait, heartbeat: Callable[[int, int], None]) -> None:
         self.scenario, self.framework = wait.scenario, wait.framework.id
+        self._time, self._job = wait.time, wait.number if wait.scenario.is_direct else None
         self._round = wait.simulation.round
         self._heartbeat = heartbeat
         self.baseline = self._finish(wait.simulation)
@@ -76,20 +82,30 @@ class Trials:
     def wait_after(self, edit: Edit) -> Wait | None:
         """The framework's wait in the same round, once the change is made."""
         scenario = self.scenario_with(edit)
-        if scenario and (simulation := self._start(scenario)):
-            return examine(scenario, simulation, self.framework)
-        return None
+        if not (scenario and (simulation := self._start(scenario))):
+            return None
+        if not scenario.is_direct:
+            simulation.run_to(self._round, self._heartbeat)
+        elif not run_to_time(simulation, self._time, self._heartbeat):
+            return None
+        return examine(scenario, simulation, self.framework, self._job)
 
     def _start(self, scenario: Scenario, offset: int = 0) -> Simulation | None:
         try:
-            simulation = Simulation(scenario, scenario.seed + offset)
+            return Simulation(scenario, scenario.seed + offset)
         except InputError:
             return None  # The tasks that run at the start no longer fit.
-        simulation.run_to(self._round, self._heartbeat)
-        return simulation
 
     def _finish(self, simulation: Simulation) -> Trial:
-        simulation.finish_round()
-        left_waiting = simulation.schedulers[self.framework].pending
+        """By time, since in direct mode a change gives the rounds other numbers."""
+        simulation.run_until(self._time, self._heartbeat)
+        left_waiting = simulation.scheduling.tenants[self.framework].pending
         result = simulation.finish(self._heartbeat)
-        return Trial(left_waiting, result.frameworks[self.framework], figures_of(result))
+        own = result.frameworks[self.framework]
+        return Trial(left_waiting, self._wait_of_job(result), own, figures_of(result))
+
+    def _wait_of_job(self, result: Result) -> float | None:
+        if self._job is None:
+            return None
+        wanted = self.framework, self._job
+        return max((a.wait for a in result.attempts if (a.framework, a.job) == wanted), default=0.0)

@@ -36,7 +36,7 @@ class Occupancy:
         """Start a job or, with a `sign` of -1, stop it."""
         quota = self.quota
         elsewhere = self.is_overdrawn and minus(quota.unreserved, self._unreserved_on(assignments))
-        for role, plain in self._charges(batch, assignments, sign, note_reservations=True).items():
+        for role, plain in self.charges(batch, assignments, sign, note_reservations=True).items():
             quota.charge(role, plain, sign)
         self.sites.post(batch, assignments, sign)
         if elsewhere is not False:  # On an agent that shrank, not all that is given back is free.
@@ -69,7 +69,7 @@ class Occupancy:
         quota = self.quota
         if not (quota.limits or (self.keeps_guarantees and quota.guarantees)):
             return True
-        more = self._charges(batch, assignments, 1).get(batch.role, {})
+        more = self.charges(batch, assignments, 1).get(batch.role, {})
         return not quota.limit_passed(batch.role, more) and not self.kept_from(batch, more)
 
     def kept_from(self, batch: Batch, more: Quantities) -> list[str]:
@@ -83,7 +83,7 @@ class Occupancy:
     def _unreserved_on(self, assignments: Iterable[Assignment]) -> Quantities:
         return total(self.sites.sites[each.agent].free.plain_quantities for each in assignments)
 
-    def _charges(
+    def charges(
         self,
         batch: Batch,
         assignments: Iterable[Assignment],

@@ -1,6 +1,7 @@
 """Starting comparisons and reading them back."""
 
 from collections import defaultdict
+from dataclasses import asdict
 from typing import Any
 
 from django.db.models import QuerySet
@@ -11,14 +12,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.analysis.changes import DEFAULT_SEEDS, OUTCOME_FIGURES, Change, Scope
+from allocator.analysis.changes import DEFAULT_SEEDS, OUTCOME_FIGURES, Change, Scope, telling
 from allocator.analysis.effects import find_effects
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_COMPARISON_SEEDS
 from allocator.scenario.difference import brief
 from explorer.analyses.api import replies
 from explorer.analyses.models import Comparison, Explanation, Topic
-from explorer.analyses.what_ifs import run_of, run_with, run_with_roles
+from explorer.analyses.what_ifs import run_in_other_mode, run_of, run_with, run_with_roles
 from explorer.api.deletion import DeletionMixin
 from explorer.api.errors import Conflict
 from explorer.api.listing import LIST_PARAMETERS, listed
@@ -42,6 +43,7 @@ COMPARISONS = Comparison.objects.select_related(
     *(f"{side}__revision__{field}" for side in SIDES for field in (*Revision.HEAVY, "warnings")),
 )
 EFFECTS = {"better": "gains", "worse": "loses"}
+BRIEF = OpenApiParameter("brief", bool, description="Leaves out figures that say nothing here.")
 SCOPE = OpenApiParameter("scope", enum=["cluster", "role", "framework"])
 
 
@@ -89,7 +91,8 @@ def _one_of(rows: QuerySet[Any]) -> Any:
 
 class NewComparisonSerializer(serializers.Serializer[Any]):
     """Give before_run and after_run; or scenario, before and after (numbers of revisions); or run
-    and changes; or explanation and remedy (its place, from 0). The last two make a new run."""
+    and either changes or other_mode; or explanation and remedy (its place, from 0).
+    The last three make a new run."""
 
     before_run = _one_of(Run.objects.defer("summary"))
     after_run = _one_of(Run.objects.defer("summary"))
@@ -100,6 +103,9 @@ class NewComparisonSerializer(serializers.Serializer[Any]):
     changes = RoleChangeSerializer(many=True, required=False, allow_empty=False)
     explanation = _one_of(Explanation.objects.filter(topic=Topic.REMEDIES, result__isnull=False))
     remedy = serializers.IntegerField(required=False, min_value=0)
+    other_mode = serializers.BooleanField(
+        default=False, help_text="With `run`: compare offers with direct scheduling."
+    )
     change = serializers.CharField(
         required=False, trim_whitespace=False, help_text="In place of `remedy`: its `change`."
     )
@@ -139,6 +145,8 @@ def _runs_to_compare(asked: dict[str, Any], who: str) -> tuple[Run, Run]:
         case {"scenario": scenario, "before": before, "after": after}:
             old, new = find_revision(scenario, before), find_revision(scenario, after)
             return run_of(old), run_of(new)
+        case {"run": run, "other_mode": True}:
+            return run, run_in_other_mode(run, who, asked["keep"])
         case {"run": run, "changes": changes}:
             return run, run_with_roles(run, changes, asked["round"], who, asked["keep"])
         case {"explanation": explanation} if asked.keys() & {"remedy", "change"}:
@@ -182,11 +190,14 @@ class ComparisonViewSet(
             rows = [{k: None if v is None else brief(v) for k, v in row.items()} for row in rows]
         return listed(request, rows, "differences")
 
-    @extend_schema(parameters=[*LIST_PARAMETERS, SCOPE], responses=Typed(Page[Change]))
+    @extend_schema(parameters=[*LIST_PARAMETERS, SCOPE, BRIEF], responses=Typed(Page[Change]))
     @action(detail=True, filter_backends=[])
     def changes(self, request: Request, pk: str) -> HttpResponse:
         """One row for each figure, with its interval and verdict."""
-        return listed(request, self._changes(request.query_params.get("scope")), "changes")
+        rows = self._changes(request.query_params.get("scope"))
+        if request.query_params.get("brief") == "true" and not wants_csv(request):
+            rows = [asdict(change) for change in telling([Change(**row) for row in rows])]
+        return listed(request, rows, "changes")
 
     @extend_schema(
         parameters=[*LIST_PARAMETERS, SCOPE], responses=Typed(Page[replies.OutcomeChangeRow])

@@ -15,6 +15,7 @@ from rest_framework.response import Response
 
 from allocator.analysis import Turn
 from allocator.analysis.causes import DESCRIPTIONS
+from allocator.analysis.longest_waits import round_of_arrival
 from allocator.analysis.verdicts import AgentVerdict
 from allocator.errors import InputError, Problem
 from allocator.scenario.phrases import did_you_mean
@@ -41,11 +42,19 @@ class InquirySerializer(RoundSerializer):
     framework = serializers.CharField(
         required=False, trim_whitespace=False, help_text="By default, the one that starves longest."
     )
+    job = serializers.IntegerField(
+        source="job_number",
+        default=None,
+        min_value=1,
+        max_value=2**31 - 1,
+        help_text="By default, the framework's oldest. With it, the default round is its arrival.",
+    )
     agent = serializers.CharField(default="", trim_whitespace=False, help_text="For `order`.")
 
 
 class ExplanationSerializer(JobSerializer):
     run = serializers.IntegerField(source="subject_id")
+    job = serializers.IntegerField(source="job_number", allow_null=True)
     result = TypedField(
         replies.CauseResult | replies.RemediesResult | replies.OrderResult,
         allow_null=True,
@@ -62,17 +71,17 @@ class ExplanationSerializer(JobSerializer):
         fields = [
             *JobSerializer.Meta.fields,
             *("run", "topic", "framework", "round", "agent", "result", "causes", "searched"),
-            "outdated",
+            *("outdated", "job"),
         ]
 
     def get_causes(self, job: Explanation) -> dict[str, replies.CauseWords]:
         return {
             cause.value: {"label": each.label, "meaning": each.meaning, "colour": each.colour}
-            for cause, each in DESCRIPTIONS.items()
+            for cause, each in DESCRIPTIONS[(job.result or {}).get("mode", "offers")].items()
         }
 
     def get_searched(self, job: Explanation) -> bool:
-        same = Explanation.objects.filter(
+        same = Explanation.objects.filter(job_number=job.job_number).filter(
             subject=job.subject_id, framework=job.framework, round=job.round, version=VERSION
         )
         ended_early = [Status.FAILED, Status.CANCELLED]
@@ -131,6 +140,10 @@ class ExplanationViewSet(
 def inquire(request: Request, pk: int) -> Response:
     """Ask for a cause, remedies or an offer order. What was asked before is not run again."""
     run, asked = _run(pk), validated(InquirySerializer, request.data)
+    if asked["job_number"] and "framework" not in asked:
+        raise InputError(Problem("Jobs are numbered by framework, so give one.", field="framework"))
+    if asked["job_number"] and "round" not in asked:
+        asked["round"] = round_of_arrival(run.recording, asked["framework"], asked["job_number"])
     asked["round"] = _round(run, asked)
     asked["framework"] = _framework(run, asked.get("framework"), asked["round"])
     if (asked["topic"] == Topic.ORDER) != bool(asked["agent"]):
@@ -205,4 +218,5 @@ def _most_in_need(run: Run, round: int) -> str:
         for episode in run.recording.episodes()
         if episode.kind == "starved" and episode.first_round <= round <= episode.last_round
     ]
-    return starved[0] if starved else _pending(run, round).most_common(1)[0][0]
+    waiting = [name for name, _ in _pending(run, round).most_common(1)]
+    return [*starved, *waiting, *run.recording.frameworks][0]

@@ -9,12 +9,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.analysis import with_more_tasks
+from allocator.analysis.questions import job_to_explain
 from allocator.limits import MAX_TASKS
 from explorer.analyses.findings import tab_address
 from explorer.analyses.what_ifs import run_fork
 from explorer.api.parameters import validated
 from explorer.scenarios.api import author, find_revision
 from explorer.scenarios.models import Scenario
+
+TESTS = serializers.DictField(child=serializers.CharField(allow_blank=True))
 
 
 class QuestionSerializer(serializers.Serializer[Any]):
@@ -24,6 +27,17 @@ class QuestionSerializer(serializers.Serializer[Any]):
     count = serializers.IntegerField(min_value=1, max_value=MAX_TASKS)
     resources = serializers.CharField(help_text='Of one task, such as "cpus:1;mem:512".')
     role = serializers.CharField(required=False, help_text="By default, the framework's first.")
+    # The rest are as in a scenario, which checks them.
+    gang = serializers.IntegerField(required=False)
+    priority = serializers.IntegerField(required=False)
+    arrival = serializers.CharField(required=False)
+    duration = serializers.CharField(required=False)
+    estimate = serializers.CharField(required=False)
+    accepts = serializers.CharField(required=False)
+    disk = serializers.CharField(required=False)
+    max_per = serializers.DictField(child=serializers.IntegerField(), required=False)
+    constraints = serializers.ListField(child=serializers.ListField(child=TESTS), required=False)
+    executor = serializers.CharField(required=False, help_text="Replaces the framework's own.")
 
 
 class AskedSerializer(serializers.Serializer[Any]):
@@ -40,5 +54,6 @@ def ask(request: Request) -> Response:
     revision = find_revision(tasks.pop("scenario"), tasks.pop("revision"))
     asked, framework = with_more_tasks(revision.load(), **tasks)
     run = run_fork(revision, asked, author(request))
-    url = tab_address(run, {"tab": "why", "framework": framework})
+    job = job_to_explain(asked, framework)
+    url = tab_address(run, {"tab": "why", "framework": framework, "job": job})
     return Response({"run": run.pk, "scenario": run.revision.scenario_id, "url": url}, status=201)

@@ -12,6 +12,7 @@ from allocator.analysis.changes import OUTCOME_FIGURES, Verdict
 from allocator.analysis.comparison import Timing
 from allocator.analysis.culprits import Culprit
 from allocator.analysis.exports import MasterRequest, Withheld
+from allocator.analysis.longest_waits import LongWait
 from allocator.analysis.remedies import Unproven
 
 
@@ -27,6 +28,8 @@ class RemediesResult(TypedDict):
     remedies: list[Remedy]
     tried: list[str]
     unproven: NotRequired[list[Unproven]]
+    mode: NotRequired[str]
+    job_wait: NotRequired[float | None]
 
 
 class CauseResult(RemediesResult):
@@ -47,6 +50,9 @@ class CauseResult(RemediesResult):
     doubts: list[Caveat]
     notes: list[str]
     run_seconds: float
+    job: NotRequired[int | None]
+    wants_remedies: NotRequired[bool]
+    longest_waits: NotRequired[list[LongWait]]
 
 
 class OrderResult(TypedDict):
@@ -85,6 +91,9 @@ class ComparisonResult(TypedDict):
     heading: NotRequired[str]
     gainers: NotRequired[list[str]]
     losers: NotRequired[list[str]]
+    modes: NotRequired[list[str]]
+    has_restarts: NotRequired[bool]
+    notes: NotRequired[list[str]]
 
 
 @dataclass(frozen=True, kw_only=True)

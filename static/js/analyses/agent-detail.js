@@ -20,6 +20,13 @@ export async function agentDetail(element, explanation, agent, { run, onClose, s
   const verdicts = await api.get(`explanations/${explanation.id}/agents/`, { agent }, { signal });
   const [verdict] = verdicts.results;
   if (!verdict) return h("p.muted", `${agent} is not in the cluster in this round.`);
+  const name = h("h3.clip", { title: agent }, agent);
+  const close = button("Close", onClose, "quiet small push");
+  const heading = [
+    h(".row.agent-name", name, causeChip(verdict.cause, causes), close),
+    h("p", verdict.detail),
+  ];
+  if (explanation.result.mode === "direct") return heading;
   const question = { topic: "order", framework, round, agent };
   const { id, result } = await inquire(element, run, question, {
     label: "Finding the offer order",
@@ -57,15 +64,8 @@ export async function agentDetail(element, explanation, agent, { run, onClose, s
     signal,
   });
   const place = result.places[explanation.result.role];
-  const close = button("Close", onClose, "quiet small push");
   return [
-    h(
-      ".row.agent-name",
-      h("h3.clip", { title: agent }, agent),
-      causeChip(verdict.cause, causes),
-      close,
-    ),
-    h("p", verdict.detail),
+    heading,
     h(
       "p.note",
       "The ",

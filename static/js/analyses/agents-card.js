@@ -50,8 +50,8 @@ export function agentsCard(explanation, view, signal) {
   url.watch(["agent"], showAgent, signal);
   url.watch(["agent", "cause"], () => agents.setParams({ cause: chosenCause() }), signal);
 
-  const note =
-    "Each agent gets the first cause that keeps the task off it. Pick one to see who is offered it first.";
+  const more = result.mode === "direct" ? "" : " Pick one to see who is offered it first.";
+  const note = `Each agent gets the first cause that keeps the task off it.${more}`;
   const bar = splitBar(
     result.agents,
     causes,

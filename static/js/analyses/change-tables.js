@@ -15,6 +15,18 @@ const index = (value) => number(value, 3);
 const unchanged = ({ low, high }) => low === 0 && high === 0;
 const FIGURES = {
   launched: { title: "Tasks launched", format: number },
+  net_launched: { title: "Net launches", format: number, term: "net launches" },
+  mean_wait: { title: "Mean wait", format: seconds },
+  bounded_slowdown: {
+    title: "Bounded slowdown",
+    format: ratio,
+    step: number,
+    term: "bounded slowdown",
+  },
+  restarts: { title: "Restarts", format: number },
+  lost_seconds: { title: "Task time lost to restarts", format: seconds },
+  lost_work: { title: "Lost hours", format: (work) => number(work / 3600) },
+  fragmentation: { title: "Fragmentation", format: percent, step: points, term: "fragmentation" },
   share: { title: "Dominant share", format: percent, step: points, term: "dominant share" },
   median_wait: { title: "Median wait", format: seconds },
   p95_wait: { title: "p95 wait", format: seconds, term: "percentile" },
@@ -30,7 +42,7 @@ const SCOPES = [
   { value: "role", label: "Roles" },
 ];
 
-export function outcomesCard(path, { before, result: { seeds } }) {
+export function outcomesCard(path, { before, result }) {
   const holder = h("div");
   const scope = () => (url.get("scope") === "role" ? "role" : "framework");
   const choose = (value) => url.set({ scope: value, who_page: null, who_search: null });
@@ -38,11 +50,11 @@ export function outcomesCard(path, { before, result: { seeds } }) {
   const produce = async (signal) => {
     choice.value = scope();
     if (scope() === "role") await colourRolesAsIn(before, signal);
-    return outcomesTable(path, scope(), signal).element;
+    return outcomesTable(path, scope(), figuresFor(result), signal).element;
   };
   url.watch(["scope"], () => load(holder, produce));
   load(holder, produce);
-  const note = `Means over ${seeds} pairs of runs, largest change first. Overall, tasks launched count before waits, so whoever launches more has not lost. A change that varies with the seed has an interval, in brackets; all of them hold together 19 times in 20.`;
+  const note = `Means over ${result.seeds} pairs of runs, largest change first. Overall, tasks launched count before waits, so whoever launches more has not lost. A change that varies with the seed has an interval, in brackets; all of them hold together 19 times in 20.`;
   return card({ title: "Who gains and who loses", note, actions: choice }, holder);
 }
 
@@ -52,7 +64,15 @@ async function colourRolesAsIn(run, signal) {
     useRoles((await api.get(`runs/${run.id}/outline/`, null, { signal })).roles);
 }
 
-function outcomesTable(path, scope, signal) {
+/** As many as fit side by side. The download has them all. */
+function figuresFor({ modes, has_restarts: hasRestarts }) {
+  if (!modes) return ["launched", "share", "median_wait", "p95_wait"];
+  if (hasRestarts) return ["net_launched", "mean_wait", "p95_wait", "restarts"];
+  const last = modes.includes("direct") ? "bounded_slowdown" : "share";
+  return ["launched", "mean_wait", "p95_wait", last];
+}
+
+function outcomesTable(path, scope, figures, signal) {
   const figureColumn = (figure) => ({
     key: `${figure}_change`,
     title: FIGURES[figure].title,
@@ -76,7 +96,7 @@ function outcomesTable(path, scope, signal) {
     columns: [
       { key: "name", ...name },
       { key: "effect", title: "Overall", format: effect },
-      ...["launched", "share", "median_wait", "p95_wait"].map(figureColumn),
+      ...figures.map(figureColumn),
     ],
     pageSize: 10,
     urlKey: "who",
@@ -88,12 +108,14 @@ function outcomesTable(path, scope, signal) {
 export function clusterCard(path) {
   const title = (figure, row) => {
     const { title: text, term: key } = FIGURES[figure];
-    return [key ? term(key, text) : text, row.name && ` of ${resourceName(row.name)}`];
+    const unit = figure === "lost_work" && ["mem", "disk"].includes(row.name) && " (MB)";
+    return [key ? term(key, text) : text, row.name && ` of ${resourceName(row.name)}`, unit];
   };
   const figures = table({
     label: "Cluster figures",
     source: `${path}changes/`,
-    params: { scope: "cluster" },
+    params: { scope: "cluster", brief: true },
+    pageSize: 30,
     columns: [
       { key: "figure", title: "Figure", sortable: false, format: title },
       {

@@ -30,14 +30,20 @@ load(root, async (signal) => {
   const { result } = comparison;
   showHeading(comparison.heading);
   const [cluster, timing] = [clusterCard(path), timingCard(result.timing)];
+  const [mode, modeAfter] = result.modes ?? ["offers", "offers"];
+  const isForMesos = modeAfter === "offers" && mode === modeAfter;
   return [
     comparison.outdated && outdatedNotice(comparison),
     answer(withLeadInBold(result.sentence), pace(result.timing)),
-    h(".columns.level", differencesCard(), offersCard(comparison)),
+    h(
+      ".columns.level",
+      differencesCard(),
+      mode === modeAfter ? offersCard(comparison, mode) : modesCard(result.notes),
+    ),
     outcomesCard(path, comparison),
     result.requests > 0 || result.withheld?.length
       ? h(".columns", h(".stack", cluster, timing), requestsCard(path, result.withheld))
-      : h(".columns", cluster, h(".stack", timing, result.differences > 0 && byHandCard())),
+      : h(".columns", cluster, h(".stack", timing, isForMesos && result.differences > 0 && byHandCard())),
     profilesSection(comparison),
   ];
 });
@@ -93,16 +99,25 @@ function breakable(path) {
   return path.split(/(?=[.[])/).map((step) => [step, h("wbr")]);
 }
 
-function offersCard({ result, before, after }) {
+function modesCard(notes) {
+  const lead =
+    "With offers, Mesos hands out resources without seeing the queue, and frameworks choose. A direct scheduler sees the waiting jobs, and places them itself.";
+  const items = notes.map((note) => h("li", note));
+  const chosen = items.length > 0 && h("ul.choices", items);
+  return card({ title: "Offers and direct scheduling" }, h("p", lead), chosen);
+}
+
+function offersCard({ result, before, after }, mode) {
+  const made = mode === "direct" ? "placements" : "offers";
   const { seeds, seeds_with_same_offers: same, first_different_round: round } = result;
-  const title = "Do the offers differ?";
+  const title = `Do the ${made} differ?`;
   if (same === seeds) {
     return card(
       { title },
       h(
         "p",
         h("strong", "No."),
-        ` On all ${seeds} seeds, both make the same offers in every round.`,
+        ` On all ${seeds} seeds, both make the same ${made} in every round.`,
       ),
     );
   }
@@ -117,7 +132,7 @@ function offersCard({ result, before, after }) {
       ` on ${seeds - same} of ${seeds} seeds. `,
       round
         ? `These two runs first differ in round ${number(round)}.`
-        : "These two runs happen to make the same offers.",
+        : `These two runs happen to make the same ${made}.`,
     ),
     round && h(".row", link(before, "See that round before"), link(after, "See it after")),
   );

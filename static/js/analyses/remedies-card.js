@@ -21,6 +21,7 @@ export function remediesCard(explanation, view, signal) {
     topic: "remedies",
     framework: explanation.framework,
     round: explanation.round,
+    job: explanation.job ?? undefined,
   };
   const search = (keepRunning) => {
     const produce = async (inner) => {
@@ -59,7 +60,7 @@ export function remediesCard(explanation, view, signal) {
     );
   }
   const note =
-    "Each is proven by repeating the whole run with and without it, on the seeds that a comparison uses.";
+    "Each is proven by repeating the whole run with and without it, on ten seeds if anything in it is random.";
   return card({ title: "Remedies", note, actions }, body, proven);
 }
 
@@ -95,7 +96,7 @@ function remedyRow({ id, result: baseline }, remedy, index) {
   };
   const control = button("Apply and compare", apply, index ? "small" : "primary small");
   control.title = "Run it, and compare it with this run. The scenario changes only if you keep it.";
-  const seeds = remedy.seeds > 1 ? `On each of ${remedy.seeds} seeds, ` : "On any seed, ";
+  const seeds = remedy.seeds > 1 ? `On each of ${remedy.seeds} seeds, ` : "Over the whole run, ";
   const costly = remedy.losers.length + remedy.may_lose.length > 0;
   return h(
     "li",
@@ -111,7 +112,9 @@ function remedyRow({ id, result: baseline }, remedy, index) {
   );
 }
 
-function inThisRun({ launched, left_waiting: left }, baseline) {
+function inThisRun({ launched, left_waiting: left, job_wait: wait }, baseline) {
+  if (wait < baseline.job_wait)
+    return `This job waits ${seconds(wait)} instead of ${seconds(baseline.job_wait)}.`;
   if (launched > baseline.launched)
     return `In this run, that is ${plural(launched, "task")} instead of ${number(baseline.launched)}.`;
   return `In this run, the round leaves ${number(left)} waiting instead of ${number(baseline.left_waiting)}.`;

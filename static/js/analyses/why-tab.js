@@ -1,6 +1,6 @@
 // The run page's why tab: why a framework waits in this round, what would help, and what is idle.
 import { loadStyles } from "../ui/assets.js";
-import { answer, card, notice } from "../ui/controls.js";
+import { answer, button, card, notice } from "../ui/controls.js";
 import { debounce, fill, h, pageData } from "../ui/dom.js";
 import { scenarioUrl } from "../ui/links.js";
 import { emptyState, load } from "../ui/states.js";
@@ -43,21 +43,26 @@ export async function mount(root, view) {
     ],
     pageSize: 12,
     selected: (row) => row.framework === shown,
-    onSelect: (row) => url.set({ framework: row.framework, agent: null, cause: null }),
+    onSelect: (row) => url.set({ framework: row.framework, why_job: null, agent: null, cause: null }),
     urlKey: "waiting",
     empty: "There are none in this round.",
     signal: view.signal,
   });
 
   async function explain(signal) {
-    const question = { round: view.round, framework: url.get("framework") ?? undefined };
-    const label = `Repeating the run up to round ${view.round}`;
+    const framework = url.get("framework") ?? undefined;
+    const job = (framework && url.number("why_job")) ?? undefined;
+    // Asked about a job in no particular round, the server picks the one in which it arrives.
+    const round = job && !url.get("round") ? undefined : view.round;
+    const question = { round, framework, job };
+    const label = `Repeating the run up to ${round ? `round ${round}` : "the job's arrival"}`;
     body.ariaBusy = "true";
     try {
       const explanation = await inquire(progress, view.run, question, { label, signal });
       shown = explanation.framework;
+      if (!round) url.set({ round: explanation.round }, { replace: true });
       frameworks.setParams({ round: explanation.round });
-      const others = !explanation.result.cause && (await otherWaitsCard(view.run, signal));
+      const others = !explanation.result.cause && (await otherWaitsCard(explanation, signal));
       return sections(explanation, others, view, signal);
     } finally {
       if (!signal.aborted) body.ariaBusy = null;
@@ -76,7 +81,11 @@ export async function mount(root, view) {
     body.ariaBusy = "true";
     showSoon();
   });
-  url.watch(["framework"], show, view.signal);
+  url.watch(["framework", "why_job"], show, view.signal);
+  // Other tabs link here by framework alone, and must not inherit a job's number.
+  view.signal.addEventListener("abort", () => {
+    if (url.get("tab") !== "why") url.set({ why_job: null }, { replace: true });
+  });
   show();
 }
 
@@ -84,15 +93,18 @@ function sections(explanation, otherWaits, view, signal) {
   const { result } = explanation;
   return [
     answer(withReasonInBold(result.sentence), result.conditional && [" ", conditionalBadge()]),
+    explanation.job && h("div", button("Ask about its oldest job", forgetJob, "small")),
     result.notes.map((note) => notice("warn", note)),
     result.doubts.filter((caveat) => caveat.cause === result.cause).map(caveatNotice),
     otherWaits,
     culpritsCard(explanation),
-    result.cause && result.left_waiting > 0 && remediesCard(explanation, view, signal),
+    result.wants_remedies && remediesCard(explanation, view, signal),
     result.cause && agentsCard(explanation, view, signal),
     idleCard(explanation),
   ];
 }
+
+const forgetJob = () => url.set({ why_job: null });
 
 function withReasonInBold(sentence) {
   const parts = sentence.match(/^(.*? because )(.*?)(\.(?: .*)?)$/s);

@@ -49,6 +49,8 @@ export const GLOSSARY = {
   limit:
     "The most that a role may consume. A limit of zero forbids the resource; with no limit there is no cap.",
   makespan: "The time from the start until the last task finishes.",
+  "net launches":
+    "Tasks launched, less those that were evicted or lost their agent, and had to launch again.",
   offer:
     "Free resources on one agent, put to one framework. It launches tasks on what it wants and declines the rest.",
   "offer order":

@@ -1,4 +1,5 @@
 // The run page: progress until the run ends, then its tabs under one round slider.
+import { otherModeButton } from "../../analyses/other-mode.js";
 import { api, apiUrl } from "../../ui/api.js";
 import { answer, button, card, notice } from "../../ui/controls.js";
 import { deleteAfterAsking } from "../../ui/deletion.js";
@@ -28,11 +29,13 @@ const TABS = {
 const holder = document.getElementById("run");
 const { run: stored, counts } = pageData();
 const path = `runs/${stored.id}/`;
+const otherMode = h("span.actions");
 const whenDone = h(
   "span.actions",
   { hidden: true },
   keepButton(stored),
   h("a.button", { href: `/compare/?before=${stored.id}` }, "Compare"),
+  otherMode,
   h(
     "a.button",
     { href: apiUrl(path), download: `run-${stored.id}.json`, title: "The summary, as JSON" },
@@ -108,6 +111,7 @@ async function showResults() {
     const choices = policyTerms(run.policy, run.has_quota);
     fill(document.getElementById("run-policy"), " · ", scheduling, choices);
   }
+  fill(otherMode, otherModeButton(run));
   const slider = new RoundSlider(run);
   const viewFor = (signal) => ({
     run,

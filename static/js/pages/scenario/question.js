@@ -4,6 +4,7 @@ import { card, field, select } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { actionForm } from "../../ui/form.js";
 import { url } from "../../ui/url.js";
+import { questionDetails } from "./question-details.js";
 import { askingFirst } from "./unsaved-warning.js";
 
 export function questionCard({ scenario, drafts }, { frameworks, counts }) {
@@ -28,6 +29,7 @@ export function questionCard({ scenario, drafts }, { frameworks, counts }) {
   });
   const role = h("select");
   const roleField = field("In the role", role);
+  const details = questionDetails();
 
   function chosen() {
     const { roles = [], task } =
@@ -46,6 +48,7 @@ export function questionCard({ scenario, drafts }, { frameworks, counts }) {
       count: count.valueAsNumber,
       resources: size.value,
       role: role.value || undefined,
+      ...details.values(),
     };
     const question = await api.post("questions/", {
       scenario: scenario.id,
@@ -69,5 +72,6 @@ export function questionCard({ scenario, drafts }, { frameworks, counts }) {
     { label: "Is there room for more tasks?", confirm: "Find out", submit },
     fields,
   );
+  form.firstChild.after(details.element);
   return card({ title: "Is there room for more?", note }, h(".question", form, suggestions));
 }
