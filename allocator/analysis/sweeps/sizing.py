@@ -162,4 +162,5 @@ class Sizing:
         others = self._sweep.grid.describe(line.settings[0], without=self.field)
         if line.least is None:
             return f"With {others}, no value {'so far' if line.wanted else 'tried'} is enough."
-        return f"With {others}, it takes {self._value(line.settings[line.least])}."
+        too = " too" * (line.least == self._leading.least)
+        return f"With {others}, it takes {self._value(line.settings[line.least])}{too}."

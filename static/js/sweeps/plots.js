@@ -55,7 +55,7 @@ export function lines({ axes, x, y, settings, figure, bound }) {
       rangemode: "tozero",
     },
     ...(bound != null && targetLine(unit.scaled(bound), `Target: ${figureText(figure, bound)}`)),
-    legend: y == null ? {} : { title: title(axes[y].field) },
+    legend: y == null ? {} : { title: { ...title(axes[y].field), side: "top" } },
     hovermode: "closest",
   };
   return [[...traces, stars], layout];

@@ -7,7 +7,7 @@ import { figureText, valueText } from "./grid.js";
 
 const MOST_LINKS = 10;
 
-export function settingsTable(element, axes) {
+export function settingsTable(element, { axes, seeds }) {
   let format;
   const shown = (value) => format(value);
   const link = ({ seed, run, status, value }) => {
@@ -27,6 +27,10 @@ export function settingsTable(element, axes) {
     numeric: true,
     format: (value) => amount(resource, value),
   });
+  const spread = [
+    { key: "least", title: "Least", numeric: true, format: shown },
+    { key: "most", title: "Most", numeric: true, format: shown },
+  ];
   const columns = (resources) => [
     ...axes.map(({ field, values }) => {
       const numeric = values.every((value) => typeof value === "number");
@@ -37,17 +41,16 @@ export function settingsTable(element, axes) {
         format: (value) => (numeric ? String(value) : clipped(value)),
       };
     }),
-    ...resources.map(total),
     { key: "mean", title: "Mean", numeric: true, format: shown },
-    { key: "least", title: "Least", numeric: true, format: shown },
-    { key: "most", title: "Most", numeric: true, format: shown },
-    { key: "runs", title: "Run on each seed", sortable: false, format: links },
     {
       key: "verdict",
       title: "Verdict",
       format: (text, { best, rival, met }) =>
         best || rival || met ? badge(text, best ? "good" : "") : h("span.muted", text),
     },
+    ...resources.map(total),
+    ...(seeds.length > 1 ? spread : []),
+    { key: "runs", title: "Run on each seed", sortable: false, format: links },
   ];
   let view, totalled, watching;
 

@@ -26,7 +26,7 @@ const path = `sweeps/${sweep.id}/`;
 const pollEvery = 400 + sweep.points / 2;
 const act = (action) => () => api.post(`${path}${action}/`).then(refresh);
 const showStanding = standing(byId("standing"), { cancel: act("cancel"), resume: act("resume") });
-const showSettings = settingsTable(byId("settings"), axes);
+const showSettings = settingsTable(byId("settings"), sweep);
 const plot = chart({
   label: `Sweep ${sweep.id}`,
   height: 380,
