@@ -75,7 +75,9 @@ def _role_figures(sweep: "Sweep", setting: Setting) -> list[dict[Subject, float]
 
 def _losses(before: list[dict[Subject, float]], after: list[dict[Subject, float]]) -> list[str]:
     """By the rule of a comparison, but leniently, since a sweep has few seeds."""
-    effects = find_effects(hinted_changes(before, after, resized=True), "role").values()
+    effects = find_effects(
+        hinted_changes(before, after, {"share": "cluster resized"}), "role"
+    ).values()
     losses = [describe_effect(effect) for effect in effects if effect.verdict == "worse"]
     rest = len(losses) - LOSERS_NAMED
     return losses[:LOSERS_NAMED] + [f"{phrases.plural(rest, 'more role')} may lose"] * (rest > 0)
