@@ -120,7 +120,7 @@ def test_a_large_machine_is_few_agents_and_a_wide_job_one_entry():
     figures = result.report.figures
 
     assert (figures["jobs"], figures["tasks"], figures["total"]["cpus"]) == (60, 5_400_000, 93_312)
-    assert figures["agents"] <= 256
+    assert figures["agents"] <= 32
     assert starts(result.scenario) == list(range(0, 3600, 60))
 
 

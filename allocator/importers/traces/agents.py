@@ -13,8 +13,9 @@ from allocator.scenario.contention import peak_demand
 from allocator.scenario.phrases import plural, series
 
 MOST_GUESSED_AGENTS = 1_000
-# A job costs by the agents that it touches. This many still lets a sweep resize the machine finely.
-MOST_POOL_AGENTS = 256
+MOST_POOL_NODES = 256  # that stay agents of their own
+# A job costs by the agents that it touches. This many still lets a sweep resize the machine by 3%.
+MERGED_POOL_AGENTS = 32
 
 
 def agent_width(pool: ProcessorPool, direct: bool) -> int:
@@ -23,8 +24,9 @@ def agent_width(pool: ProcessorPool, direct: bool) -> int:
     Directly, a job is a gang of one-cpu tasks, which fit wherever processors are free. Several
     nodes can then be one agent, and no job starts at another time for it.
     """
-    nodes = min(pool.nodes or MOST_POOL_AGENTS, pool.processors)
-    together = math.ceil(nodes / MOST_POOL_AGENTS) if direct else 1
+    nodes = min(pool.nodes or MOST_POOL_NODES, pool.processors)
+    merges = direct and (pool.nodes or pool.processors) > MOST_POOL_NODES
+    together = math.ceil(nodes / MERGED_POOL_AGENTS) if merges else 1
     return math.ceil(pool.processors / nodes) * together
 
 
