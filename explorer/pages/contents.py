@@ -94,6 +94,13 @@ class ScenarioContents:
                     "text": each.text,
                     "confirm": each.confirm,
                     "fields": [self.field(path) for path in each.fields],
+                    "alternative": {
+                        "label": other.label,
+                        "text": other.text,
+                        "changes": other.changes,
+                    }
+                    if (other := each.alternative)
+                    else None,
                 }
                 for each in self.scenario.assumptions
             ],

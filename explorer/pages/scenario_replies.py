@@ -1,11 +1,8 @@
 """The replies of the scenario page's routes. Amounts are in units: CPUs, megabytes."""
 
-from typing import NotRequired
-
 from pydantic import JsonValue
 from typing_extensions import TypedDict
 
-from allocator.scenario.model import Alternative
 from explorer.pages.api.replies import SchedulingPolicy
 
 Units = dict[str, float]
@@ -65,12 +62,18 @@ class AssumedField(TypedDict):
     varies: bool
 
 
+class AlternativeEdit(TypedDict):
+    label: str
+    text: str
+    changes: dict[str, int | None]
+
+
 class AssumptionWithValues(TypedDict):
     topic: str
     text: str
     confirm: str
     fields: list[AssumedField]
-    alternative: NotRequired[Alternative | None]
+    alternative: AlternativeEdit | None
 
 
 class StoredWarning(TypedDict):

@@ -20,8 +20,8 @@ def schedule_directly(is_batch_log: bool, span: float | None, draft: Draft) -> N
     draft.assume(
         "scheduling",
         "The scheduler sees the waiting jobs and places them itself, at their true times. "
-        "There are no offers, as there would be on Mesos.",
-        "allocator.mode",
+        "Unlike Mesos, it makes no offers.",
+        *("allocator.mode", "allocator.interval", "duration"),
     )
     if "sorter" not in stated:
         order = (

@@ -29,10 +29,10 @@ export function traceOptionsForm() {
   return h(
     "form.form-row",
     field("Scheduling", mode, undefined),
+    field("Estimates", estimates, undefined),
+    field("QoS classes", qos, undefined),
     field("Round interval", interval, undefined),
     field("From", time("from", "the start, or 2h"), undefined),
     field("Until", time("until", "the end, or 3d"), undefined),
-    field("Estimates", estimates, undefined),
-    field("QoS classes", qos, undefined),
   );
 }
