@@ -74,6 +74,10 @@ class Allocator:
         """Make the next round visit only these agents, as after an agent joins."""
         self.cluster.round_agents = set(map(self._agent, agents))
 
+    def use_engine(self, engine: LiteralEngine) -> None:
+        """Make later rounds with a literal engine, which needs nothing from earlier ones."""
+        self._engine = engine
+
     def open_round(self, grants: Grants) -> Stages:
         """The two stages, for an explanation that needs to watch each grant being made."""
         return self._engine.open_round(grants)

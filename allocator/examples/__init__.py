@@ -16,6 +16,7 @@ class Example:
     tab: str
     framework: str | None = None
     round: int | None = None
+    step: int | None = None
 
     @property
     def path(self) -> Path:
@@ -31,8 +32,9 @@ EXAMPLES = (
         "Fair sharing in five turns",
         "Start here. Two teams want different things from one machine. Step through five rounds, "
         "and see why each offer goes to the team that is behind.",
-        tab="roles",
+        tab="rounds",
         round=1,
+        step=1,
     ),
     Example(
         "starved-framework",

@@ -5,8 +5,8 @@ description: >-
   4 GB, and a rendering task needs 3 CPUs and 1 GB. What is fair, when they want different things?
 
   Dominant resource fairness (DRF) measures each team by its dominant share: the largest fraction
-  that it holds of any one resource. The team with the smaller share goes next. Press play on the
-  roles tab, or the → key, and watch them take turns. By round 6 the CPUs have run out.
+  that it holds of any one resource. The team with the smaller share goes next. Step through the
+  rounds on the rounds tab, and watch them take turns. By round 6 the CPUs have run out.
 # The amounts are those of the worked example in Ghodsi et al., "Dominant Resource Fairness", 2011.
 duration: 6s
 

@@ -1,4 +1,4 @@
-"""A recording holds no offers, so those of a round come from running up to it again."""
+"""A recording holds no offers or steps, so those of a round come from running up to it again."""
 
 from django.db import models
 
@@ -11,6 +11,7 @@ class RoundRerun(Job):
     subject = models.ForeignKey(Run, models.CASCADE, related_name="round_reruns")
     round = models.PositiveIntegerField()
     offers = PackedField(null=True)
+    steps = PackedField(null=True)
     mismatch = models.TextField(blank=True, help_text="Set if the run itself made other offers.")
 
     class Meta:

@@ -36,4 +36,5 @@ api_urlpatterns = [
     path(f"{ROUND}jobs/", jobs.round_jobs, name="api-round-jobs"),
     path(f"{ROUND}rerun/", rounds.rerun, name="api-round-rerun"),
     path(f"{ROUND}offers/", rounds.offers, name="api-round-offers"),
+    path(f"{ROUND}steps/", rounds.steps, name="api-round-steps"),
 ]

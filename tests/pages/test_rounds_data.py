@@ -74,3 +74,15 @@ def test_only_a_small_run_is_read_in_the_web_process(api, finished_run, monkeypa
             api.get(address)
         monkeypatch.undo()
         assert api.get(address).status_code == 200
+
+
+def test_a_round_opened_before_there_were_steps_is_run_again_for_them(api, finished_run, work):
+    round = f"/api/v1/runs/{finished_run.pk}/rounds/1/"
+    RoundRerun.objects.create(subject=finished_run, round=1, status="done", offers=[])
+    assert api.get(f"{round}steps/").status_code == 404
+
+    api.post(f"{round}rerun/")
+    work()
+
+    steps = api.get(f"{round}steps/").json()["steps"]
+    assert [step["kind"] for step in steps] == ["offer", "offer", "offer", "answer"]

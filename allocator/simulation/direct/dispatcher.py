@@ -74,6 +74,12 @@ class Dispatcher(ABC):
         """Random choices depend on it alone, so they stay the same until a job starts."""
         return self.cluster.config.seed, self._starts
 
+    def take_over_from(self, other: "Dispatcher") -> None:
+        """Carry on with what the rules remember from one round to the next."""
+        self.head, self.inactive = other.head, other.inactive
+        self._starts, self._now = other._starts, other._now
+        self._evicted_at_this_instant = other._evicted_at_this_instant
+
     @abstractmethod
     def candidates(self, previous_head: Batch | None) -> Iterator[tuple[Batch, bool]]:
         """Each next candidate, and whether it is guaranteed. Hopeless ones may be left out."""

@@ -1,5 +1,7 @@
 """The rounds tab: what rounds cost, and one round's figures and offers."""
 
+from typing import Any
+
 from django.http import Http404, HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -7,6 +9,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from allocator.analysis.steps import RoundSteps
 from allocator.statistics import percentile
 from explorer.api.listing import listed
 from explorer.api.parameters import validated
@@ -79,10 +82,13 @@ def round_figures(request: Request, pk: int, round: int) -> Response:
 @extend_schema(request=None, responses=RoundRerunSerializer)
 @api_view(["GET", "POST"])
 def rerun(request: Request, pk: int, round: int) -> Response:
-    """The job that runs up to a round again for its offers. POST starts it, if need be."""
+    """The job that runs up to a round again, for its offers and steps. POST starts it."""
     run = find_run(pk)
-    reruns = run.round_reruns.defer("offers").filter(round=find_results(pk).asked_round(round))
+    reruns = run.round_reruns.defer("offers", "steps").filter(
+        round=find_results(pk).asked_round(round)
+    )
     if request.method == "POST":
+        reruns.filter(status=Status.DONE, steps=None).delete()  # stored before there were steps
         if reruns.exists():
             retry(reruns)
         else:
@@ -95,8 +101,18 @@ def rerun(request: Request, pk: int, round: int) -> Response:
 @table_route(replies.OfferRow)
 def offers(request: Request, pk: int, round: int) -> HttpResponse:
     """A round's offers, once its rerun is done."""
+    return listed(request, from_rerun(pk, round, "offers"), f"run-{pk}-offers-round-{round}")
+
+
+@data_route(RoundSteps)
+def steps(request: Request, pk: int, round: int) -> Response:
+    """A round's decisions in order, with who was passed over, once its rerun is done."""
+    return Response(from_rerun(pk, round, "steps"))
+
+
+def from_rerun(pk: int, round: int, field: str) -> Any:
     round = find_results(pk).asked_round(round)
     reruns = RoundRerun.objects.filter(subject_id=pk, round=round, status=Status.DONE)
-    if job := reruns.first():
-        return listed(request, job.offers, f"run-{pk}-offers-round-{round}")
+    if (found := reruns.values_list(field, flat=True).first()) is not None:
+        return found
     raise Http404(f"POST to runs/{pk}/rounds/{round}/rerun/, and wait until that job is done.")

@@ -8,6 +8,7 @@ import { url } from "../../ui/url.js";
 import { stateLink } from "../tabs.js";
 import { countChart, stageName, timingChart } from "./round-charts.js";
 import { openRound } from "./round-detail.js";
+import { stepsCard } from "./round-steps.js";
 
 const CAVEAT = "These are this engine's CPU times, measured without a profiler. They do not predict";
 
@@ -21,7 +22,10 @@ export async function mount(root, view) {
   const open = (round) => url.set(opening(round));
   const contents = `its ${run.direct ? "jobs" : "offers"} and flamegraph`;
   const opener = button(`Open ${contents}`, () => open(view.round), "primary small");
-  const roundCard = card({ title, actions: opener }, figures);
+  const stepper = button("Step through it", () => url.set({ step: 1 }), "small");
+  const roundCard = card({ title, actions: [stepper, opener] }, figures);
+  const steps = h("div");
+  const nextStepsView = view.renewable();
   const nextView = view.renewable();
 
   async function showFigures(round) {
@@ -40,6 +44,16 @@ export async function mount(root, view) {
     if (opener.hidden) roundCard.scrollIntoView({ behavior: "smooth", block: "start" });
   }
 
+  function showSteps() {
+    const wanted = Boolean(url.get("step"));
+    steps.hidden = !wanted;
+    if (wanted === stepper.hidden) return;
+    stepper.hidden = wanted;
+    const inner = nextStepsView();
+    fill(steps, wanted && stepsCard(inner));
+    if (wanted) scrollTo({ top: 0, behavior: "smooth" });
+  }
+
   view.onRound(showFigures);
   const [timings] = await Promise.all([
     api.get(`runs/${run.id}/timings/`, null, { signal }),
@@ -47,6 +61,7 @@ export async function mount(root, view) {
   ]);
   fill(
     root,
+    steps,
     verdict(timings, run),
     card(
       {
@@ -62,6 +77,8 @@ export async function mount(root, view) {
   );
   url.watch(["opened", "round"], showDetail, signal);
   showDetail();
+  url.watch(["step"], showSteps, signal);
+  showSteps();
 }
 
 function countCards(view, { evicted }, open) {

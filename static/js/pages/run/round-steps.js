@@ -1,0 +1,161 @@
+// One round, step by step. It follows the slider, and `step` in the URL says where the reader is.
+import { api, apiUrl } from "../../ui/api.js";
+import { badge, button, card, notice } from "../../ui/controls.js";
+import { fill, h } from "../../ui/dom.js";
+import { number, percent, resourceName } from "../../ui/format.js";
+import { followJob } from "../../ui/jobs.js";
+import { roleChip, roleColor } from "../../ui/roles.js";
+import { load } from "../../ui/states.js";
+import { term } from "../../ui/terms.js";
+import { url } from "../../ui/url.js";
+
+/**
+ * @typedef {{name: string, role: string, weight: number, is_chosen: boolean, before: number,
+ *   after: number, resource: string | null}} Share
+ * @typedef {{kind: keyof typeof KINDS, decision: string, reasons: string[], passed_over: string[],
+ *   more_passed_over: number, shares: Share[]}} Step
+ * @typedef {{steps: Step[], notes: string[], complete: boolean}} Steps
+ * @typedef {{run: {id: number, rounds: number}, round: number, signal: AbortSignal,
+ *   onRound: (listener: (round: number) => unknown) => void}} View
+ */
+
+const KINDS = {
+  offer: ["offer", "good"],
+  answer: ["answer", ""],
+  start: ["start", "good"],
+  backfill: ["backfill", "good"],
+  evict: ["evict", "bad"],
+  head: ["head", "warn"],
+  nobody: ["waits", "warn"],
+};
+const LAST = 999;
+const CUT_SHORT = "This round is too large to tell whole, so these are only its first steps.";
+
+/** @param {View} view */
+export function stepsCard(view) {
+  const { run, signal } = view;
+  const [title, position, body] = [h("span"), h("span.note", { role: "status" }), h("div")];
+  const [list, detail] = [h("ol.step-list"), h(".step-detail")];
+  const download = h("a.button.small.quiet", { download: "" }, "JSON");
+  /** @type {Step[] | null} */
+  let steps = null;
+  let shownRound = view.round;
+  const current = () => Math.max(1, Math.min(Math.round(url.number("step", 1)), steps?.length ?? 1));
+
+  /** @param {number} by */
+  function move(by) {
+    if (!steps) return;
+    const step = current() + by;
+    const round = shownRound + by;
+    if (step >= 1 && step <= steps.length) url.set({ step });
+    else if (round >= 1 && round <= run.rounds) url.set({ round, step: by > 0 ? 1 : LAST });
+  }
+
+  function showStep() {
+    if (!steps || shownRound !== view.round || !url.get("step")) return;
+    const at = current();
+    url.set({ step: at }, { replace: true });
+    position.textContent = steps.length ? `Step ${at} of ${steps.length}` : "";
+    if (!steps.length) return;
+    const buttons = list.querySelectorAll("button");
+    for (const [index, each] of buttons.entries()) each.ariaCurrent = index + 1 === at ? "step" : null;
+    const { offsetTop, offsetHeight } = buttons[at - 1];
+    list.scrollTop = offsetTop - (list.clientHeight - offsetHeight) / 2;
+    fill(detail, stepDetail(steps[at - 1]));
+  }
+
+  /** @param {number} round */
+  async function showRound(round) {
+    const path = `runs/${run.id}/rounds/${round}/`;
+    steps = null;
+    title.textContent = `Round ${number(round)}, step by step`;
+    position.textContent = "";
+    Object.assign(download, { href: apiUrl(`${path}steps/`), download: `round-${round}.json` });
+    /** @param {AbortSignal} signal also aborted when another round is asked for */
+    const produce = async (signal) => {
+      const job = await api.post(`${path}rerun/`, {}, { signal });
+      await followJob(body, job, { label: `Running up to round ${number(round)} again`, signal });
+      /** @type {[{mismatch: string}, Steps]} */
+      const [{ mismatch }, found] = await Promise.all([
+        api.get(`${path}rerun/`, null, { signal }),
+        api.get(`${path}steps/`, null, { signal }),
+      ]);
+      signal.throwIfAborted();
+      [steps, shownRound] = [found.steps, round];
+      fill(list, steps.map(listed));
+      const notes = [...found.notes, ...(found.complete ? [] : [CUT_SHORT])];
+      return h(
+        ".stack.close",
+        mismatch ? notice("warn", mismatch) : null,
+        steps.length > 0 && h(".steps", list, detail),
+        h("p.note", notes.join(" ") || (steps.length ? "" : "Nobody is in line for anything.")),
+      );
+    };
+    await load(body, produce, { signal });
+    showStep();
+  }
+
+  const actions = [
+    position,
+    button("Previous", () => move(-1), "small"),
+    button("Next", () => move(1), "primary small"),
+    download,
+    button("Close", () => url.set({ step: null }), "small quiet"),
+  ];
+  body.classList.add("steps-body");
+  view.onRound(showRound);
+  url.watch(["step"], showStep, signal);
+  void showRound(view.round);
+  return card({ title, actions, note: undefined }, body);
+}
+
+/**
+ * @param {Step} step
+ * @param {number} index
+ */
+function listed({ kind, decision }, index) {
+  const [label, tone] = KINDS[kind];
+  const onclick = () => url.set({ step: index + 1 });
+  return h("li", h("button", { type: "button", onclick }, badge(label, tone), h("span", decision)));
+}
+
+/** @param {Step} step */
+function stepDetail({ kind, decision, reasons, passed_over: passed, more_passed_over: more, shares }) {
+  const passedOver = [...passed, ...(more ? [`And ${number(more)} more.`] : [])];
+  return [
+    h("p.step-decision", decision),
+    reasons.map((reason) => h("p", reason)),
+    passed.length > 0 && [h("h3", "Passed over"), h("ul", passedOver.map((text) => h("li", text)))],
+    shares.length > 0 && [h("h3", term("dominant share", "Dominant shares")), shareBars(shares)],
+    shares.length > 0 &&
+      h(
+        "p.note",
+        "The mark is where a share stood before this step.",
+        kind === "offer" && " What is on offer counts as held, until it is declined.",
+      ),
+  ];
+}
+
+/** @param {Share[]} shares */
+function shareBars(shares) {
+  const largest = Math.max(...shares.flatMap(({ before, after }) => [before, after]));
+  // Among many roles every share is small, and would not be seen to move against the whole cluster.
+  const scale = largest > 0.1 || !largest ? 1 : largest;
+  return h(
+    ".step-shares",
+    shares.map(({ name, role, weight, is_chosen: chosen, before, after, resource }) => {
+      const style = {
+        "--color": roleColor(role),
+        "--before": `${(100 * before) / scale}%`,
+        "--after": `${(100 * after) / scale}%`,
+      };
+      const change = before === after ? "" : `${percent(before)} → `;
+      const of = resource ? ` of ${resourceName(resource)}` : "";
+      return [
+        h(chosen ? "strong" : "span", roleChip(role, name), weight !== 1 && h("small", ` weight ${number(weight)}`)),
+        h("span.step-bar", { style, "aria-hidden": "true" }),
+        h("span.step-figure", change, h("strong", percent(after)), of),
+      ];
+    }),
+  );
+}
