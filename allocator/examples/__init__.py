@@ -82,4 +82,28 @@ EXAMPLES = (
         tab="quota",
         framework="builds",
     ),
+    Example(
+        "gpu-lending",
+        "Keep, lend or reclaim idle GPUs",
+        "One team needs its half of the GPUs for two hours a day. Lending them fills the cluster, "
+        "and reclaiming them spares it the wait. See what that costs the borrower.",
+        tab="quota",
+        framework="experiments",
+    ),
+    Example(
+        "backfill",
+        "Small jobs fill the gap",
+        "A job that needs the whole cluster is promised a start. Short jobs use the idle nodes "
+        "until then, without delaying it.",
+        tab="overview",
+        framework="weather-model",
+    ),
+    Example(
+        "hierarchical-drf",
+        "Starved by a sibling's GPUs",
+        "A team that wants only CPUs gets none, because its sibling holds all the GPUs. "
+        "H-DRF cures that.",
+        tab="roles",
+        framework="reports",
+    ),
 )

@@ -145,7 +145,7 @@ def test_an_examples_comments_outlive_a_change_to_any_of_its_numbers(example):
     paths = [
         path
         for path, _ in sweepable_fields(parse_scenario(text))
-        if path.endswith(("weight", "refuse", "interval"))
+        if path.endswith(("weight", "refuse", "interval", "scale.cluster"))
     ]
     assert paths
 

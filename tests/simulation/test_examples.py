@@ -79,3 +79,40 @@ def test_hierarchical_quota_stops_the_subrole_from_escaping():
 
     assert recording("subrole-escapes-limit").roles_at(1)["eng"].consumed["cpus"] == 64_000
     assert capped.roles["eng"].share <= 24 / 64
+
+
+@pytest.mark.parametrize(
+    ("policy", "gpus_used", "waits", "evictions"),
+    [("keep", 13 / 24, False, 0), ("lend", 1, True, 0), ("reclaim", 1, False, 16)],
+)
+def test_lending_fills_the_gpus_and_reclaiming_spares_the_owner_its_wait(
+    policy, gpus_used, waits, evictions
+):
+    result = changed("gpu-lending", {"allocator.unused_guarantees": policy})
+    wait = result.roles["products"].p95_wait
+
+    assert result.cluster.utilisation["gpus"] == pytest.approx(gpus_used, abs=1e-6)
+    assert wait > 3600 if waits else wait == 0
+    assert result.roles["research"].evictions == evictions
+    assert bool(result.cluster.lost_work) == bool(evictions)
+
+
+@pytest.mark.parametrize(
+    ("blocked", "hours", "short_jobs_by_then"),
+    [("backfill", 2, 17), ("wait", 2, 0), ("skip", 4.25, 40)],
+)
+def test_backfill_uses_the_idle_nodes_without_delaying_the_wide_job(
+    blocked, hours, short_jobs_by_then
+):
+    rows = changed("backfill", {"allocator.blocked": blocked}).job_rows()
+    [start] = [row["start"] for row in rows if row["framework"] == "weather-model"]
+    short = [row for row in rows if row["framework"] == "short-jobs" and row["start"] < start]
+
+    assert (start / 3600, len(short)) == (hours, short_jobs_by_then)
+
+
+def test_reports_starve_under_drf_and_get_half_of_the_cpus_under_hdrf():
+    cured = changed("hierarchical-drf", {"allocator.sorter": "hdrf"})
+
+    assert recording("hierarchical-drf").result().frameworks["reports"].launched == 0
+    assert cured.consumed["lab/reports"] == cured.consumed["shop"] == {"cpus": 5000}
