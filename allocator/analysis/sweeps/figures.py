@@ -34,6 +34,7 @@ class Measure(NamedTuple):
 
 _SHARED = {
     "launched": Measure("tasks launched", "count", True),
+    "net_launched": Measure("tasks launched, less relaunches", "count", True),
     "finished": Measure("tasks finished", "count", True),
     "pending": Measure("tasks left pending", "count", False),
     "median_wait": Measure("median wait", "seconds", False),
@@ -110,6 +111,8 @@ class Figure(NamedTuple):
         table: Any = summary
         for each in tables:
             table = table.get(each) if table else None
+        if table and key == "net_launched":
+            return int(table["launched"] - (table.get("requeued") or 0))
         absent = 0 if tables == ["cluster", "lost_work"] else None  # It lists only what was lost.
         return None if table is None else table.get(key, absent)
 
