@@ -85,6 +85,7 @@ def explain(
     seed: int | None = None,
     remedies: bool = True,
     progress: Callable[[int, int], None] | None = None,
+    processes: int = 1,
     so_far: Callable[[Explanation], None] | None = None,
 ) -> Explanation:
     """Say why `framework` is waiting in a round (default: the last), and what is idle.
@@ -93,7 +94,8 @@ def explain(
     one in which it arrives.
 
     The cause costs one run up to that round. Remedies cost a whole rerun for each amount tried,
-    and one for each seed of a proof. `so_far` is given the explanation before the search for them
+    and one for each seed of a proof. Several `processes` share those reruns, where processes can
+    be forked. `so_far` is given the explanation before the search for remedies
     starts, and again as each is proven.
     """
     if seed is not None:
@@ -130,7 +132,7 @@ def explain(
         return explanation
     report = so_far or (lambda _: None)
     report(explanation)
-    search = RemedySearch(wait, progress)
+    search = RemedySearch(wait, progress, processes)
     for _ in search:
         report(_with_remedies(explanation, search))
     return _with_remedies(explanation, search)

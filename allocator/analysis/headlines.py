@@ -49,6 +49,8 @@ def _reason(wait: Wait, task: str | None = None) -> str:
     task = task or phrases.resources(wait.demand.resources)
     if not wait.agents:
         return "the cluster has no agents"
+    if wait.cause == Cause.OUTRANKED and wait.passed_over.issuperset(wait.agents[wait.cause]):
+        return "this round does not come to the agents with room"
     if wait.cause == Cause.AGENT_FULL and wait.scattered:
         piece = "on no one agent" if len(wait.agents[Cause.AGENT_FULL]) > 1 else "in pieces"
         return f"enough is free for {task}, but {piece}"

@@ -22,6 +22,8 @@ def find_verdicts(wait: Wait) -> tuple[AgentVerdict, ...]:
     for cause, agents in wait.agents.items():
         for agent in agents:
             detail = description_of(cause, wait).verdict.format_map(_Blanks(wait, agent))
+            if agent in wait.passed_over:
+                detail = "It has room, but this round is over other agents alone."
             if agent in avoided:
                 detail += " The framework stays off it, since it is due for maintenance."
             verdicts.append(AgentVerdict(agent, cause, detail))

@@ -1,5 +1,6 @@
 """`offerscope explain`."""
 
+import os
 import shlex
 from dataclasses import asdict
 from functools import partial
@@ -70,6 +71,12 @@ OPTION_FOR_FIELD = {"count": "--launch", "resources": "--size", "role": "--role"
     type=OUTPUT,
     help="Write the scenario with --launch and --set but no remedy, to compare with.",
 )
+@click.option(
+    "--processes",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many reruns to make at once.  [default: one for each core]",
+)
 @seed_option
 @set_option
 @plugin_option
@@ -88,6 +95,7 @@ def command(
     output: Path | None,
     chosen: int | None,
     baseline: Path | None,
+    processes: int | None,
     seed: int | None,
     changes: dict[str, Any],
     as_json: bool,
@@ -130,6 +138,7 @@ def command(
                 job=job,
                 remedies=remedies,
                 progress=progress,
+                processes=processes or os.cpu_count() or 1,
                 so_far=None if as_json else partial(printer.print_news, order=order),
             )
         except InputError as error:

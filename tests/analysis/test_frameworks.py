@@ -98,3 +98,13 @@ def test_a_wrong_detail_of_a_question_names_its_field(fields, field):
         asked(count=2, resources="cpus:1", **fields)
 
     assert refusal.value.problems[0].field == field
+
+
+def test_an_agent_that_an_event_s_round_leaves_out_is_not_said_to_have_gone_to_others():
+    agents = [nodes(1), nodes(1, "cpus:0.5", "late", joins=2)]
+    waiting = app(1, arrival=1, behavior={"refuse": 0, "revive_on_demand": False})
+    scenario = story(waiting, agents=agents, allocator={"event_rounds": True, "interval": 10})
+
+    found = explain(scenario, "app", 2, remedies=False)
+
+    assert "because this round does not come to the agents with room" in found.sentence

@@ -124,3 +124,10 @@ def test_a_task_that_launches_twice_because_its_agent_goes_is_no_gain():
 
     launches = {one.figure: one.change for one in found.changes if one.name == "app"}
     assert (launches["launched"], launches["net_launched"], found.losers) == (2, 0, ("app",))
+
+
+def test_several_processes_find_the_same_remedies_in_the_same_order(monkeypatch):
+    monkeypatch.setattr("allocator.analysis.remedies.search.SHORTEST_RUN_TO_SHARE", 0)
+    monkeypatch.setattr("allocator.analysis.remedies.search.MEGABYTES_FOR_EACH_PROCESS", 10**6)
+
+    assert explain(LOTTERY, "a", processes=3) == explain(LOTTERY, "a")

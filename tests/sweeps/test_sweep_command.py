@@ -69,7 +69,7 @@ def test_the_points_show_who_pays_for_a_weight():
     [
         (0, signal.SIGINT, 130, ""),
         (0, signal.SIGKILL, -signal.SIGKILL, ""),
-        (-1, signal.SIGKILL, 2, "One of the sweep's processes was killed"),
+        (-1, signal.SIGKILL, 2, "One of its processes was killed"),
     ],
     ids=["interrupted", "killed", "a process killed"],
 )

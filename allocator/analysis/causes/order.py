@@ -12,6 +12,11 @@ from allocator.scenario import phrases
 
 
 def _outranked(wait: OfferWait, agents: list[str]) -> Iterator[Blame]:
+    if left_out := [agent for agent in agents if agent in wait.passed_over]:
+        text = f"An event started this round for other agents, and not {phrases.names(left_out)}"
+        yield "master", "", text
+        if len(left_out) == len(agents):
+            return
     own = wait.framework.id
     winners = dict.fromkeys(name for agent in agents for name in wait.rivals[agent][:10])
     ahead = {*winners, *(subscription.path for subscription in wait.ahead)}

@@ -93,7 +93,9 @@ def pass_blocked_jobs(wait: OfferWait) -> Iterator[Lever]:
 
 
 def pack_tasks(wait: OfferWait) -> Iterator[Lever]:
-    holders = wait.holders.get(Cause.AGENT_FULL, {}) if wait.scattered else {}
+    if not (wait.cause == Cause.AGENT_FULL and wait.scattered):
+        return
+    holders = wait.holders.get(Cause.AGENT_FULL, {})
     # Tasks that ran before the start stay where they are.
     placers = (one for one in wait.simulation.plan.frameworks if one.id in holders and one.jobs)
     if groups := groups_having(placers, lambda behavior: behavior.placement != "pack"):

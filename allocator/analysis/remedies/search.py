@@ -1,23 +1,36 @@
 """Finding the levers that help on the scenario's own seed, and proving them on others."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from multiprocessing import get_start_method
+from operator import itemgetter
 from typing import NamedTuple
 
+import psutil
+
 from allocator.analysis.caveats import find_caveats
+from allocator.analysis.changes import DEFAULT_SEEDS
 from allocator.analysis.effects import describe_effect
 from allocator.analysis.judge import Cause
 from allocator.analysis.levers.lever import Edit
 from allocator.analysis.levers.quota import why_refused
+from allocator.analysis.processes import as_finished
 from allocator.analysis.remedies import amounts
 from allocator.analysis.remedies.catalogue import Option, options_for
 from allocator.analysis.remedies.proof import NotProven, Proof, prove
 from allocator.analysis.remedies.remedy import Remedy, Unproven
-from allocator.analysis.remedies.trials import Trial, Trials
+from allocator.analysis.remedies.trials import NO_CHANGE, Trial, TrialKey, Trials, key_of
 from allocator.analysis.waiting import Wait
+from allocator.scenario.randomness import depends_on_seed
+from allocator.simulation import Progress
 
 MOST_CHANGES_AT_ONCE = 4
 # A rerun of a real trace takes seconds, so fewer amounts are tried.
 COARSE_ABOVE_JOBS = 2000
+SHORTEST_RUN_TO_SHARE = 0.03
+MEGABYTES_FOR_EACH_PROCESS = 400
 
 
 class _Rank(NamedTuple):
@@ -26,25 +39,42 @@ class _Rank(NamedTuple):
     adds_agents: bool
     refused: bool
     mean_pending: float
+    job_wait: float
     left_waiting: int
     losers: int
+    step: int
+
+
+@dataclass
+class _Findings:
+    """By a change's words. Each is kept with the step of the search that found it, so that their
+    order does not depend on which process is the quicker."""
+
+    proven: dict[str, tuple[_Rank, Remedy]] = field(default_factory=dict)
+    failed: dict[str, tuple[int, str | None]] = field(default_factory=dict)
+    """With the reason why it is not proven, or None if it did not help at all."""
+    helpful: set[int] = field(default_factory=set)
+    """The options that have a proven amount."""
 
 
 class RemedySearch:
-    """Iterate over it to search. That gives each remedy as it is proven, so in no special order."""
+    """Iterate over it to search. That gives each remedy as it is proven, so in no special order.
 
-    def __init__(self, wait: Wait, progress: Callable[[int, int], None] | None = None) -> None:
+    With several `processes`, each takes a lever at a time. The results are the same.
+    """
+
+    def __init__(self, wait: Wait, progress: Progress | None = None, processes: int = 1) -> None:
         # Caveats and levers read this round's state, which finishing the run moves on from.
         self._cause, self._options = wait.cause, options_for(wait)
         self._is_coarse = wait.scenario.is_direct and wait.scenario.jobs > COARSE_ABOVE_JOBS
         if self._is_coarse:
             self._options = [one._replace(lever=one.lever.thinned()) for one in self._options]
         self._checks = {caveat.cause: caveat.confirm for caveat in find_caveats(wait, Cause)}
-        self._done, steps = 0, 2 * len(self._options) + 1
-        self._trials = Trials(wait, lambda *_: progress(self._done, steps) if progress else None)
-        self._proven: dict[str, tuple[_Rank, Remedy]] = {}
-        self._unproven: dict[str, str] = {}
-        self._no_help: list[str] = []
+        self._progress, self._pid = progress, os.getpid()
+        self._step = self._steps_done = 0
+        self._found = _Findings()
+        self._trials = Trials(wait, self._heartbeat)
+        self._processes = _worthwhile(processes, wait.simulation.finish().seconds)
 
     @property
     def baseline(self) -> Trial:
@@ -54,33 +84,65 @@ class RemedySearch:
     @property
     def remedies(self) -> tuple[Remedy, ...]:
         """Those proven so far, best first."""
-        return tuple(remedy for _, remedy in sorted(self._proven.values(), key=lambda p: p[0]))
+        return tuple(remedy for _, remedy in sorted(self._found.proven.values(), key=itemgetter(0)))
 
     @property
     def unproven(self) -> tuple[Unproven, ...]:
-        return tuple(Unproven(*entry) for entry in self._unproven.items())
+        return tuple(Unproven(text, reason) for text, reason in self._failures() if reason)
 
     @property
     def tried(self) -> tuple[str, ...]:
-        """Every change that is no remedy: the unproven, and those that did not help at all."""
-        return (*self._unproven, *self._no_help)
+        """Every change that is no remedy: the unproven, and then those that did not help at all."""
+        return tuple(text for text, reason in sorted(self._failures(), key=lambda f: not f[1]))
 
     def __iter__(self) -> Iterator[Remedy]:
-        helpful = []
-        for option in self._options:
-            if not self._trials.helps(option.lever.strongest):
-                self._no_help.append(option.lever.strongest.text)
-            elif remedy := self._enough(option, option.lever.steps - 1):
-                helpful.append(option)
-                yield remedy
-            self._done += 1
+        count = len(self._options)
+        if self._processes > 1 and depends_on_seed(self._trials.scenario):
+            offsets = {offset: offset for offset in range(1, DEFAULT_SEEDS)}
+            run = partial(self._trials.run, NO_CHANGE)
+            for offset, trial in as_finished(run, offsets, self._processes):
+                self._trials.done[key_of(NO_CHANGE, offset)] = trial
+        yield from self._take_steps(range(count))
         # Smaller amounts come second, so that every lever has had its turn early.
-        for option in () if self._is_coarse else helpful:
-            yield from filter(None, [self._a_little(option, option.lever.steps - 1)])
-            self._done += 1
-        self._done = 2 * len(self._options)
-        if all(rank.adds_agents or rank.refused for rank, _ in self._proven.values()):
-            yield from self._fallback_search(may_add_agents=not self._proven)
+        if not self._is_coarse:
+            yield from self._take_steps(count + n for n in sorted(self._found.helpful))
+        self._step = self._steps_done = 2 * count
+        proven = self._found.proven
+        if all(rank.adds_agents or rank.refused for rank, _ in proven.values()):
+            yield from self._fallback_search(may_add_agents=not proven)
+
+    def _heartbeat(self, *_: int) -> None:
+        if self._progress and os.getpid() == self._pid:
+            self._progress(self._steps_done, 2 * len(self._options) + 1)
+
+    def _failures(self) -> list[tuple[str, str | None]]:
+        by_step = sorted(self._found.failed.items(), key=lambda failure: failure[1][0])
+        return [(text, reason) for text, (_, reason) in by_step]
+
+    def _take_steps(self, steps: Iterable[int]) -> Iterator[Remedy]:
+        inputs, whole = {step: step for step in steps}, self._found
+        for _, (found, trials) in as_finished(self._take_step, inputs, self._processes):
+            self._trials.done |= trials
+            new = {text: entry for text, entry in found.proven.items() if text not in whole.proven}
+            whole.proven |= new
+            whole.failed = found.failed | whole.failed
+            whole.helpful |= found.helpful
+            self._found, self._steps_done = whole, self._steps_done + 1
+            self._heartbeat()
+            yield from (remedy for _, remedy in new.values())
+
+    def _take_step(self, step: int) -> tuple[_Findings, dict[TrialKey, Trial]]:
+        """Perhaps in another process, so it gives back what it found, and its reruns."""
+        self._step, self._found, known = step, _Findings(), set(self._trials.done)
+        is_second_pass, number = divmod(step, len(self._options))
+        option = self._options[number]
+        if is_second_pass:
+            self._a_little(option, option.lever.steps - 1)
+        elif not self._trials.helps(option.lever.strongest):
+            self._found.failed[option.lever.strongest.text] = step, None
+        elif self._enough(option, option.lever.steps - 1):
+            self._found.helpful.add(number)
+        return self._found, {key: one for key, one in self._trials.done.items() if key not in known}
 
     def _enough(self, option: Option, top: int) -> Remedy | None:
         """The least that does all that step `top` does; or more, if other seeds need it."""
@@ -102,7 +164,7 @@ class RemedySearch:
                 if self._trials.helps(option.lever.at(top)) and (one := self._enough(option, top)):
                     yield one
                     yield from filter(None, [self._a_little(option, top)])
-                    if not self._proven[one.change][0].refused:
+                    if not self._found.proven[one.change][0].refused:
                         return
         if chain := self._chain_that_helps(self._cause, self._options, [], may_add_agents):
             levers = [link.lever for link in chain]
@@ -133,19 +195,20 @@ class RemedySearch:
 
     def _first_proven(self, edits: list[Edit], causes: list[Cause]) -> Remedy | None:
         for edit in edits:
-            if edit.text in self._proven or not self._trials.helps(edit):
+            if edit.text in self._found.proven or not self._trials.helps(edit):
                 continue
             try:
                 proof = prove(self._trials, edit)
             except NotProven as reason:
-                self._unproven[edit.text] = str(reason)
+                self._found.failed[edit.text] = self._step, str(reason)
                 continue
             refusal = why_refused(self._trials.scenario, edit)
             remedy = self._remedy(
                 edit._replace(price=f"{edit.price} {refusal}".strip()), causes, proof
             )
-            merits = proof.mean_pending, remedy.left_waiting, len(remedy.losers)
-            self._proven[edit.text] = _Rank(edit.adds_agents, bool(refusal), *merits), remedy
+            merits = proof.mean_pending, remedy.job_wait or 0, remedy.left_waiting
+            rank = _Rank(edit.adds_agents, bool(refusal), *merits, len(remedy.losers), self._step)
+            self._found.proven[edit.text] = rank, remedy
             return remedy
         return None
 
@@ -171,6 +234,14 @@ class RemedySearch:
             job_wait=trial.job_wait,
             may_lose=tuple(proof.may_lose),
         )
+
+
+def _worthwhile(processes: int, run_seconds: float) -> int:
+    """Each is a fork, since levers cannot be pickled, and may grow as large as this process."""
+    if run_seconds < SHORTEST_RUN_TO_SHARE or get_start_method() != "fork":
+        return 1
+    megabytes = psutil.Process().memory_info().rss / 2**20
+    return max(1, min(processes, int(processes * MEGABYTES_FOR_EACH_PROCESS / megabytes) - 1))
 
 
 def _affordable(options: list[Option], may_add_agents: bool) -> list[Option]:

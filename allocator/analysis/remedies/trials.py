@@ -18,6 +18,12 @@ from allocator.simulation import Outcome, Result, Simulation
 PROMPT_ROUNDS = 5
 NO_CHANGE = Edit("", {})
 
+TrialKey = tuple[bytes, int]
+
+
+def key_of(edit: Edit, offset: int) -> TrialKey:
+    return orjson.dumps(edit.fields), offset
+
 
 class Trial(NamedTuple):
     """How a run went for the waiting framework, after the round and at the end, and for all."""
@@ -51,7 +57,7 @@ class Trials:
         self._round = wait.simulation.round
         self._heartbeat = heartbeat
         self.baseline = self._finish(wait.simulation)
-        self._done = {(orjson.dumps(NO_CHANGE.fields), 0): self.baseline}
+        self.done = {key_of(NO_CHANGE, 0): self.baseline}
 
     def scenario_with(self, edit: Edit) -> Scenario | None:
         try:
@@ -61,14 +67,14 @@ class Trials:
 
     def run(self, edit: Edit, offset: int = 0) -> Trial:
         """On the scenario's own seed, or the one that is `offset` after it."""
-        key = orjson.dumps(edit.fields), offset
-        if key not in self._done:
+        key = key_of(edit, offset)
+        if key not in self.done:
             scenario = self.scenario_with(edit)
             if scenario and offset and not depends_on_seed(scenario):
                 return self.run(edit)
             simulation = scenario and self._start(scenario, offset)
-            self._done[key] = self._finish(simulation) if simulation else self.baseline
-        return self._done[key]
+            self.done[key] = self._finish(simulation) if simulation else self.baseline
+        return self.done[key]
 
     def helps(self, edit: Edit) -> bool:
         return self.run(edit).beats(self.baseline)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, MutableMapping
 from typing import Any, NamedTuple
 
+from allocator.analysis.processes import as_finished
 from allocator.analysis.sweeps.axes import Axis
 from allocator.analysis.sweeps.figures import DEFAULT_FIGURE, Figure, Figures, read_figures
 from allocator.analysis.sweeps.grid import GridPoint
 from allocator.analysis.sweeps.plan import plan_sweep, usual_points
-from allocator.analysis.sweeps.processes import as_finished
 from allocator.analysis.sweeps.results import NOT_RUN, Reading, Sweep
 from allocator.analysis.sweeps.targets import Target
 from allocator.analysis.what_if import try_changes

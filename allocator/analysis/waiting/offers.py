@@ -48,6 +48,9 @@ class OfferWait(Wait):
         """In seconds from now."""
         if self._has(Cause.GANG):
             self.places, self.places_if_empty = judge.places(batch), judge.places_if_empty(batch)
+        if (visited := scheduling.agents_of_round) is not None:
+            with_room = {name for name, found in self.obstacles.items() if not found.cause}
+            self.passed_over = with_room.difference(visited)
         offers = simulation.allocate().offers
         self._settle_contested(offers, OfferJudge(scheduling))
         self.avoided = self._avoided()
@@ -80,6 +83,8 @@ class OfferWait(Wait):
                 continue
             if name in offered and found.need.fits(offered[name]):
                 self.obstacles[name] = found._replace(cause=Cause.OFFERED, left=offered[name])
+            elif name in self.passed_over:
+                self.obstacles[name], self.rivals[name] = found._replace(cause=Cause.OUTRANKED), []
             elif found.cause is None:
                 late = afterwards.quota_obstacle(self.subscription, found.need, found.left)
                 first = _recipients(offer for offer in on_agent[name] if offer[:2] in ahead)

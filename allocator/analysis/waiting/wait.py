@@ -48,6 +48,8 @@ class Wait:
         """Causes that lie behind being outranked."""
         self.avoided: list[str] = []
         """Agents that it stays off for maintenance."""
+        self.passed_over: set[str] = set()
+        """Agents with room that a round over other agents left out. They count as `outranked`."""
         self._note_who_has_what(judge)
 
     @cached_property

@@ -47,9 +47,13 @@ class RoundTimer:
             return after, max(next_event, now)
         return (after + 1 + jumped, time) if time < self._duration else None
 
+    def agents_of_round(self, now: int) -> list[str] | None:
+        """Those that a round which started now would be over. None stands for all."""
+        return None if self._wants_all or now >= self.periodic_at else list(self._wanted)
+
     def start_round(self, now: int) -> list[str] | None:
-        """The agents that it is over. None stands for all."""
-        agents = None if self._wants_all or now >= self.periodic_at else list(self._wanted)
+        """Gives the agents that it is over."""
+        agents = self.agents_of_round(now)
         self._wants_all, self._wanted = False, {}
         return agents
 

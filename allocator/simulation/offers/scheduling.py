@@ -67,6 +67,11 @@ class OfferScheduling(Scheduling[Scheduler]):
     def wants_round(self) -> bool:
         return self._timer.is_requested
 
+    @property
+    def agents_of_round(self) -> list[str] | None:
+        """Just before a round: the agents that it will be over. None stands for all."""
+        return self._timer.agents_of_round(self.events.now)
+
     def allocate(self, round: int) -> Round:
         cluster, start = self.allocator.cluster, self.events.now
         if (agents := self._timer.start_round(start)) is not None:

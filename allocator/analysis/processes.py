@@ -39,8 +39,7 @@ def as_finished(
             yield from ((numbers[done], done.result()) for done in as_completed(numbers))
         except BrokenProcessPool:
             raise InputError(
-                "One of the sweep's processes was killed, perhaps for want of memory. "
-                "Try it with fewer."
+                "One of its processes was killed, perhaps for want of memory. Try it with fewer."
             ) from None
 
 
