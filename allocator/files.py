@@ -4,17 +4,24 @@ import gzip
 import json
 import logging
 import zlib
-from io import BytesIO
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_FILE_BYTES
 
-__all__ = ["Decoded", "read_bytes", "read_json_lines", "read_text"]
+__all__ = ["Decoded", "read_bytes", "read_json_lines", "read_text", "stream_text"]
 
 GZIP_MAGIC = b"\x1f\x8b"
 NOT_TEXT = "This is not text in UTF-8, or in UTF-16 with a BOM. Unpack or save it so."
+DAMAGED_GZIP = "This gzip file is truncated or damaged. Copy it again."
+BLOCK_CHARACTERS = 2**18
+
+Content = bytes | Path
+"""A file's bytes, or where they are if they may be too many to hold."""
 
 # It logs that it replaced characters, and `read_text` has its own message for that.
 logging.getLogger("bs4.dammit").disabled = True
@@ -39,6 +46,53 @@ def read_bytes(path: str | Path) -> bytes:
     except InputError as error:
         raise error.in_file(str(path)) from None
     return data
+
+
+def content_of(path: str) -> Content:
+    """A pipe can be read only once, so its bytes are held."""
+    return Path(path) if Path(path).is_file() else read_bytes(path)
+
+
+def read_content(content: Content) -> bytes:
+    return content if isinstance(content, bytes) else read_bytes(content)
+
+
+def size_of(content: Content) -> int:
+    return len(content) if isinstance(content, bytes) else content.stat().st_size
+
+
+@contextmanager
+def opened(content: Content) -> Iterator[BinaryIO]:
+    try:
+        with BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
+            yield file
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(DAMAGED_GZIP) from None
+    except OSError as error:
+        raise InputError(Problem(f"cannot be read: {error.strerror}.", str(content))) from None
+
+
+def encoding_of(start: bytes) -> str:
+    """For text that is read in pieces: a BOM decides, and otherwise it is UTF-8."""
+    from bs4.dammit import EncodingDetector
+
+    return EncodingDetector.strip_byte_order_mark(start)[1] or "utf-8"
+
+
+def stream_text(content: Content, progress: Callable[[int], object]) -> Iterator[str]:
+    """Its text in blocks, gunzipped if need be. `progress` gets the bytes that each one took."""
+    with opened(content) as file:
+        is_packed = file.read(2) == GZIP_MAGIC
+        file.seek(0)
+        plain = gzip.GzipFile(fileobj=file) if is_packed else file
+        encoding = encoding_of(plain.read(4))
+        plain.seek(0)
+        # Other programs write to the same log, in any encoding.
+        text, position = TextIOWrapper(plain, encoding, errors="replace"), 0
+        while block := text.read(BLOCK_CHARACTERS):
+            progress(file.tell() - position)
+            position = file.tell()
+            yield block
 
 
 def read_text(data: bytes, limit: int = MAX_FILE_BYTES) -> Decoded:
@@ -83,7 +137,7 @@ def gunzip(data: bytes, limit: int) -> bytes:
                 check_size(size, limit, " once decompressed")
         return gzip.decompress(data)
     except (OSError, EOFError, zlib.error):
-        raise InputError("This gzip file is truncated or damaged. Copy it again.") from None
+        raise InputError(DAMAGED_GZIP) from None
 
 
 def check_size(size: int, limit: int, state: str = "") -> None:

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from functools import cached_property
 from importlib import import_module
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from allocator.errors import InputError
-from allocator.files import GZIP_MAGIC, Decoded, read_text
+from allocator.files import GZIP_MAGIC, Content, Decoded, encoding_of, opened, read_text
 
 __all__ = ["Evidence", "InputFile", "Purpose", "purpose_of", "read_as", "reader", "refuse"]
 
@@ -29,6 +29,7 @@ class Purpose(StrEnum):
     PROFILE = "profile"
     BENCHMARK_LOG = "benchmark log"
     SCENARIO = "scenario"
+    MASTER = "master report"
 
 
 # Importing one registers its readers. Each is imported when first needed, as start-up time counts.
@@ -36,6 +37,7 @@ PACKAGES = {
     Purpose.PROFILE: "allocator.profiling.readers",
     Purpose.BENCHMARK_LOG: "allocator.benchmarks.logs",
     Purpose.SCENARIO: "allocator.importers",
+    Purpose.MASTER: "allocator.importers.master",
 }
 
 
@@ -61,6 +63,12 @@ class InputFile:
     name: str = ""
     """Only for the wording of advice. No format is told by it."""
 
+    @classmethod
+    def start_of(cls, content: Content) -> Self:
+        """Enough of it for `head` and `head_text`."""
+        with opened(content) as file:
+            return cls(file.read(START))
+
     @cached_property
     def head(self) -> bytes:
         """Its first bytes, gunzipped if need be."""
@@ -68,6 +76,11 @@ class InputFile:
             with suppress(zlib.error):
                 return zlib.decompressobj(wbits=31).decompress(self.data[:START], START)
         return self.data[:START]
+
+    @cached_property
+    def head_text(self) -> str:
+        """Roughly its first text, for a file that may be too large to decode whole."""
+        return self.head.decode(encoding_of(self.head), "replace").removeprefix("\ufeff")
 
     @cached_property
     def decoded(self) -> Decoded:

@@ -17,6 +17,7 @@ MAX_RUN_MEGABYTES = 2_048  # that a run starts with; scenario/footprint.py works
 MAX_SWEEP_POINTS = 10_000
 MAX_COMPARISON_SEEDS = 1_000
 MAX_PROBLEMS = 200  # errors listed for one file; the rest are counted
+MAX_MASTER_LOG_BYTES = 4 * 2**30  # a master's logs in one import, after decompression
 MAX_LOG_CHARACTERS = 16 * 2**20  # a Mesos benchmark log
 MAX_LOG_TIMINGS = 100_000  # durations in one such log
 MAX_BENCHMARK_REPEATS = 100

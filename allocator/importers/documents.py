@@ -106,12 +106,14 @@ def next_value(text: str, start: int) -> tuple[Any, int]:
         return orjson.loads(text[start : start + error.pos]), start + error.pos
 
 
-def broken_json(error: orjson.JSONDecodeError, text: str, start: int) -> InputError:
+def broken_json(
+    error: orjson.JSONDecodeError, text: str, start: int, fetch: str = FETCH
+) -> InputError:
     line = text.count("\n", 0, start) + error.lineno
     if "recursion" in error.msg or "depth" in error.msg:
         message = "This JSON is nested deeper than the limit of 1,024 levels."
     elif "end of data" in error.msg or not text[-100:].rstrip().endswith(("}", "]")):
-        message = f"This JSON is truncated: it stops after {len(text):,} characters. {FETCH}"
+        message = f"This JSON is truncated: it stops after {len(text):,} characters. {fetch}"
     else:
-        message = f"This is not valid JSON: {error.msg} at column {error.colno}. {FETCH}"
+        message = f"This is not valid JSON: {error.msg} at column {error.colno}. {fetch}"
     return InputError(Problem(message, line=line))

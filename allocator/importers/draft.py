@@ -16,6 +16,8 @@ class Draft:
     warnings: list[Problem] = field(default_factory=list)
     figures: dict[str, Any] = field(default_factory=dict)
     """What the report says beyond, or in place of, the scenario's own totals."""
+    framework_names: dict[str, str] = field(default_factory=dict)
+    """By the ids that the master knows them by."""
 
     def assume(self, topic: Topic, text: str, *fields: str, confirm: str = "") -> None:
         self.adopt(Assumption(topic=topic, text=text, fields=list(fields), confirm=confirm))

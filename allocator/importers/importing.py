@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
+from operator import not_
 from pathlib import PurePath
 from typing import NamedTuple
 
 from allocator.errors import InputError, Problem
+from allocator.files import Content, read_content
 from allocator.formats import InputFile, Purpose, read_as
 from allocator.importers.documents import JsonText, ScenarioText, read_json
 from allocator.importers.draft import Draft
+from allocator.importers.master import MasterEvidence, from_master, read_evidence
+from allocator.importers.master.behavior import add_frameworks, apply_behavior
 from allocator.importers.mesos.cluster import add_cluster, printable
 from allocator.importers.mesos.flags import apply_flags
 from allocator.importers.mesos.maintenance import apply_maintenance
@@ -52,6 +57,11 @@ class ImportContents:
     files: list[tuple[str, str]] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
     base_warnings: list[Problem] = field(default_factory=list)
+    master: MasterEvidence | None = None
+
+    @property
+    def is_master_alone(self) -> bool:
+        return bool(self.master) and not (self.base or self.dump or self.traces)
 
     def add(self, name: str, piece: Dump | Trace | ScenarioText) -> None:
         piece = by_file_name(piece, name) if isinstance(piece, Dump) else piece
@@ -69,7 +79,7 @@ class ImportContents:
 
 
 def import_files(
-    files: Sequence[tuple[str, bytes]],
+    files: Sequence[tuple[str, Content]],
     *,
     interval: Time = None,
     start: Time = None,
@@ -78,6 +88,7 @@ def import_files(
     estimates: str | None = None,
     qos: str | None = None,
     base: Scenario | None = None,
+    master: MasterEvidence | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Imported:
     """Make one scenario from (name, content) pairs, each recognised by its content.
@@ -85,16 +96,20 @@ def import_files(
     Roles, quota, weights and traces are applied to `base`, or to a scenario among the files.
     `start` and `until` choose a part of a trace, and `interval` is the time between rounds of
     offers. `options.CHOICES` has the values of `mode`, `estimates` and `qos`.
+
+    A master's log or metrics, or the `master` of an earlier report, replace assumptions by
+    measurements. A content may be a `Path`, and then a log is never held whole.
     """
     options = read_options(
         {"interval": interval, "from": start, "until": until},
         {"mode": mode, "estimates": estimates, "qos": qos},
     )
-    contents = read_files(files, base)
+    contents = read_files(files, base, master, lambda done, total: progress(done, total * STAGES))
     progress(1, STAGES)
     if not contents.traces and (options.start is not None or options.until is not None):
         raise InputError('"from" and "until" choose a part of a trace, and no file is one.')
-    if contents.base and contents.base_text and len(contents.files) == 1 and not options.mode:
+    is_unchanged = len(contents.files) == 1 and not (options.mode or contents.master)
+    if contents.base and contents.base_text and is_unchanged:
         draft = Draft({}, contents.notes + contents.base_warnings)
         return finished(contents.base, contents.base_text, contents, draft)
     draft = assemble(contents, options)
@@ -103,19 +118,29 @@ def import_files(
         scenario = from_document(draft.document)
     except InputError as error:
         raise error.in_file(", ".join(name for name, _ in files)) from None
+    if contents.master:
+        scenario = apply_behavior(contents.master, scenario, draft)
     said = " ".join(warning.message for warning in draft.warnings)
-    draft.warnings += [each for each in find_warnings(scenario) if each.message not in said]
+    if not contents.is_master_alone:
+        draft.warnings += [each for each in find_warnings(scenario) if each.message not in said]
     progress(3, STAGES)
     return finished(scenario, dump_scenario(scenario), contents, draft)
 
 
-def read_files(files: Sequence[tuple[str, bytes]], base: Scenario | None) -> ImportContents:
+def read_files(
+    files: Sequence[tuple[str, Content]],
+    base: Scenario | None,
+    master: MasterEvidence | None,
+    progress: Callable[[int, int], object],
+) -> ImportContents:
     if not 1 <= len(files) <= MAX_FILES:
         raise InputError(f"Give at least one file, and at most the limit of {MAX_FILES}.")
-    contents, resources = ImportContents(base), ResourceReader()
+    contents, resources = ImportContents(base, master=master), ResourceReader()
     problems: list[Problem] = []
     seen: set[bytes] = set()
-    for name, data in files:
+    of_master = from_master(files)
+    for name, content in compress(files, map(not_, of_master)):
+        data = read_content(content)
         if data in seen and data.strip() != b"{}":  # its name tells what an empty reply is
             contents.notes.append(Problem("The same as an earlier file, so it counts once.", name))
             continue
@@ -129,6 +154,11 @@ def read_files(files: Sequence[tuple[str, bytes]], base: Scenario | None) -> Imp
             problems += error.in_file(name).problems
     if problems:
         raise InputError(*problems)
+    if any(of_master):
+        contents.master = read_evidence(list(compress(files, of_master)), progress, master)
+    if contents.master:
+        contents.files += contents.master.files
+        contents.notes += map(Problem, contents.master.warnings)
     return contents
 
 
@@ -158,6 +188,8 @@ def assemble(contents: ImportContents, options: ImportOptions) -> Draft:
             "The files hold roles and no cluster. Import them together with the master's /state, "
             "or apply them to an existing scenario."
         )
+    if contents.master and contents.is_master_alone:
+        add_frameworks(contents.master, draft)
     if options.mode:
         draft.configure(mode=options.mode)
     if options.interval:
@@ -193,5 +225,7 @@ def finished(scenario: Scenario, text: str, contents: ImportContents, draft: Dra
         figures_of(scenario) | draft.figures,
         assumptions,
         list(map(str, draft.warnings)),
+        contents.master,
+        contents.is_master_alone,
     )
     return Imported(scenario, text, report)

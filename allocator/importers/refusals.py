@@ -7,8 +7,8 @@ from allocator.formats import Evidence, InputFile, Purpose, refuse
 
 FETCH = "Fetch the leading master's state: curl -fsSL http://MASTER:5050/state -o state.json"
 SUPPORTED = (
-    "Offerscope reads scenarios, a Mesos master's JSON replies, CSV tables of jobs or nodes, "
-    "Slurm's sacct output, and Standard Workload Format logs."
+    "Offerscope reads scenarios, a Mesos master's JSON replies and log, CSV tables of jobs or "
+    "nodes, Slurm's sacct output, and Standard Workload Format logs."
 )
 AS_A_TABLE = "Write the jobs as a CSV table, with the columns arrival, duration, cpus and role."
 AS_ROLES = "Write its queues as a scenario's roles, with their weights, guarantees and limits."

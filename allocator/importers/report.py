@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from allocator.importers.master import MasterEvidence
+from allocator.importers.master.summary import master_json
 from allocator.resources import Bundle, Kind, to_units
 from allocator.resources.kinds import SHARED
 from allocator.scenario import Scenario, format_time
@@ -22,11 +24,15 @@ class Report:
     figures: dict[str, Any]
     assumptions: list[str]
     warnings: list[str]
+    master: MasterEvidence | None = None
+    is_of_master_alone: bool = False
+    """There was no cluster to apply the master's log or metrics to."""
 
     def as_json(self) -> dict[str, Any]:
         return {
             "files": [{"name": name, "kind": kind} for name, kind in self.files],
             **self.figures,
+            **({"master": master_json(self.master)} if self.master else {}),
             "assumptions": self.assumptions,
             "warnings": self.warnings,
         }

@@ -44,7 +44,8 @@ def screened_out(request: HttpRequest) -> HttpResponseBase | None:
         return refusal(request, 403, "foreign_origin", "Other websites may not use this server.")
     if int(request.META.get("CONTENT_LENGTH") or 0) > settings.REQUEST_BYTES:
         limit = settings.REQUEST_BYTES // 2**20 - 1
-        return refusal(request, 413, "too_large", f"An upload may hold at most {limit:,} MB.")
+        message = f"An upload may hold at most {limit:,} MB. Gzip a master's log first."
+        return refusal(request, 413, "too_large", message)
     return None
 
 

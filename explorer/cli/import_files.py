@@ -7,14 +7,15 @@ from typing import Any
 import click
 
 from allocator.engine.collector import relax_garbage_collector
-from allocator.files import read_bytes
+from allocator.files import content_of
 from allocator.importers import Imported, import_files
 from allocator.importers.options import CHOICES
 from allocator.scenario import Scenario
 from allocator.scenario.phrases import MEASURED_IN_MEGABYTES, plural
+from explorer.cli.master_report import print_master
 from explorer.cli.options import OUTPUT, json_option
 from explorer.cli.saving import check_outputs, write
-from explorer.cli.terminal import print_json, print_table, say, warn
+from explorer.cli.terminal import print_json, print_table, progress_bar, say, warn
 
 FRAMEWORKS_SHOWN = 20
 
@@ -52,21 +53,25 @@ def one_of(option: str) -> click.Choice[str]:
 )
 @json_option
 def command(files: tuple[str, ...], output: Path | None, as_json: bool, **options: Any) -> None:
-    """Make a scenario from Mesos dumps or workload traces.
+    """Make a scenario from Mesos dumps or workload traces, or read a master's log.
 
     Each file is recognised by its content, and may be gzipped. What was assumed is listed.
+    A master's log or /metrics/snapshot says why it is slow. With a dump, it also replaces
+    assumptions about the frameworks by measurements.
 
     \b
     Examples:
       offerscope import state.json roles.json -o cluster.yaml
       offerscope import cluster.yaml quota.json -o cluster.yaml
+      offerscope import state.json mesos-master.log* metrics.json -o cluster.yaml
       offerscope import log.swf.gz --estimates exact -o log.yaml
       offerscope import nodes.csv pods.csv --from 120d --until 121d -o day.yaml
     """
     relax_garbage_collector()
     check_outputs(output)
-    contents = [(name, read_bytes(name)) for name in files]
-    imported = import_files(contents, **options)
+    contents = [(name, content_of(name)) for name in files]
+    with progress_bar("Reading") as progress:
+        imported = import_files(contents, progress=progress, **options)
     if output:
         write(imported.text, output)
     if as_json:
@@ -77,7 +82,10 @@ def command(files: tuple[str, ...], output: Path | None, as_json: bool, **option
         warn(f"warning: {warning}")
     if as_json:
         return
-    if output:
+    if imported.report.is_of_master_alone:
+        wrote = f"Wrote {output}, with the frameworks and no agents. " if output else ""
+        say(f"{wrote}To try changes, import these files together with the master's /state.")
+    elif output:
         say(f"Wrote {output}. Next: {_next_command(imported.scenario, output)}")
     else:
         say("Save it with -o FILE.")
@@ -96,6 +104,10 @@ def _describe(imported: Imported) -> None:
     figures = report.figures
     for name, kind in report.files:
         say(f"Read {name}: {kind}")
+    if report.master:
+        print_master(report.master)
+    if report.is_of_master_alone:
+        return
     direct = figures["mode"] == "direct"
     nouns = ("agents", "frameworks", "tasks", "jobs" if direct else "rounds")
     counts = ", ".join(f"{noun}: {figures[noun]:,}" for noun in nouns).capitalize()

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_safe
 
 from allocator.examples import EXAMPLES
 from explorer.jobs.models import ACTIVE, Status
+from explorer.masters.models import MasterReport
 from explorer.runs.api import RUNS
 from explorer.runs.models import Run
 from explorer.runs.serializers import RunSerializer
@@ -54,7 +55,9 @@ def scenario(request: HttpRequest, pk: int) -> HttpResponse:
         "latest": scenario.latest.number,
         "size": revision.characters,
     }
-    return render(request, "pages/scenario.html", {"scenario": scenario, "page_data": page_data})
+    master = MasterReport.objects.filter(revision__scenario=scenario).only("name").first()
+    context = {"scenario": scenario, "master": master, "page_data": page_data}
+    return render(request, "pages/scenario.html", context)
 
 
 @require_safe

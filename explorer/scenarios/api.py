@@ -12,7 +12,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.errors import InputError
-from allocator.importers import import_files
 from allocator.importers.documents import scenario_text_in
 from allocator.scenario import json_schema
 from explorer.api.deletion import DeletionMixin
@@ -20,12 +19,13 @@ from explorer.api.parameters import validated
 from explorer.api.schema import Typed
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, attachment, table_response
 from explorer.api.uploads import is_upload, uploaded_files
-from explorer.jobs.offloading import leave_web_process, request_progress
+from explorer.jobs.offloading import leave_web_process
 from explorer.scenarios import editing
 from explorer.scenarios import serializers as shapes
 from explorer.scenarios.checked_text import CheckedText
 from explorer.scenarios.merging import merge
 from explorer.scenarios.models import Revision, Scenario
+from explorer.scenarios.uploading import Upload
 
 NEWEST_FIRST = Revision.objects.filter(scenario=OuterRef("pk")).order_by("-number")
 
@@ -49,22 +49,6 @@ def save(
     if saving["merge"]:
         return editing.revise(base, edit, note, author(request))
     return editing.save_unmerged(base, edit, note, author(request), saving.get("latest"))
-
-
-def import_options(request: Request) -> dict[str, Any]:
-    options = dict(validated(shapes.ImportOptionsSerializer, request.data))
-    options["start"] = options.pop("from", None)
-    return options | {"progress": request_progress.stage("Importing")}
-
-
-def import_upload(
-    request: Request, files: list[tuple[str, bytes]]
-) -> tuple[Scenario, dict[str, Any]]:
-    """Stores the scenario that the files give, never the files, and reports what was read."""
-    imported = import_files(files, **import_options(request))
-    note = f"Imported from {', '.join(name for name, _ in files)}"
-    scenario = editing.create(CheckedText.from_import(imported), note, author(request))
-    return scenario, imported.report.as_json()
 
 
 class ScenarioViewSet(
@@ -101,8 +85,8 @@ class ScenarioViewSet(
         if "text" in request.data and not is_upload(request):
             text = validated(shapes.TextSerializer, request.data)["text"]
             return self.created(editing.create(text, author=author(request)))
-        scenario, report = import_upload(request, uploaded_files(request))
-        return self.created(scenario, report=report)
+        upload = Upload(request, uploaded_files(request))
+        return self.created(upload.store_scenario(), **upload.reply())
 
     @extend_schema(
         request={"multipart/form-data": shapes.ApplySerializer},
@@ -110,15 +94,16 @@ class ScenarioViewSet(
     )
     @action(detail=True, methods=["post"])
     def apply(self, request: Request, pk: str) -> Response:
-        """Apply a master's roles, quota or weights, or a trace, as a new revision."""
+        """Apply a master's roles, quota, weights, log or metrics, or a trace, as a new revision."""
         files = uploaded_files(request)
         saving = validated(shapes.SavingSerializer, request.data)
         base = find_revision(self.get_object(), saving.get("base"))
-        imported = import_files(files, base=base.load(), **import_options(request))
-        note = f"Applied {', '.join(name for name, _ in files)}"
-        revision = save(base, CheckedText.from_import(imported, base), note, request, saving)
+        upload = Upload(request, files, base)
+        edit = CheckedText.from_import(upload.imported, base)
+        revision = save(base, edit, f"Applied {upload.names}", request, saving)
+        upload.store_master(revision)
         shown = shapes.RevisionDetailSerializer(revision).data
-        return Response({**shown, "report": imported.report.as_json()}, status=201)
+        return Response({**shown, **upload.reply()}, status=201)
 
     @extend_schema(
         request={"multipart/form-data": shapes.FilesSerializer}, responses=shapes.ReadSerializer

@@ -1,14 +1,17 @@
 """The shapes of the scenario routes."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NotRequired
 
 from drf_spectacular.utils import extend_schema_field
 from pydantic import ConfigDict, JsonValue, with_config
 from rest_framework import serializers
 from typing_extensions import TypedDict
 
+from allocator.importers.master.summary import MasterFrameworkRow, MasterSummary
 from allocator.importers.options import CHOICES, TIME_OPTIONS
 from explorer.api.schema import ProblemSerializer, TypedField
+from explorer.masters.models import MasterReport
 from explorer.scenarios.models import Revision, Scenario
 
 
@@ -71,6 +74,11 @@ class ScenarioDetailSerializer(ScenarioSerializer):
         fields = [*ScenarioSerializer.Meta.fields, "warnings"]
 
 
+@dataclass(frozen=True)
+class MasterFigures(MasterSummary):
+    frameworks: list[MasterFrameworkRow]
+
+
 @with_config(ConfigDict(extra="allow"))
 class ImportReport(TypedDict):
     """What `offerscope import --json` prints. Each kind of file adds figures of its own."""
@@ -85,22 +93,29 @@ class ImportReport(TypedDict):
     rounds: int
     total: dict[str, float]
     allocated: dict[str, float]
+    master: NotRequired[MasterFigures]
     assumptions: list[str]
     warnings: list[str]
 
 
+def master_report_id() -> serializers.IntegerField:
+    return serializers.IntegerField(required=False, help_text="With a master's log or metrics.")
+
+
 class CreatedScenarioSerializer(ScenarioDetailSerializer):
     report = TypedField(ImportReport, required=False, help_text="Only of an import.")
+    master_report = master_report_id()
 
     class Meta(ScenarioDetailSerializer.Meta):
-        fields = [*ScenarioDetailSerializer.Meta.fields, "report"]
+        fields = [*ScenarioDetailSerializer.Meta.fields, "report", "master_report"]
 
 
 class AppliedRevisionSerializer(RevisionDetailSerializer):
     report = TypedField(ImportReport)
+    master_report = master_report_id()
 
     class Meta(RevisionDetailSerializer.Meta):
-        fields = [*RevisionDetailSerializer.Meta.fields, "report"]
+        fields = [*RevisionDetailSerializer.Meta.fields, "report", "master_report"]
 
 
 class FilesSerializer(serializers.Serializer[Any]):
@@ -108,7 +123,7 @@ class FilesSerializer(serializers.Serializer[Any]):
 
 
 class ImportOptionsSerializer(serializers.Serializer[Any]):
-    """How to import a workload trace. A time is a number of seconds, or text such as 5m."""
+    """How to import the files. A time is a number of seconds, or text such as 5m."""
 
     def get_fields(self) -> dict[str, Any]:
         times = {name: serializers.CharField(required=False) for name in TIME_OPTIONS}
@@ -116,7 +131,13 @@ class ImportOptionsSerializer(serializers.Serializer[Any]):
             name: serializers.CharField(required=False, help_text=" or ".join(values))
             for name, values in CHOICES.items()
         }
-        return super().get_fields() | times | choices
+        master = serializers.PrimaryKeyRelatedField(
+            queryset=MasterReport.objects.all(),
+            pk_field=serializers.IntegerField(min_value=1, max_value=2**63 - 1),
+            required=False,
+            help_text="A stored master report, whose measurements replace assumptions.",
+        )
+        return super().get_fields() | times | choices | {"master": master}
 
 
 class UploadSerializer(ImportOptionsSerializer, FilesSerializer):

@@ -83,6 +83,7 @@ INSTALLED_APPS = [
     "rest_framework",
     "rest_framework.authtoken",
     "explorer.jobs",
+    "explorer.masters",
     "explorer.scenarios",
     "explorer.runs",
     "explorer.profiles",

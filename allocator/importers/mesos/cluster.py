@@ -28,6 +28,7 @@ def add_cluster(dump: Dump, draft: Draft) -> None:
     frameworks = frameworks | stand_in(usage, alone=not frameworks, draft=draft)
     agent_names = unique_names((id, agent.hostname) for id, agent in agents.items())
     names = unique_names((id, framework.name) for id, framework in frameworks.items())
+    draft.framework_names = names
     interval = draft.document.get("allocator", {}).get("interval", 1)
     draft.document |= {
         "name": printable(dump.name or "") or "Imported cluster",
@@ -57,7 +58,7 @@ def state_assumptions(dump: Dump, draft: Draft) -> None:
             f"frameworks[*].behavior.{key}"
             for key in ("refuse", "suppress_when_idle", "hold_offers", "revive_on_demand")
         ),
-        confirm="master/frameworks/NAME/ID/calls/decline, suppress and revive in /metrics/snapshot",
+        confirm="the master's log, or master/frameworks/NAME/ID/calls in /metrics/snapshot",
     )
     draft.assume(
         "filters",

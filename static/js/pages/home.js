@@ -32,7 +32,9 @@ async function upload(files) {
         problems.map((text) => h("p", text)),
       );
     fill(outcome, notice("good", h("strong", "Stored"), h("ul", links)), refused);
-    if (created.length === 1 && !refused) url.open(created[0].url);
+    // A master's report comes with its scenario, and links to it.
+    const pages = created.length - (created[0].kind === "master report" && created[1]?.kind === "scenario");
+    if (pages === 1 && !refused) url.open(created[0].url);
   } catch (error) {
     fill(outcome, notice("bad", h("strong", "Nothing was stored."), errorMessage(error)));
     await offerEditor(outcome, files, error);
@@ -47,7 +49,7 @@ async function runExample({ example, ...place }) {
 
 const zone = dropZone({
   title: "Drop files here, or choose them",
-  hint: "A scenario, Mesos dumps (/state, /roles, /quota), a workload trace, a profile or a benchmark log. Files of one cluster are merged.",
+  hint: "A scenario, Mesos dumps (/state, /roles, /quota), a master's log or metrics, a workload trace, a profile or a benchmark log. Files of one cluster are merged.",
   onFiles: upload,
 });
 const options = h(

@@ -10,6 +10,7 @@ import { stateLink } from "../tabs.js";
 const SETTLED_BY_A_FILE = new Set(["quota", "weights"]);
 // These name whole lists of tasks and resources, which are too long for a dialog.
 const FOR_THE_EDITOR = new Set(["demand", "placement"]);
+const MOST_FIELDS_IN_A_DIALOG = 12;
 const EVERY_FRAMEWORK = "frameworks[*]";
 
 /** Edits the revision on screen, and shows the result. `body` makes the request's body. */
@@ -37,7 +38,10 @@ export function assumptionCard(view, assumptions) {
   };
   const note =
     "The source did not say, so the scenario assumes these. Changing or confirming one makes a new revision.";
-  return card({ title: "Assumptions", note }, h("ul.assumptions", assumptions.map(item)));
+  const actions =
+    assumptions.some(({ topic }) => topic === "behavior") &&
+    button("Add the master's log or metrics", () => addMasterFiles(view), "small");
+  return card({ title: "Assumptions", note, actions }, h("ul.assumptions", assumptions.map(item)));
 }
 
 function remedy(view, assumption, index) {
@@ -48,7 +52,7 @@ function remedy(view, assumption, index) {
     return button(label, () => save(view, all, text), "small");
   }
   if (SETTLED_BY_A_FILE.has(topic)) return button("Add a file", () => addQuotaFile(view), "small");
-  if (fields.length && !FOR_THE_EDITOR.has(topic))
+  if (fields.length && fields.length <= MOST_FIELDS_IN_A_DIALOG && !FOR_THE_EDITOR.has(topic))
     return button("Change", () => change(view, assumption, index), "small");
   return stateLink("a.button.small", { tab: "editor" }, "Edit");
 }
@@ -107,6 +111,20 @@ function typed(text) {
   } catch {
     return text;
   }
+}
+
+function addMasterFiles(view) {
+  const input = h("input", { type: "file", multiple: true, required: true });
+  const body = [
+    h("p", "They show how each framework behaves, and how long rounds take. Save either, and add it here:"),
+    h(
+      "pre.code",
+      "journalctl -u mesos-master --since -1h | gzip > master.log.gz\ncurl -f http://MASTER:5050/metrics/snapshot -o metrics.json",
+    ),
+    field("Files", input, "Only figures are kept, never a line of the log."),
+  ];
+  const submit = () => revise(view, "apply", (saving) => fileForm(input.files, saving));
+  return formDialog({ title: "Add the master's log or metrics", body, confirm: "Apply", submit });
 }
 
 export function addQuotaFile(view) {
