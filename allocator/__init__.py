@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from allocator.analysis import Comparison, Explanation, Sweep, compare, explain, sweep
+    from allocator.analysis.series_rows import series
     from allocator.engine.claimant import Claimant
     from allocator.engine.placements import AgentView, TaskView
     from allocator.engine.plugins import placement, sorter
@@ -34,6 +35,7 @@ __all__ = [
     "load",
     "placement",
     "run",
+    "series",
     "sorter",
     "sweep",
 ]
@@ -55,6 +57,7 @@ _HOMES = {
     "load": "scenario.load_scenario",
     "placement": "engine.plugins.placement",
     "run": "simulation.simulate",
+    "series": "analysis.series_rows.series",
     "sorter": "engine.plugins.sorter",
     "sweep": "analysis.sweep",
 }

@@ -15,6 +15,8 @@ Limits: TypeAlias = dict[str, int]
 LARGEST_SCALAR = 1e15
 """Mesos keeps thousandths in 64 bits, which holds a little more than this."""
 
+USUAL_RESOURCES = {"cpus": 0, "mem": 1, "gpus": 2, "disk": 3}
+
 
 def to_thousandths(value: float) -> int:
     if not 0 <= value <= LARGEST_SCALAR:
@@ -24,6 +26,14 @@ def to_thousandths(value: float) -> int:
 
 def to_units(quantities: Mapping[str, int]) -> dict[str, float]:
     return {name: amount / 1000 for name, amount in sorted(quantities.items())}
+
+
+def in_units(thousandths: float | None) -> float | None:
+    return None if thousandths is None else thousandths / 1000
+
+
+def resources_in_order(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: (USUAL_RESOURCES.get(name, len(USUAL_RESOURCES)), name))
 
 
 def format_scalar(amount: int) -> str:

@@ -9,7 +9,7 @@ only after several changes for each subject, so repeated rows are a small part o
 import json
 import zlib
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
@@ -125,10 +125,24 @@ class History(Generic[Row]):
         """One subject's rows, each with the round from which it holds."""
         number = self.subjects.index(subject)
         band, place = divmod(number, BAND)
-        spans = [span for span, (_, known) in enumerate(self._spans) if number < known]
+        return self._rows_at(place, self._tiles_of(band))
+
+    def of_each(self) -> Iterator[tuple[Any, list[tuple[int, Row]]]]:
+        """As `of` for every subject, but each tile is opened once."""
+        for band, start in enumerate(range(0, len(self.subjects), BAND)):
+            tiles = list(self._tiles_of(band))
+            for place, subject in enumerate(self.subjects[start : start + BAND]):
+                yield subject, self._rows_at(place, tiles)
+
+    def _tiles_of(self, band: int) -> Iterator[Tile]:
+        spans = [span for span, (_, known) in enumerate(self._spans) if band * BAND < known]
+        return self._tiles([(span, band) for span in spans])
+
+    def _rows_at(self, place: int, tiles: Iterable[Tile]) -> list[tuple[int, Row]]:
         lines: dict[int, bytes] = {}
-        for tile in self._tiles([(span, band) for span in spans]):
-            lines.update(zip(*tile[place], strict=True))
+        for tile in tiles:
+            if place < len(tile):
+                lines.update(zip(*tile[place], strict=True))
         return [(round, self._as_row(*orjson.loads(line))) for round, line in lines.items()]
 
     def _tiles(self, places: list[tuple[int, int]]) -> Iterator[Tile]:

@@ -174,7 +174,13 @@ class Recording:
         """Round 1, and each round in which the role's state changed. Ranks are left out."""
         if path not in self._roles.subjects:
             raise InputError(f'This run has no role "{path}".')
-        rows = {1: ROLE_NOT_YET_NAMED} | dict(self._roles.of(path))
+        return self._role_changes(self._roles.of(path))
+
+    def every_role_series(self) -> Iterator[tuple[str, list[tuple[int, RoleState]]]]:
+        return ((path, self._role_changes(rows)) for path, rows in self._roles.of_each())
+
+    def _role_changes(self, stored: list[tuple[int, RoleRow]]) -> list[tuple[int, RoleState]]:
+        rows = {1: ROLE_NOT_YET_NAMED} | dict(stored)
         return _changes(
             (round, _role_state(row, basis)) for round, row, basis in self._with_bases(rows)
         )
@@ -184,9 +190,17 @@ class Recording:
         subscription = [framework, role]
         if subscription not in self._frameworks.subjects:
             raise InputError(f'This run has no framework "{framework}" in the role "{role}".')
+        return self._framework_changes(subscription, self._frameworks.of(subscription))
+
+    def every_framework_series(self) -> Iterator[list[tuple[int, FrameworkState]]]:
+        return (self._framework_changes(*each) for each in self._frameworks.of_each())
+
+    def _framework_changes(
+        self, subscription: Sequence[str], stored: list[tuple[int, FrameworkRow]]
+    ) -> list[tuple[int, FrameworkState]]:
         return _changes(
             (round, _framework_state(subscription, row, basis))
-            for round, row, basis in self._with_bases(dict(self._frameworks.of(subscription)))
+            for round, row, basis in self._with_bases(dict(stored))
         )
 
     def cluster(self, *columns: str) -> ClusterSeries:

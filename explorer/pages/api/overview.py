@@ -8,7 +8,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from allocator.analysis.lines import as_rows, thinned, thinned_together
 from allocator.analysis.recorded_waits import judge_waits
+from allocator.analysis.series import BY_ROUND, SERIES, SeriesSubject
 from allocator.engine.sorters import describe_sorter
 from allocator.simulation.result import NO_LENDING
 from explorer.api.listing import listed
@@ -17,9 +19,7 @@ from explorer.api.tables import CSV_PARAMETER, csv_response, wants_csv
 from explorer.pages.api import replies
 from explorer.pages.api.asking import data_route, table_route
 from explorer.pages.display import MOST_RESOURCES, coloured_roles, resources_in_order
-from explorer.pages.lines import as_rows, thinned, thinned_together
 from explorer.pages.results import find_results
-from explorer.pages.series import BY_ROUND, SERIES, SeriesSubject
 
 
 class ResourceQuery(serializers.Serializer[Any]):
@@ -101,7 +101,7 @@ def series(request: Request, pk: int, name: str) -> HttpResponse:
     results = find_results(pk)
     asked = validated(SeriesQuery, request.query_params)
     span = sorted(results.asked_round(asked.get(end)) for end in ("first", "last"))
-    whole = SERIES[name](results, SeriesSubject(asked["role"], asked["resource"]))
+    whole = SERIES[name](results.recording, SeriesSubject(asked["role"], asked["resource"]))
     lines = [line.between(*span) for line in whole]
     time_of = results.recording.time_of
     if wants_csv(request):

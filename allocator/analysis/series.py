@@ -6,14 +6,13 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from allocator.analysis.job_events import evictions_of
+from allocator.analysis.lines import Line, counted
 from allocator.analysis.quota_standing import unused_guarantees
 from allocator.errors import InputError, Problem
-from allocator.resources.lineage import ROOT
-from allocator.simulation import ClusterSeries
+from allocator.resources.lineage import ROOT, parent_of
+from allocator.resources.quantities import in_units, resources_in_order
+from allocator.simulation import ClusterSeries, Recording
 from allocator.simulation.lending import Lending
-from explorer.pages.display import in_units, resources_in_order
-from explorer.pages.lines import Line, counted
-from explorer.pages.results import Results
 
 MOST_ROLES = 6
 
@@ -25,8 +24,8 @@ class SeriesSubject(NamedTuple):
     resource: str
 
 
-def utilisation(results: Results, subject: SeriesSubject) -> list[Line]:
-    return parts_of_total(results.recording.cluster("allocated", "total"), "allocated")
+def utilisation(recording: Recording, subject: SeriesSubject) -> list[Line]:
+    return parts_of_total(recording.cluster("allocated", "total"), "allocated")
 
 
 def parts_of_total(cluster: ClusterSeries, column: str) -> list[Line]:
@@ -39,59 +38,59 @@ def parts_of_total(cluster: ClusterSeries, column: str) -> list[Line]:
     ]
 
 
-def tasks(results: Results, subject: SeriesSubject) -> list[Line]:
-    cluster = results.recording.cluster("pending", "running")
+def tasks(recording: Recording, subject: SeriesSubject) -> list[Line]:
+    cluster = recording.cluster("pending", "running")
     return [Line(name, cluster.round, getattr(cluster, name)) for name in ("pending", "running")]
 
 
-def filters(results: Results, subject: SeriesSubject) -> list[Line]:
-    cluster = results.recording.cluster("filters")
+def filters(recording: Recording, subject: SeriesSubject) -> list[Line]:
+    cluster = recording.cluster("filters")
     return [Line("filters", cluster.round, cluster.filters)]
 
 
-def offers(results: Results, subject: SeriesSubject) -> list[Line]:
-    cluster = results.recording.cluster("offers")
-    return [counted("offers", cluster.round, cluster.offers, results.recording.rounds)]
+def offers(recording: Recording, subject: SeriesSubject) -> list[Line]:
+    cluster = recording.cluster("offers")
+    return [counted("offers", cluster.round, cluster.offers, recording.rounds)]
 
 
-def started(results: Results, subject: SeriesSubject) -> list[Line]:
-    cluster = results.recording.cluster("started")
-    return [counted("started", cluster.round, cluster.started, results.recording.rounds)]
+def started(recording: Recording, subject: SeriesSubject) -> list[Line]:
+    cluster = recording.cluster("started")
+    return [counted("started", cluster.round, cluster.started, recording.rounds)]
 
 
-def evicted(results: Results, subject: SeriesSubject) -> list[Line]:
-    cluster = results.recording.cluster("evicted")
-    return [counted("evicted", cluster.round, cluster.evicted, results.recording.rounds)]
+def evicted(recording: Recording, subject: SeriesSubject) -> list[Line]:
+    cluster = recording.cluster("evicted")
+    return [counted("evicted", cluster.round, cluster.evicted, recording.rounds)]
 
 
-def fragmentation(results: Results, subject: SeriesSubject) -> list[Line]:
-    return parts_of_total(results.recording.cluster("fragmented", "total"), "fragmented")
+def fragmentation(recording: Recording, subject: SeriesSubject) -> list[Line]:
+    return parts_of_total(recording.cluster("fragmented", "total"), "fragmented")
 
 
-def stages(results: Results, subject: SeriesSubject) -> list[Line]:
-    cluster = results.recording.cluster("stages")
+def stages(recording: Recording, subject: SeriesSubject) -> list[Line]:
+    cluster = recording.cluster("stages")
     return [
-        counted(name, cluster.round, seconds, results.recording.rounds)
+        counted(name, cluster.round, seconds, recording.rounds)
         for name, seconds in cluster.stages.items()
     ]
 
 
-def shares(results: Results, subject: SeriesSubject) -> list[Line]:
+def shares(recording: Recording, subject: SeriesSubject) -> list[Line]:
     """A role and those directly under it that held the most on average."""
-    itself = [] if subject.role == ROOT else [known_role(results, subject.role)]
-    outcomes = results.outcome.roles
-    below = [path for path in results.children[subject.role] if path in outcomes]
+    itself = [] if subject.role == ROOT else [known_role(recording, subject.role)]
+    outcomes = recording.result().roles
+    below = [path for path in outcomes if parent_of(path) == subject.role]
     largest = sorted(below, key=lambda path: -outcomes[path].share)[:MOST_ROLES]
     lines = []
     for path in [*itself, *sorted(largest)]:
-        rounds, states = zip(*results.recording.role_series(path), strict=True)
+        rounds, states = zip(*recording.role_series(path), strict=True)
         lines.append(Line(path, rounds, [state.share for state in states]))
     return lines
 
 
-def consumption(results: Results, subject: SeriesSubject) -> list[Line]:
-    role, name = known_role(results, subject.role), subject.resource
-    rounds, states = zip(*results.recording.role_series(role), strict=True)
+def consumption(recording: Recording, subject: SeriesSubject) -> list[Line]:
+    role, name = known_role(recording, subject.role), subject.resource
+    rounds, states = zip(*recording.role_series(role), strict=True)
     return [
         amounts("consumed", rounds, [state.consumed.get(name, 0) for state in states]),
         amounts("guarantee", rounds, [state.guarantees.get(name) for state in states]),
@@ -99,8 +98,7 @@ def consumption(results: Results, subject: SeriesSubject) -> list[Line]:
     ]
 
 
-def headroom(results: Results, subject: SeriesSubject) -> list[Line]:
-    recording = results.recording
+def headroom(recording: Recording, subject: SeriesSubject) -> list[Line]:
     cluster = recording.cluster("headroom", "required", "excess")
     nothing = [0] * len(cluster.round)
     available, required, excess = (
@@ -120,8 +118,8 @@ def headroom(results: Results, subject: SeriesSubject) -> list[Line]:
     return [amounts(name, cluster.round, values) for name, values in lines.items()]
 
 
-def lending(results: Results, subject: SeriesSubject) -> list[Line]:
-    changes = results.recording.lending(known_role(results, subject.role))
+def lending(recording: Recording, subject: SeriesSubject) -> list[Line]:
+    changes = recording.lending(known_role(recording, subject.role))
     rounds, states = zip(*changes, strict=True)
     return [
         amounts(side, rounds, [getattr(each, side).get(subject.resource, 0) for each in states])
@@ -129,9 +127,9 @@ def lending(results: Results, subject: SeriesSubject) -> list[Line]:
     ]
 
 
-def evictions(results: Results, subject: SeriesSubject) -> list[Line]:
+def evictions(recording: Recording, subject: SeriesSubject) -> list[Line]:
     """Running totals, since single evictions would be too thin to see among months."""
-    counts = evictions_of(results.recording, known_role(results, subject.role))
+    counts = evictions_of(recording, known_role(recording, subject.role))
     lines = []
     for name, by_round in zip(("its own jobs", "for its jobs"), counts, strict=True):
         rounds = sorted({1, *by_round})
@@ -143,13 +141,13 @@ def amounts(name: str, rounds: Sequence[int], thousandths: Iterable[float | None
     return Line(name, rounds, list(map(in_units, thousandths)))
 
 
-def known_role(results: Results, path: str) -> str:
-    if path not in results.recording.roles:
+def known_role(recording: Recording, path: str) -> str:
+    if path not in recording.roles:
         raise InputError(Problem(f'This run has no role "{path}".', field="role"))
     return path
 
 
-SERIES: dict[str, Callable[[Results, SeriesSubject], list[Line]]] = {
+SERIES: dict[str, Callable[[Recording, SeriesSubject], list[Line]]] = {
     series.__name__: series
     for series in (
         *(utilisation, tasks, filters, offers, stages, shares, consumption, headroom),

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from explorer.pages.lines import BUCKETS, Line, as_rows, counted, thinned, thinned_together
+from allocator.analysis.lines import BUCKETS, Line, as_rows, counted, thinned, thinned_together
 
 
 def test_a_span_starts_and_ends_with_the_values_that_hold_there():
