@@ -63,10 +63,7 @@ class Agent:
             return self.region
         if name == "@zone":
             return None if self.region is None else self.zone or ""
-        for key, value in self.attributes:
-            if key == name:
-                return value
-        return None
+        return self.attributes.first_values.get(name)
 
     def held_alone(self) -> Bundle:
         """All that is held here but shared volumes, which stay available however often held."""

@@ -1,7 +1,7 @@
 """Agent attributes, read from text such as `rack:r1;level:3`."""
 
 from collections import Counter
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 from allocator.errors import InputError
@@ -9,14 +9,20 @@ from allocator.resources import Ranges
 from allocator.resources.mesos_text import is_number, parse_amount
 
 Value: TypeAlias = str | float | Ranges | frozenset[str]
-Attributes: TypeAlias = list[tuple[str, Value]]
-"""In the order given. A name may repeat; a constraint then sees the first."""
+
+
+class Attributes(tuple[tuple[str, Value], ...]):
+    """In the order given. A name may repeat; a constraint then sees the first."""
+
+    @cached_property
+    def first_values(self) -> dict[str, Value]:
+        return dict(reversed(self))
 
 
 @lru_cache(maxsize=256)
 def parse_attributes(text: str) -> Attributes:
-    """Copies of an agent share the list, so it must not be changed."""
-    return [_parse_attribute(term) for term in text.split(";") if term.strip()]
+    """Copies of an agent share what this gives."""
+    return Attributes(_parse_attribute(term) for term in text.split(";") if term.strip())
 
 
 def same_attributes(some: Attributes, others: Attributes) -> bool:

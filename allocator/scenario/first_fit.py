@@ -1,15 +1,10 @@
 """Finds the first agent of a list with room for a task, without trying each full one again."""
 
-from functools import lru_cache
-
 from allocator.resources import EMPTY, Bundle, Quantities
 from allocator.resources.kinds import SHARED
 from allocator.resources.quantities import covers
-from allocator.resources.stock import MOST_KINDS_TO_COPY, Stock, left_of, take_out
+from allocator.resources.stock import Stock, left_of, take_out
 from allocator.scenario.demand import Demand
-
-_less = lru_cache(maxsize=1024)(Bundle.__sub__)
-"""Copies of an agent that are filled alike share what is left of them."""
 
 
 class FreeResources:
@@ -32,13 +27,10 @@ class FreeResources:
         return EMPTY if free.contains(needed) else needed - left_of(free)
 
     def remove(self, agent: str, taken: Bundle) -> None:
-        free, used_up = self._free[agent], taken.without(SHARED)
-        if isinstance(free, Bundle) and len(free) <= MOST_KINDS_TO_COPY:
-            self._free[agent] = _less(free, used_up)
-        else:
-            self._free[agent] = take_out(free, used_up)
-            if agent in self._usable:
-                self._usable[agent][1].remove(used_up)
+        used_up = taken.without(SHARED)
+        self._free[agent] = take_out(self._free[agent], used_up)
+        if agent in self._usable:
+            self._usable[agent][1].remove(used_up)
 
 
 class FirstFit:

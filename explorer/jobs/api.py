@@ -66,7 +66,7 @@ class JobViewSet(
         RequestJob.fail_abandoned()
         return Job.objects.all()
 
-    @extend_schema(responses={(200, "*/*"): bytes})
+    @extend_schema(responses={(200, "*/*"): bytes, (201, "*/*"): bytes})
     @action(detail=True)
     def reply(self, request: Request, pk: str) -> HttpResponse:
         """The reply, with its own status, to a request that was answered with this job.

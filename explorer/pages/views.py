@@ -56,7 +56,9 @@ def scenario(request: HttpRequest, pk: int) -> HttpResponse:
         "size": revision.characters,
     }
     master = MasterReport.objects.filter(revision__scenario=scenario).only("name").first()
-    context = {"scenario": scenario, "master": master, "page_data": page_data}
+    # The browser's own early request could not show progress, so a large one goes without it.
+    is_small = revision.characters < 200_000 and max(revision.counts.values()) < 20_000
+    context = {"scenario": scenario, "master": master, "page_data": page_data, "is_small": is_small}
     return render(request, "pages/scenario.html", context)
 
 

@@ -44,6 +44,7 @@ STARTING = Turns(at_once=16)
 # Apart, so that long imports never keep anyone from looking at a large scenario or run.
 LARGE_READS, LARGE_WRITES = Turns(at_once=2), Turns(at_once=2)
 MOST_LARGE = 24  # of either kind, those that wait included
+PATIENCE_SECONDS = 3  # behind a read of the same subject, before progress is shown
 BY_SUBJECT: WeakValueDictionary[str, Turns] = WeakValueDictionary()
 
 
@@ -64,6 +65,7 @@ class OffloadedRequest:
         self.body = request.META["wsgi.input"]
         self.job: RequestJob | None = None
         self.report = ProgressReport("", 0)
+        self.arrived = time.monotonic()
         self.turn_began: float | None = None
         self._response: Future[HttpResponseBase] = Future()
 
@@ -104,7 +106,8 @@ class OffloadedRequest:
     def _exchange(self) -> FileResponse:
         with ExitStack() as held, ExitStack() as starting:
             if self.subject:  # in turn, so that one process opens it and the rest find it open
-                held.enter_context(BY_SUBJECT.setdefault(self.subject, Turns(1)).take(self._tick))
+                same_subject = BY_SUBJECT.setdefault(self.subject, Turns(1))
+                held.enter_context(same_subject.take(self._wait_behind_another))
             if int(self.request.META.get("CONTENT_LENGTH") or 0) > SMALL_BODY_BYTES:
                 self._wait_for_turn(held)
             else:
@@ -148,13 +151,22 @@ class OffloadedRequest:
         turns = LARGE_READS if self.subject else LARGE_WRITES
         if len(turns.queue) >= MOST_LARGE:
             raise QueueFull(f"{MOST_LARGE} large requests are under way. Try again in a while.")
-        if is_for_api(self.request) and "respond-async" in self.request.headers.get("Prefer", ""):
-            with suppress(OSError):  # on a full disk it can still be answered, without a job
-                self.job = RequestJob.start()
-                self._response.set_result(accepted(self.job))
+        self._become_job()
         report, self.report = self.report, ProgressReport("Waiting for other large requests", 0)
         held.enter_context(turns.take(self._tick))
         self.report, self.turn_began = report, time.monotonic()
+
+    def _wait_behind_another(self) -> None:
+        if time.monotonic() - self.arrived > PATIENCE_SECONDS:
+            self._become_job()
+        self._tick()
+
+    def _become_job(self) -> None:
+        wanted = "respond-async" in self.request.headers.get("Prefer", "")
+        if wanted and is_for_api(self.request) and not self.job:
+            with suppress(OSError):  # on a full disk it can still be answered, without a job
+                self.job = RequestJob.start()
+                self._response.set_result(accepted(self.job))
 
     def _tick(self) -> None:
         """Raises if nobody wants the reply any more. A write goes on without its sender."""

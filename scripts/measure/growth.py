@@ -45,7 +45,7 @@ USUAL = {
     "task entries": 200,
     "tasks": 1000,
     "random tasks": 500,
-    "tasks on one port": 300,
+    "tasks on one port": 60,
     "running_on": 400,
     "agents filled at the start": 200,
     "holdings": 40,
@@ -57,13 +57,18 @@ USUAL = {
 }
 AGENTS = ("agents", "agent entries", "scale")
 FRAMEWORKS = ("frameworks", "framework entries")
+ROLES = ("roles", "tree leaves", "roles of a framework", "role depth")
 # Each of these is a number of separate things in a run: the product of the counts that it names.
 PRODUCTS = [
     *((*AGENTS, each) for each in ("events", "holdings")),
     ("scale", "agents filled at the start"),
     ("rounds", "agents filled at the start"),
     *((*AGENTS, "rounds", each) for each in ("resource names", "reservations", "port ranges")),
-    *((*AGENTS, each) for each in ("constraints", "role depth")),  # gone through for each offer
+    *(
+        (*AGENTS, "rounds", each) for each in ("constraints", "role depth")
+    ),  # gone through for each offer
+    # A summary gives every resource for every framework and role.
+    *((each, "resource names") for each in (*FRAMEWORKS, *ROLES)),
     ("agent entries", "attributes"),
     ("framework entries", "constraints"),
     *((*FRAMEWORKS, each) for each in ("roles of a framework", "running_on", "holdings")),
@@ -182,8 +187,11 @@ def report(names: tuple[str, ...]) -> bool:
     sizes = {name: USUAL[name] if product <= 10 else round(USUAL[name] ** 0.4) for name in names}
     usual = measure(sizes)
     tenfold = measure({name: 10 * size for name, size in sizes.items()})
-    seconds, memory, *handled = (large / small for large, small in zip(tenfold, usual, strict=True))
-    work = max(10, product, *handled)
+    seconds, memory, characters, offers = (
+        large / small for large, small in zip(tenfold, usual, strict=True)
+    )
+    per_offer = 10 if "constraints" in names else 1  # each offer's agent meets every test
+    work = max(10, product, characters, offers * per_offer)
     explained = max(seconds, memory) <= ALLOWED * work and tenfold.seconds < MOST_SECONDS
     print(
         f"{' x '.join(names):46} time {seconds:6.1f}  memory {memory:6.1f}  work {work:6.1f}"

@@ -39,7 +39,10 @@ def validator(path, method, status):
     responses = openapi()["paths"][path][method]["responses"]
     described = responses["default"] if status >= 400 else responses.get(str(status))
     assert described, f"The schema has no status {status} for {method} {path}"
-    schema = described["content"]["application/json"]["schema"]
+    # A job's reply is that of whichever route its request went to.
+    schema = (
+        {} if "*/*" in described["content"] else described["content"]["application/json"]["schema"]
+    )
     return Draft202012Validator(closed(schema) | {"components": components()})
 
 

@@ -17,7 +17,8 @@ const FIRST_WARNINGS = 4;
 export async function mount(root, view) {
   const { scenario, signal } = view;
   const path = `${view.path}revisions/${scenario.revision}/`;
-  const contents = await api.get(`${path}contents/`, null, { signal });
+  const waiting = { signal, progress: root, label: "Opening the scenario" };
+  const contents = await api.get(`${path}contents/`, null, waiting);
   useRoles(contents.roles);
   useTermsOf(contents.policy);
   const direct = contents.policy.mode === "direct";
