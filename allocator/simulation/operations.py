@@ -26,6 +26,7 @@ class Operator:
         self._scheduling = scheduling
         self._allocator = scheduling.allocator
         self._events = scheduling.events
+        self._changed_agents = scheduling.jobs.activity.agents
         plan = scheduling.plan
         for path, role in plan.roles.items():
             if role.weight != 1:
@@ -46,6 +47,7 @@ class Operator:
                 self._allocator.deactivate_agent(agent.id)
             if agent.maintenance is not None:
                 self._allocator.set_maintenance(agent.id, agent.maintenance)
+        self._changed_agents.update(agent.id for agent in due)
         self._scheduling.agents_joined([agent.id for agent in due])
         self._events.include(Stage.OPERATE)
 
@@ -62,6 +64,8 @@ class Operator:
         there = cluster.frameworks if event.call in ON_FRAMEWORKS else cluster.agents
         if event.call not in ON_ROLES and event.subject not in there:
             return
+        if event.call not in ON_ROLES | ON_FRAMEWORKS:
+            self._changed_agents.add(event.subject)
         if event.call == "remove_framework":
             scheduling.leave(scheduling.tenants[event.subject])
         elif event.call == "remove_agent":
@@ -86,5 +90,6 @@ class Operator:
             return True
         if not agent.available.contains(consumed):
             return False
+        self._changed_agents.add(agent.id)
         self._scheduling.operate("update_agent", agent.id, agent.total - consumed + converted)
         return True

@@ -12,6 +12,7 @@ from typing import Any
 from allocator.engine import Round
 from allocator.resources import Quantities
 from allocator.resources.lineage import lineage, with_ancestors
+from allocator.simulation.agent_history import AgentRecorder
 from allocator.simulation.digests import VERSION
 from allocator.simulation.episodes import Episodes
 from allocator.simulation.history import HistoryWriter, pack
@@ -41,6 +42,7 @@ class Recorder:
         self._roles = HistoryWriter("roles", self._chunks)
         self._frameworks = HistoryWriter("frameworks", self._chunks)
         self._usage = HistoryWriter("usage", self._chunks)
+        self._agents = AgentRecorder(scheduling, self._chunks)
         self._cluster: list[ClusterState] = []
         self._cluster_starts: list[int] = []
         self._episodes = Episodes(self._times.time_of)
@@ -66,9 +68,11 @@ class Recorder:
         self._roles.end_round(round)
         self._frameworks.end_round(round)
         self._record_usage(round)
+        self._agents.record(round, made.offers)
 
     def close(self, result: Result) -> dict[str, bytes]:
         self._close_cluster_chunk()
+        self._agents.close()
         config, episodes = self._plan.config, self._episodes
         index = {
             "format": FORMAT,
@@ -80,6 +84,7 @@ class Recorder:
             "sorter_digest": self._allocator.cluster.sorter.digest,
             "quota_model": config.quota_model,
             "policy": self._plan.settings.model_dump(include=set(Policy._fields)),
+            "agents": len(self._plan.agents),
             "attempts": self._store_attempts(result),
             "fairness_exclude": config.fairness_exclude,
             "roles_with_quota": sorted(episodes.roles_with_quota),

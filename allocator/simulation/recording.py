@@ -12,6 +12,7 @@ from allocator.engine.usage import UsageCurve
 from allocator.errors import InputError
 from allocator.resources import Quantities
 from allocator.resources.quantities import nonzero, plus
+from allocator.simulation.agent_history import AgentHistory
 from allocator.simulation.episodes import Episodes
 from allocator.simulation.events import moment
 from allocator.simulation.history import History, Loader, unpack
@@ -62,6 +63,7 @@ class Recording:
         self.mode = self.policy.mode
         self.has_attempts = "attempts" in index
         """Format 1 kept nothing of single jobs."""
+        self.has_agents = "agents" in index
         self._attempt_chunks: int = index.get("attempts", 0)
         self.roles_with_quota: list[str] = index["roles_with_quota"]
         self._excluded: list[str] = index["fairness_exclude"]
@@ -89,6 +91,12 @@ class Recording:
     @cached_property
     def frameworks(self) -> list[str]:
         return list(dict.fromkeys(framework for framework, _ in self._frameworks.subjects))
+
+    @cached_property
+    def agents(self) -> AgentHistory:
+        if not self.has_agents:
+            raise InputError("This run was recorded without its agents. Run it again.")
+        return AgentHistory(self._load)
 
     def time_of(self, round: int) -> float:
         return self._times.time_of(round)

@@ -15,6 +15,7 @@ from allocator.scenario.demand import shared_demand
 from allocator.simulation.events import EventQueue, Stage, moment
 from allocator.simulation.job_log import Fate
 from allocator.simulation.lending import Lending
+from allocator.simulation.placing.cards import Cards
 from allocator.simulation.placing.sites import groups_of
 from allocator.simulation.tracker import JobTracker
 from allocator.simulation.workload import Assignment, Batch, Executor, Workload
@@ -150,6 +151,10 @@ class Scheduling(ABC, Generic[T]):
     def claim(self, role: str) -> tuple[Quantities, Quantities]:
         """A role's `need` and `excess`, as in `RoleState`."""
         return {}, {}
+
+    def free_cards(self, agent: str) -> Cards:
+        """What is free on each of an agent's GPU cards, where tasks are placed on cards."""
+        return ()
 
     def fragmented(self) -> Quantities | None:
         """What was fragmented, times the nanoseconds for which it was. None if unmeasured."""

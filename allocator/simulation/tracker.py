@@ -22,12 +22,14 @@ class Activity:
 
     def __init__(self) -> None:
         self.workloads: dict[Workload, None] = {}
+        self.agents: set[str] = set()  # On which jobs started or stopped, or an operator acted.
         self.declined: list[tuple[str, list[Bundle]]] = []
         self.launched = self.finished = 0  # Tasks.
         self.started = self.evicted = 0  # Jobs.
 
     def clear(self) -> None:
         self.workloads.clear()
+        self.agents.clear()
         self.declined.clear()
         self.launched = self.finished = self.started = self.evicted = 0
 
@@ -91,6 +93,7 @@ class JobTracker:
         holdings = []
         for agent, tasks, held, _, executor, _ in assignments:
             self._on_agent[agent][batch] = None
+            self.activity.agents.add(agent)
             holdings.append((workload.role, agent, held))
             if executor:
                 key = workload.framework, agent
@@ -145,6 +148,7 @@ class JobTracker:
         self, workload: Workload, agent: str, held: Bundle, nanoseconds: int
     ) -> tuple[str, str, Bundle]:
         self.activity.workloads[workload] = None
+        self.activity.agents.add(agent)
         _add_use(workload.usage, held, nanoseconds)
         return workload.role, agent, held
 

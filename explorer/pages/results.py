@@ -64,3 +64,15 @@ def find_results(pk: int) -> Results:
 def opened(run: Run, finished: datetime | None) -> Results:
     """Runs are equal by id. `finished` tells apart two that have had the same one."""
     return Results(run.recording)
+
+
+def find_detailed(pk: int) -> Results:
+    """With single jobs and agents, which an older run has only once it has been recorded again."""
+    run = find_run(pk)
+    results = opened(run, run.finished)
+    return results if results.recording.has_agents else opened_rerun(run, run.finished)
+
+
+@lru_cache(maxsize=2)
+def opened_rerun(run: Run, finished: datetime | None) -> Results:
+    return Results(run.detailed_recording)

@@ -94,6 +94,23 @@ class Run(Job):
         self.leave_web_process_if_large()
         return Recording(self.read_chunks)
 
+    @cached_property
+    def detailed_recording(self) -> Recording:
+        """One that has single jobs and agents: its own, or else that of its `Rerecording`."""
+        if self.recording.has_agents:
+            return self.recording
+        if not self.rerecordings.filter(status=Status.DONE).exists():
+            raise Conflict(
+                f"Run {self.pk} was stored without its jobs and agents. "
+                f"POST to runs/{self.pk}/rerecording/, and wait until that job is done."
+            )
+
+        def read(names: Sequence[str]) -> dict[str, bytes]:
+            chunks = self.read_chunks([Rerecording.PREFIX + name for name in names])
+            return {name.removeprefix(Rerecording.PREFIX): data for name, data in chunks.items()}
+
+        return Recording(read)
+
     def leave_web_process_if_large(self) -> None:
         """Whatever is read from a run, its summary too, grows with its recording."""
         stored = self.chunks.aggregate(size=models.Sum(Length("data")))["size"]
@@ -123,6 +140,18 @@ class Run(Job):
             "is shown here may differ from the recording. Offerscope has changed since: "
             "start a new run."
         )
+
+
+class Rerecording(Job):
+    """Runs an older run again. The new recording's chunks are kept beside the run's own."""
+
+    PREFIX = "again/"
+
+    subject = models.ForeignKey(Run, models.CASCADE, related_name="rerecordings")
+    differs = models.BooleanField(default=False, help_text="Whether it made other offers.")
+
+    class Meta:
+        verbose_name_plural = "reruns"
 
 
 class Chunk(models.Model):

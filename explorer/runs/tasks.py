@@ -6,7 +6,7 @@ from allocator.analysis.what_if import try_changes
 from allocator.scenario import plugin_digests
 from allocator.simulation import VERSION, simulate
 from explorer.jobs.performing import Progress, performs
-from explorer.runs.models import Chunk, Run
+from explorer.runs.models import Chunk, Rerecording, Run
 
 # Measures a run, and returns what stores the measurements inside the run's transaction.
 Profiler = Callable[[Run, Progress], Callable[[], None]]
@@ -34,3 +34,14 @@ def perform_run(run: Run, progress: Progress) -> None:
         Chunk.objects.bulk_create(chunks, batch_size=50)
         for store in stores:
             store()
+
+
+@performs(Rerecording)
+def record_again(job: Rerecording, progress: Progress) -> None:
+    run = job.subject
+    # Both engines make the same offers, so a literal run is repeated on the fast one.
+    result = simulate(run.load(), run.seed, record=True, progress=progress)
+    job.differs = result.digest != run.recording.result().digest
+    chunks = [Chunk(run=run, name=job.PREFIX + name, data=d) for name, d in result.chunks.items()]
+    with job.finishing():
+        Chunk.objects.bulk_create(chunks, batch_size=50)

@@ -229,6 +229,10 @@ class DirectScheduling(Scheduling[Submitter]):
         self._account_until(self.end)
         super().close()
 
+    def free_cards(self, agent: str) -> cards.Cards:
+        site = self.occupancy.sites.get(agent)
+        return site.cards if site else ()
+
     def fragmented(self) -> Quantities:
         return dict(self._fragmented)
 

@@ -46,6 +46,7 @@ def outline(request: Request, pk: int) -> Response:
             "policy": recording.policy._asdict(),
             "has_quota": bool(recording.roles_with_quota),
             "has_jobs": recording.has_attempts,
+            "has_agents": recording.has_agents,
             "sorter": recording.sorter,
             "sorter_facts": describe_sorter(recording.sorter),
             "quota_model": recording.quota_model,

@@ -48,6 +48,7 @@ class RunOutline(TypedDict):
     policy: SchedulingPolicy
     has_quota: bool
     has_jobs: bool
+    has_agents: bool
     sorter: str
     sorter_facts: SorterWords
     quota_model: str
