@@ -120,6 +120,9 @@ class Server(Process):
 
     def upload(self, *sources):
         """Imports files (paths) or a scenario's text, and returns the scenario's id."""
+        return self.post_files("scenarios/", *sources)["id"]
+
+    def post_files(self, path, *sources):
         body, boundary = b"", uuid.uuid4().hex
         for source in sources:
             is_file = isinstance(source, Path)
@@ -128,7 +131,7 @@ class Server(Process):
             content = source.read_bytes() if is_file else source.encode()
             body += f"--{boundary}\r\n{head}\r\n\r\n".encode() + content + b"\r\n"
         headers = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
-        return self.json("scenarios/", body + f"--{boundary}--".encode(), headers)["id"]
+        return self.json(path, body + f"--{boundary}--".encode(), headers)
 
     def wait(self, job, until=("done", "failed", "cancelled"), seconds=120):
         wait_until(lambda: self.get(f"jobs/{job}/")["status"] in until, seconds)

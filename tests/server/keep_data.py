@@ -2,18 +2,19 @@
 
     python -m tests.server.keep_data
 
-writes this version's file. Once a version is released, its file never changes.
+writes the file for the version in pyproject.toml. Once that is released, its file never changes.
 """
 
 import lzma
 import sqlite3
 import tempfile
+import tomllib
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 
 from tests.conftest import SMALL_SCENARIO
 from tests.servers import Server, offerscope
+from tests.services import wait_until
 
 FOLDER = Path(__file__).with_name("kept")
 PASSWORD = "correct horse battery"
@@ -32,6 +33,14 @@ def use_every_app(server):
     server.post("comparisons/", {"run": run, "changes": what_if, "seeds": 2})
     server.post("benchmark-runs/", BENCHMARK)
     server.post("benchmark-logs/", {"name": "Two rounds", "text": LOG})
+    direct = {"allocator.mode": "direct", "frameworks[*].tasks[0].duration": "5s"}
+    run = server.run(scenario, changes=direct)["id"]
+    for topic in ("cause", "remedies"):
+        server.post(f"runs/{run}/explanations/", {"framework": "batch", "round": 1, "topic": topic})
+    server.post("comparisons/", {"run": run, "changes": what_if, "seeds": 2, "keep": False})
+    axes = [{"field": "agents.node.count", "values": "1..12"}]
+    server.post("sweeps/", {"scenario": scenario, "axes": axes, "seeds": 1, "target": "pending<=0"})
+    wait_until(lambda: server.get("sweeps/2/")["status"] == "done", 300)
     for job in server.get("jobs/")["results"]:
         assert server.wait(job["id"])["status"] == "done"
 
@@ -49,7 +58,8 @@ def main():
         with closing(sqlite3.connect(backup)) as database:
             database.executescript("UPDATE jobs_job SET worker = '', machine = ''; VACUUM")
         FOLDER.mkdir(exist_ok=True)
-        file = FOLDER / f"{version('offerscope')}.sqlite3.xz"
+        project = tomllib.loads((FOLDER.parents[2] / "pyproject.toml").read_text())["project"]
+        file = FOLDER / f"{project['version']}.sqlite3.xz"
         file.write_bytes(lzma.compress(backup.read_bytes()))
 
 

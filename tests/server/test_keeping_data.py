@@ -2,6 +2,7 @@ import json
 import lzma
 import sqlite3
 from contextlib import closing
+from itertools import product
 
 import pytest
 
@@ -62,6 +63,17 @@ def opens_everything(server):
         assert server.request(route)[0] == 200, route
 
 
+def fails_on_nothing_stored(server):
+    """Asks every route about every row. One may want a parameter, but none may fail."""
+    paths = [path for path, methods in server.get("schema/")["paths"].items() if "get" in methods]
+    for kind in ("runs", "comparisons", "sweeps", "scenarios"):
+        ids = [row["id"] for row in server.get(f"{kind}/")["results"] if not row.get("background")]
+        routes = [p for p in paths if p.startswith(f"/api/v1/{kind}/{{id}}/") and p.count("{") == 1]
+        for route, id in product(routes, ids):
+            status, body = server.request(route.format(id=id))
+            assert status < 500, (route, id, body)
+
+
 @pytest.mark.parametrize("kept", KEPT, ids=lambda file: file.name)
 def test_the_data_of_every_released_version_still_opens(kept, tmp_path, request):
     unpacked(kept, tmp_path / "data/offerscope.sqlite3")
@@ -69,6 +81,7 @@ def test_the_data_of_every_released_version_still_opens(kept, tmp_path, request)
     request.addfinalizer(server.stop)
 
     opens_everything(server)
+    fails_on_nothing_stored(server)
 
 
 def test_everything_moves_from_sqlite_to_postgresql_and_back(postgres, tmp_path, request):
