@@ -144,3 +144,15 @@ def test_a_long_log_keeps_few_periods_and_its_exact_longest_round():
     assert master["round_seconds"]["p50"] == pytest.approx(1.5, rel=1e-3)
     assert 100 < len(master["log"]["periods"]) <= 301
     assert max(period["longest_round"] for period in master["log"]["periods"]) == 2.0000001
+
+
+def test_a_log_pasted_with_no_break_spaces_reads_the_same():
+    assert read(str(LOG).replace(" ", "\N{NO-BREAK SPACE}")) == CLEAN
+
+
+def test_offers_on_lines_that_were_cut_off_still_count_with_a_warning():
+    master = read("\n".join(line[:120] if "Sending" in line else line for line in LOG.lines))
+    (row,) = master["frameworks"].values()
+
+    assert (row["offers"], row["hold_seconds"]) == (24, 0.25)
+    assert master["warnings"][0].startswith("12 lines on offers or rounds could not be read")

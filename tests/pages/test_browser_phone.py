@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from django.urls import resolve
 from playwright.sync_api import expect
 
+from tests.master.logs import idle_log
 from tests.server.routes import addresses
 
 PHONE = {"width": 390, "height": 800}
@@ -29,12 +30,20 @@ def pages_with_content(server):
         after := server.post("benchmark-runs/", timed),
         server.post("benchmark-logs/", {"text": LOG}),
     ]
+    server.upload(str(idle_log(verbose=True)))
+    made.append(server.get("masters/")["results"][0])
     server.wait(run["id"])
     profile = server.get("profiles/")["results"][0]["id"]
     server.wait(after["id"])
     return [
         *("/", "/login/", "/scenarios/", "/scenarios/new/", f"/scenarios/{run['scenario']}/"),
-        *("/runs/", "/compare/", "/sweeps/", f"/sweeps/new/?scenario={run['scenario']}"),
+        *(
+            "/runs/",
+            "/compare/",
+            "/masters/",
+            "/sweeps/",
+            f"/sweeps/new/?scenario={run['scenario']}",
+        ),
         *(
             "/profiles/",
             f"/profiles/{profile}/",

@@ -123,6 +123,7 @@ class MergedLog:
     def _whole_lines(self, content: Content) -> Iterator[str]:
         rest = ""
         for block in stream_text(content, self.progress):
+            block = block.replace("\N{NO-BREAK SPACE}", " ")  # as in a log pasted from a web page
             self._characters += len(block)
             if self._characters > MAX_MASTER_LOG_BYTES:
                 limit = f"{MAX_MASTER_LOG_BYTES / 2**30:g} GB"

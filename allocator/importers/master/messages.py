@@ -24,7 +24,7 @@ TIME = rf"({NUMBER}) ?({'|'.join(UNITS)})\b"
 ID = rf"([^\s`]{{1,{MAX_NAME_LENGTH}}})"
 WHO = rf"framework {ID}(.*)"
 # A name may hold brackets, and so may an address: scheduler(1)@10.0.0.1:8080.
-NAME = re.compile(r" \((.*?)\)(?: at \S+@\S+)?(?: with \S+ seconds filter)?[\s.`\"]*$")
+NAME = re.compile(r" \((.*?)\)(?: at \S+@.*)?(?: with \S+ seconds filter)?[\s.`\"]*$")
 STATED_REFUSAL = re.compile(rf" with (-?{NUMBER}|inf) seconds filter[\s.`\"]*$")
 CALLS_KEPT = 1_000
 
@@ -36,6 +36,7 @@ class LogTally:
         self.clock, self.timeline, self.rounds = LogClock(), Timeline(), LoggedRounds()
         self.frameworks: dict[str, Conduct] = {}
         self.backlog = Histogram(5_000)
+        self.cut_off = 0
         self._time = 0.0
         self._logs_filters = False
         self._roles = 0
@@ -49,6 +50,10 @@ class LogTally:
             rf"Framework {ID} filtered (?:agent|slave) \S+ for {TIME}": self._filter,
             rf"Performed allocation for (?:(\d{{1,9}}) \w+|\w+ \S+) in {TIME}": self._round,
             rf"Removed framework {ID}": self._remove,
+            r"Sending offers \[([^]]*)": self._send_cut_off,
+            r"Sending \d+ offers": self._skip,
+            r"Processing (?:ACCEPT|DECLINE|REVIVE|SUPPRESS) call": self._skip,
+            r"Performed allocation": self._skip,
         }
         for words in (
             "(Suppressed) offers",
@@ -92,7 +97,10 @@ class LogTally:
 
     def measured_frameworks(self) -> list[MeasuredFramework]:
         whole_log = self.clock.elapsed, self.rounds.count, self._logs_filters
-        return [conduct.measured(*whole_log) for conduct in self.frameworks.values()]
+        measured = [conduct.measured(*whole_log) for conduct in self.frameworks.values()]
+        for each in measured if self.cut_off else ():
+            each.offers = max(each.offers, each.accepts + each.declines)
+        return measured
 
     def _forget_what_is_under_way(self) -> None:
         self._named, self._counted = NamedOffers(), CountedOffers()
@@ -116,6 +124,14 @@ class LogTally:
         ids = split(offers)
         self._send(len(ids), id, after_id)
         self._named.send(ids, self._time)
+
+    def _send_cut_off(self, offers: str) -> None:
+        """glog and syslog limit a line's length, and the framework comes after all the ids."""
+        self._named.send(split(offers), self._time)
+        self._skip()
+
+    def _skip(self) -> None:
+        self.cut_off += 1
 
     def _send_counted(self, count: str, id: str, after_id: str) -> None:
         self._counted.send(int(count), self._time, self._send(int(count), id, after_id).holds)

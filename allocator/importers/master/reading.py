@@ -135,6 +135,11 @@ def read_logs(
     ]
     if log.repeated:
         warnings.append(f"The files overlap by {plural(log.repeated, 'line')}, each counted once.")
+    if tally.cut_off:
+        warnings.append(
+            f"{plural(tally.cut_off, 'line')} on offers or rounds could not be read to the end, as "
+            "when long lines are cut off or wrapped. The counts may be too low."
+        )
     if breaks := tally.clock.breaks:
         before, after = map(clock_time, tally.clock.first_break)
         more = f", and {plural(breaks - 1, 'more time')}" if breaks > 1 else ""

@@ -1,5 +1,6 @@
 """Why is this master slow? The answer in words, and its frameworks with the worst first."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from enum import StrEnum
@@ -20,6 +21,7 @@ SLOW_SECONDS = 1.0  # Mesos's default allocation interval
 LONG_HOLD_SECONDS = 5.0
 SHORT_REVIVE_GAP_SECONDS = 30.0
 MANY_QUEUED_CALLS = 100
+OLD_ID = re.compile(r"\d{8}-\d{6}-")  # a master of that age starts its ids with a date
 HOW_TO_GET_ROUND_TIMES = (
     "Mesos logs round times only when the master is started with GLOG_v=1 in its environment. "
     "Or add its /metrics/snapshot, which has them with no restart."
@@ -266,3 +268,8 @@ def what_is_missing(evidence: MasterEvidence) -> Iterator[MasterFinding]:
     elif any(each.declines and each.refuse is None for each in evidence.frameworks):
         text = "The log does not say for how long frameworks refuse what they decline."
         yield MasterFinding("missing", False, text, "Before Mesos 1.8 that takes GLOG_v=1.")
+    elif not any(each.declines for each in evidence.frameworks) and any(
+        each.accepts and OLD_ID.match(each.id) for each in evidence.frameworks
+    ):
+        text = "This looks like a Mesos from before 1.0, which may log a decline as an accept."
+        yield MasterFinding("missing", False, text)
