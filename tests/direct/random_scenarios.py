@@ -113,6 +113,28 @@ def crowded(seed):
     return from_document({"allocator": settings} | cluster)
 
 
+def uniform(seed):
+    """Every task is one processor, as in a supercomputer's log."""
+    found = document(seed)
+    for framework in found["frameworks"]:
+        framework |= {"running": [], "executor": None, "constraints": []}
+        for tasks in framework["tasks"]:
+            tasks |= {"resources": "cpus:1", "constraints": [], "max_per": {}, "accepts": "any"}
+            tasks |= {"count": 3 * tasks["count"], "gang": 3 * tasks["gang"], "running_on": []}
+    return from_document(found)
+
+
+def flat(seed):
+    """Guarantees on top-level roles alone, which are reclaimed."""
+    found = document(seed, unused_guarantees="reclaim", preempt=False)
+    guarantees = ["cpus:4", "cpus:8;gpus:2", "cpus:12;mem:8192"]
+    tops = ["*", "eng", "ops", "ads"]
+    found["roles"] = {top: {"guarantees": guarantees[(seed + n) % 3]} for n, top in enumerate(tops)}
+    for framework in found["frameworks"]:
+        framework["executor"] = None
+    return from_document(found)
+
+
 def _quota(random):
     guarantees = random.choice([{}, {"cpus": 3}, {"cpus": 8, "mem": 4096}, {"gpus": 2}])
     return {"guarantees": guarantees, "limits": random.choice([{}, {}, {}, {"cpus": 9}])}

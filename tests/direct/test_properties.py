@@ -1,4 +1,5 @@
 from copy import deepcopy
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from allocator.engine.sorters import SORTERS
 from allocator.resources.lineage import lineage
 from allocator.simulation import Recording, Simulation, simulate
+from allocator.simulation.direct.fast import dispatcher
 from allocator.simulation.direct.quota import QuotaLedger
 from tests.direct import random_scenarios
 
@@ -33,6 +35,24 @@ def test_ties_among_many_roles_with_jobs_that_cannot_start_break_alike(seed):
     scenario = random_scenarios.crowded(seed)
 
     assert course_of(simulate(scenario)) == course_of(simulate(scenario, engine="literal"))
+
+
+@settings(max_examples=40)
+@given(SEEDS)
+def test_counting_places_for_like_tasks_changes_nothing(seed):
+    scenario = random_scenarios.uniform(seed)
+
+    assert course_of(simulate(scenario)) == course_of(simulate(scenario, engine="literal"))
+
+
+@settings(max_examples=40)
+@given(SEEDS)
+def test_knowing_what_can_be_reclaimed_changes_nothing(seed):
+    scenario = random_scenarios.flat(seed)
+    with patch.object(dispatcher, "LONG_SEARCH", 0):
+        fast = simulate(scenario)
+
+    assert course_of(fast) == course_of(simulate(scenario, engine="literal"))
 
 
 @given(SEEDS)

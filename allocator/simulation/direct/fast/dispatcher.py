@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from sortedcontainers import SortedList
 
 from allocator.engine.cluster import Cluster
+from allocator.resources.lineage import top_of
 from allocator.scenario import Job
 from allocator.scenario.model import AllocatorSettings
 from allocator.simulation.bitsets import Bits, first_of
@@ -14,7 +15,9 @@ from allocator.simulation.direct.fast.counting_trial import CountingTrial
 from allocator.simulation.direct.fast.keys import KeyColumns
 from allocator.simulation.direct.fast.queues import Queues
 from allocator.simulation.direct.fast.quota_sets import QuotaSets
+from allocator.simulation.direct.fast.reclaimable import Reclaimable
 from allocator.simulation.direct.fast.space import SpaceSets
+from allocator.simulation.direct.fast.uniform_trial import UniformTrial, uniform_places
 from allocator.simulation.direct.fast.victims import VictimIndex
 from allocator.simulation.direct.occupancy import Occupancy
 from allocator.simulation.direct.ranking import Ranking
@@ -22,6 +25,9 @@ from allocator.simulation.direct.trial import Trial
 from allocator.simulation.events import NEVER, moment
 from allocator.simulation.placing.site_index import SiteIndex
 from allocator.simulation.workload import Assignment, Batch, Workload
+
+LONG_SEARCH = 12
+"""Victims taken away for each task of a job."""
 
 
 class FastDispatcher(Dispatcher):
@@ -50,6 +56,12 @@ class FastDispatcher(Dispatcher):
         """Queues that have had a turn in vain, with nothing started since."""
         self._never_head: Bits = 0
         """Queues that would lack space even once every job with an estimate had ended."""
+        self._reclaimable: Reclaimable | None = None
+        """Made once a search for victims has proved long."""
+        self._from_outsiders: Bits = 0
+        """Queues whose jobs can evict only by reclaiming from other top-level roles."""
+        self._places: int | None = None
+        """How many more tasks fit, if all are alike."""
         self._last_trial: CountingTrial | None = None
         self._only_delays_head = False
 
@@ -57,6 +69,8 @@ class FastDispatcher(Dispatcher):
         self._queues.note(batch, sign)
 
     def note_running(self, batch: Batch, sign: int) -> None:
+        if self._places is not None:
+            self._places -= sign * batch.job.spec.gang
         leaves = [batch.workload]
         if batch.workload.executor:  # It may be held in another of the framework's roles.
             leaves = self.ranking.workloads_of[batch.workload.framework]
@@ -67,6 +81,8 @@ class FastDispatcher(Dispatcher):
                 self._victims.note_use(workload.role)
         if self._victims:
             self._victims.note(batch, sign)
+        if self._reclaimable:
+            self._reclaimable.note(batch)
         if self.settings.blocked != "skip":
             end = expected_end(batch, batch.start)
             (self._ends.add if sign > 0 else self._ends.remove)((end, batch.order, batch))
@@ -78,10 +94,12 @@ class FastDispatcher(Dispatcher):
     def note_operation(self) -> None:
         self._sites.forget_agents()
         self._space.reopen()
+        self._places = uniform_places(self._sites, self._queues)
         self._keys.forget()
         self._quota = QuotaSets(self.occupancy, self.ranking, self._queues)
         if self._victims:
             self._victims.note_new_quota()
+            self._reclaimable, self._from_outsiders = None, self._evict_only_outsiders()
         self._never_head = self._inactive = 0
         for framework in self.inactive:
             for workload in self.ranking.workloads_of[framework]:
@@ -115,7 +133,7 @@ class FastDispatcher(Dispatcher):
         return decision
 
     def start_of(self, job: Batch) -> list[Assignment] | None:
-        if self._space.without_space() >> self._queues.of(job).position & 1:
+        if self._without_space() >> self._queues.of(job).position & 1:
             return None
         assignments = super().start_of(job)
         self._only_delays_head = bool(assignments)
@@ -123,18 +141,50 @@ class FastDispatcher(Dispatcher):
             self._space.rule_out(job)
         return assignments
 
+    def backfill(self, job: Batch, head: Head) -> bool:
+        """Where places can be counted, a job that would delay the head need not be placed."""
+        if (
+            isinstance(head.future, UniformTrial)
+            and expected_end(job, self.cluster.now) > head.time
+        ):
+            self._only_delays_head = True
+            if head.future.places - job.job.spec.gang < head.job.job.spec.gang:
+                return False
+        return super().backfill(job, head)
+
     def trial(self, job: Batch) -> CountingTrial:
-        self._last_trial = CountingTrial(job, self.occupancy, self._sites.traits)
+        if self._places is None:
+            self._last_trial = CountingTrial(job, self.occupancy, self._sites.traits)
+        else:
+            self._last_trial = UniformTrial(job, self.occupancy, self._places)
         return self._last_trial
 
     def evict_for(self, job: Batch) -> bool:
         is_possible = self._victims and self._may_evict() >> self._queues.of(job).position & 1
-        return bool(is_possible) and super().evict_for(job)
+        if not is_possible or self.has_evicted(job):
+            return False
+        if super().evict_for(job):
+            return True
+        is_plain = not (self.occupancy.quota.guarantees or job.evictions)
+        may_be_head = self.settings.blocked != "skip" and not self.head
+        if is_plain and not may_be_head and self._last_trial and self._last_trial.lacks_space:
+            # A larger job of no higher priority has no more victims to choose from.
+            lower = ~self._queues.priorities.above(job.job.spec.priority)
+            self._failed |= self._space.fail_with(job) & lower
+        return False
 
     def victims(self, trial: Trial) -> Iterator[Batch]:
         assert self._victims
-        below = None if self.reclaims else trial.job.job.spec.priority
-        return self._victims.in_order(trial, self.may_evict, below)
+        job, victims = trial.job, self._victims
+        from_outsiders = self._from_outsiders >> self._queues.of(job).position & 1
+        if from_outsiders and self._reclaimable:
+            yield from self._reclaimable.victims_for(job, self._space.fail_with(job))
+            return
+        below = None if self.reclaims else job.job.spec.priority
+        for count, victim in enumerate(victims.in_order(trial, self.may_evict, below)):
+            if from_outsiders and count == LONG_SEARCH * job.job.spec.gang:
+                self._reclaimable = Reclaimable(self.occupancy, self._sites, victims, self._queues)
+            yield victim
 
     def by_expected_end(self) -> Iterator[Batch]:
         return (batch for _, _, batch in self._ends)
@@ -151,7 +201,7 @@ class FastDispatcher(Dispatcher):
         queues = self._queues
         waiting = queues.waiting & ~self._inactive
         undecided = waiting and waiting & ~self._space.too_large_in_sum()
-        while undecided and not undecided & self._space.without_space():
+        while undecided and not undecided & self._without_space():
             job = queues.all[first_of(queues.gangs.ranks.highest(undecided)[0])].example
             if not self.has_space(job):
                 self._space.rule_out(job)
@@ -168,8 +218,8 @@ class FastDispatcher(Dispatcher):
         quota, settings, head = self._quota, self.settings, self.head
         quota.catch_up()
         among &= ~self._failed
-        may_start = among & ~quota.limited & ~self._space.without_space()
-        if may_start:
+        may_start = among & ~quota.limited & ~self._without_space()
+        if may_start and self._places is None:
             may_start &= ~self._space.too_large_in_sum()
         if may_start and self.occupancy.keeps_guarantees:
             may_start &= ~quota.kept_out(self._sites.traits)
@@ -182,14 +232,32 @@ class FastDispatcher(Dispatcher):
             viable |= among & ~quota.limited & ~self._never_head
         return viable
 
+    def _without_space(self) -> Bits:
+        if self._places is None:
+            return self._space.without_space()
+        return self._queues.gangs.above(self._places)
+
     def _may_evict(self) -> Bits:
         assert self._victims
         victims, found = self._victims, 0
         victims.catch_up()
         if self.reclaims and victims.priorities:
             found = self._quota.guaranteed
+            if found and self._reclaimable:
+                found &= ~(self._reclaimable.out_of_reach() & self._from_outsiders)
         if self.settings.preempt and victims.priorities:
             found |= self._queues.priorities.above(victims.priorities[0])
+        return found
+
+    def _evict_only_outsiders(self) -> Bits:
+        queues, found = self._queues, 0
+        preempts = self.settings.preempt and len(queues.priorities.values) > 1
+        if preempts or any(workload.executor for workload in self.ranking.leaves):
+            return 0
+        guaranteed = self.occupancy.quota.guarantees.keys() & self.ranking.roles.keys()
+        nested = {top_of(path) for path in self.occupancy.quota.guarantees if "/" in path}
+        for top in guaranteed - nested:
+            found |= 0 if "/" in top else queues.under(self.ranking.roles[top])
         return found
 
     def _fares_like_its_queue(self, job: Batch) -> bool:

@@ -85,13 +85,18 @@ class Queues:
         self.by_age: dict[int, Batch] = {}
         self._keeps_estimates = keeps_estimates
         batches = [queue.example for queue in self.all]
+        self._latest: tuple[Batch, JobQueue] | None = None
+        self.demands = {batch.job.demand for batch in batches}
         self.priorities = FixedColumn([batch.job.spec.priority for batch in batches])
         self.gangs = FixedColumn([batch.job.spec.gang for batch in batches])
         self.tasks = _columns([batch.job.demand.quantities for batch in batches])
         self.sizes = _columns([size_of_job(batch) for batch in batches])
 
     def of(self, batch: Batch) -> JobQueue:
-        return self._by_likeness[_likeness(batch)]
+        # One job is asked about several times in a row.
+        if not self._latest or batch is not self._latest[0]:
+            self._latest = batch, self._by_likeness[_likeness(batch)]
+        return self._latest[1]
 
     def under(self, node: Node) -> Bits:
         return span(*self._spans[node])

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from sortedcontainers import SortedList
 
-from allocator.resources.lineage import lineage
+from allocator.resources.lineage import lineage, top_of
 from allocator.simulation.direct.dispatcher import victim_order
 from allocator.simulation.direct.occupancy import Occupancy
 from allocator.simulation.direct.quota import size_of_job
@@ -38,6 +38,7 @@ class VictimIndex:
         self._occupancy = occupancy
         self._groups: dict[tuple[str, frozenset[str]], RunningGroup] = {}
         self.guarded_by: defaultdict[str, list[RunningGroup]] = defaultdict(list)
+        self.by_top: defaultdict[str, list[RunningGroup]] = defaultdict(list)
         self.exposed: SortedList[tuple[Place, RunningGroup]] = SortedList()
         self.priorities: SortedList[int] = SortedList()
         self._stale_groups: set[RunningGroup] = set()
@@ -46,7 +47,9 @@ class VictimIndex:
     def note(self, batch: Batch, sign: int) -> None:
         key = batch.role, frozenset(batch.job.demand.quantities)
         if key not in self._groups:
-            self._guard(self._groups.setdefault(key, RunningGroup(*key)))
+            self._groups[key] = RunningGroup(*key)
+            self.by_top[top_of(batch.role)].append(self._groups[key])
+            self._guard(self._groups[key])
         group = self._groups[key]
         (group.jobs.add if sign > 0 else group.jobs.remove)((victim_order(batch), batch))
         (self.priorities.add if sign > 0 else self.priorities.remove)(batch.job.spec.priority)
@@ -61,8 +64,7 @@ class VictimIndex:
         for group in self._groups.values():
             self._guard(group)
 
-    def catch_up(self) -> set[RunningGroup]:
-        """Returns the groups that may have changed."""
+    def catch_up(self) -> None:
         quota, changed, self._stale_groups = self._occupancy.quota, self._stale_groups, set()
         for guard in self._stale_guards:
             changed.update(self.guarded_by.get(guard, ()))
@@ -77,7 +79,6 @@ class VictimIndex:
             if group.jobs and not (group.listed or quota.within(group.guard, group.names, True)):
                 group.listed = group.jobs[0][0], group
                 self.exposed.add(group.listed)
-        return changed
 
     def in_order(
         self, trial: Trial, may_evict: Callable[[Trial, Batch], bool], below: int | None
