@@ -13,7 +13,7 @@ from allocator.scenario.contention import peak_demand
 from allocator.scenario.phrases import plural, series
 
 MOST_GUESSED_AGENTS = 1_000
-MOST_POOL_NODES = 256  # that stay agents of their own
+MOST_POOL_NODES = 256  # where the log does not say how many there are
 # A job costs by the agents that it touches. This many still lets a sweep resize the machine by 3%.
 MERGED_POOL_AGENTS = 32
 
@@ -25,8 +25,7 @@ def agent_width(pool: ProcessorPool, direct: bool) -> int:
     nodes can then be one agent, and no job starts at another time for it.
     """
     nodes = min(pool.nodes or MOST_POOL_NODES, pool.processors)
-    merges = direct and (pool.nodes or pool.processors) > MOST_POOL_NODES
-    together = math.ceil(nodes / MERGED_POOL_AGENTS) if merges else 1
+    together = math.ceil(nodes / MERGED_POOL_AGENTS) if direct else 1
     return math.ceil(pool.processors / nodes) * together
 
 
