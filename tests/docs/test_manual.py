@@ -58,3 +58,11 @@ def test_links_lead_somewhere(name):
 def test_every_public_name_exists_and_is_described(name):
     assert callable(getattr(allocator, name))
     assert re.search(rf"`(allocator\.)?{name}[`(]", PAGES["library.md"].read_text())
+
+
+def test_the_glossary_says_what_the_pages_say():
+    script = (ROOT / "static/js/ui/glossary.js").read_text()
+    terms = re.findall(r'^  "?([^":\n]+(?:: [^"\n]+)?)"?:\s+"(.*)",$', script, re.MULTILINE)
+    rows = re.findall(r"^\| (.*) \| (.*) \|$", PAGES["glossary.md"].read_text(), re.MULTILINE)
+
+    assert rows[1:] == terms
