@@ -113,6 +113,19 @@ def explain(
         simulation.run_to(simulation.rounds if round is None else round, progress)
     pending, launched_before = tenant.pending, tenant.launched
     wait = examine(scenario, simulation, framework, job)
+    oldest_starts = scenario.is_direct and job is None and wait and wait.cause == Cause.OFFERED
+    if oldest_starts and (left := tenant.oldest()):
+        # The question is then about the oldest job that the round leaves waiting.
+        return explain(
+            scenario,
+            framework,
+            simulation.round,
+            job=left.number,
+            remedies=remedies,
+            progress=progress,
+            processes=processes,
+            so_far=so_far,
+        )
     explanation = Explanation(
         framework,
         simulation.round,

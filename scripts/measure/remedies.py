@@ -4,13 +4,13 @@ python scripts/measure/remedies.py                  every example
 python scripts/measure/remedies.py cluster.yaml --seeds 30
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from time import process_time
 
 import click
 
-from allocator.analysis import Remedy, explain
+from allocator.analysis import Explanation, Remedy, explain
 from allocator.analysis.changes import (
     DEFAULT_SEEDS,
     Figures,
@@ -23,11 +23,14 @@ from allocator.analysis.effects import DECIDING_FIGURES, find_effects
 from allocator.engine import relax_garbage_collector
 from allocator.examples import EXAMPLES
 from allocator.scenario import Scenario, load_scenario, parse_scenario
+from allocator.scenario.randomness import depends_on_seed
 from allocator.simulation import simulate
 
 
 def on_fresh_seeds(scenario: Scenario, seeds: int) -> list[Figures]:
     first = scenario.seed + 100 * DEFAULT_SEEDS
+    if not depends_on_seed(scenario):
+        return [figures_of(simulate(scenario, first))] * seeds
     return [figures_of(simulate(scenario, seed)) for seed in range(first, first + seeds)]
 
 
@@ -55,32 +58,49 @@ def faults_of(
             yield f"{name} was said to lose, and does not"
 
 
-def check(scenario: Scenario, seeds: int = DEFAULT_SEEDS) -> Iterator[tuple[str, list[str]]]:
-    """A line for each remedy of each framework that waits at the end, with its faults."""
+def waits_in(scenario: Scenario) -> dict[str, int | None]:
+    """Each framework that waits at the end; in direct mode, each with its longest-waiting job."""
+    result = simulate(scenario)
+    if not scenario.is_direct:
+        return {name: None for name, outcome in result.frameworks.items() if outcome.pending}
+    by_wait = sorted(result.attempts, key=lambda attempt: attempt.wait)
+    return {attempt.framework: attempt.job for attempt in by_wait if attempt.wait}
+
+
+def timed_search(scenario: Scenario, framework: str, job: int | None) -> tuple[Explanation, str]:
+    times = [process_time()]
+    found = explain(scenario, framework, job=job, so_far=lambda _: times.append(process_time()))
+    whole = process_time() - times[0]
+    first = f"the first after {times[2] - times[0]:.1f} s" if found.remedies else "none"
+    return found, f"{framework} ({found.cause}): {whole:.1f} s of CPU time, {first}"
+
+
+def check(
+    scenario: Scenario, seeds: int = DEFAULT_SEEDS, only: Container[str] = ()
+) -> Iterator[tuple[str, list[str]]]:
+    """A line for each waiting framework and each of its remedies, with the faults found."""
     before = on_fresh_seeds(scenario, seeds)
-    for framework, outcome in simulate(scenario).frameworks.items():
-        if outcome.pending:
-            started = process_time()
-            times: list[float] = []
-            found = explain(scenario, framework, so_far=lambda _: times.append(process_time()))  # noqa: B023
-            first, whole = (times[1:] or times)[0] - started, process_time() - started
-            line = f"{framework}: first after {first:.1f} s of {whole:.1f} s of CPU time"
-            yield line, [] if found.remedies else ["it has no remedy"]
-            for remedy in found.remedies:
-                faults = list(faults_of(remedy, framework, scenario, before))
-                yield f"  {remedy.change}: {remedy.gain} {remedy.cost}", faults
+    for framework, job in waits_in(scenario).items():
+        if only and framework not in only:
+            continue
+        found, line = timed_search(scenario, framework, job)
+        yield line, ["it has no remedy"] if found.wants_remedies and not found.remedies else []
+        for remedy in found.remedies:
+            faults = list(faults_of(remedy, framework, scenario, before))
+            yield f"  {remedy.change}: {remedy.gain} {remedy.cost}", faults
 
 
 @click.command(help=__doc__)
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--seeds", default=DEFAULT_SEEDS, show_default=True)
-def main(paths: tuple[Path, ...], seeds: int) -> None:
+@click.option("--framework", "only", multiple=True, help="Check only these.")
+def main(paths: tuple[Path, ...], seeds: int, only: tuple[str, ...]) -> None:
     relax_garbage_collector()
     scenarios = [*map(load_scenario, paths)] or [parse_scenario(one.text()) for one in EXAMPLES]
     wrong = 0
     for scenario in scenarios:
         click.echo(f"\n{scenario.name}")
-        for line, faults in check(scenario, seeds):
+        for line, faults in check(scenario, seeds, only):
             click.echo("".join([line, *(f"\n    WRONG: {fault}" for fault in faults)]))
             wrong += bool(faults)
     click.echo(f"\n{wrong} wrong")

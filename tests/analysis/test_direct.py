@@ -249,3 +249,19 @@ def test_each_remedy_of_a_random_scenario_gives_its_figures_when_it_is_applied(s
             one for one in rows if (one["framework"], one["job"]) == (found.framework, found.job)
         ]
         assert row["wait"] == remedy.job_wait <= found.job_wait
+
+
+def test_eviction_is_not_proposed_where_a_priority_alone_does_as_much():
+    found = explain(queue("wait"), "c", job=1)
+
+    assert "Give the tasks of c priority 1" in remedies(found)
+    assert [change for change in [*remedies(found), *found.tried] if "evict" in change] == []
+
+
+def test_if_the_oldest_job_starts_the_answer_is_about_the_oldest_that_does_not():
+    scenario = direct(user("a", job(), job(), job()), roles={"a": {"limits": "cpus:2"}})
+
+    found = explain(scenario, "a", 1)
+
+    assert (found.job, found.cause, found.pending, found.left_waiting) == (3, "quota_limit", 3, 1)
+    assert found.remedies[0].change == "Raise a's limit to 3 cpus"

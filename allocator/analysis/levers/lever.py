@@ -31,6 +31,7 @@ class Lever(NamedTuple):
     steps: int
     at: Callable[[int], Edit]  # From 0, and worked out only for the steps that are tried.
     timed: bool = False  # Its amount is a period, which decides how soon it helps.
+    simpler: Edit | None = None  # A part of it. If that does as much, it is not tried.
 
     @property
     def strongest(self) -> Edit:
@@ -39,7 +40,7 @@ class Lever(NamedTuple):
     def thinned(self) -> "Lever":
         """With few enough steps for two tries to bisect them, the strongest among them."""
         kept = sorted({round((self.steps - 1) * part) for part in (0.1, 0.4, 0.7, 1)})
-        return Lever(len(kept), lambda step: self.at(kept[step]), self.timed)
+        return self._replace(steps=len(kept), at=lambda step: self.at(kept[step]))
 
 
 Proposer = Callable[[Any], Iterator[Lever]]

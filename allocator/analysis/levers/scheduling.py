@@ -47,6 +47,17 @@ def reclaim(wait: DirectWait) -> Iterator[Lever]:
         yield switch(RECLAIM)
 
 
+def change_sorter(wait: DirectWait) -> Iterator[Lever]:
+    sorter = wait.scenario.allocator.sorter
+    if sorter == "fifo":
+        yield switch(
+            Edit("Order jobs by fair share (drf), not by age", {"allocator.sorter": "drf"})
+        )
+    elif sorter == "drf" and "/" in wait.role:
+        text = "Order roles by H-DRF, so that a sibling's share does not count against it"
+        yield switch(Edit(text, {"allocator.sorter": "hdrf"}))
+
+
 def raise_priority(wait: DirectWait) -> Iterator[Lever]:
     """Above that of every other job, and then with the right to evict them too."""
     entries = (tasks for group in wait.scenario.frameworks for tasks in group.tasks)
@@ -56,25 +67,28 @@ def raise_priority(wait: DirectWait) -> Iterator[Lever]:
         edits = [change_entry(wait, f"Give {{}} priority {highest + 1:,}", priority=highest + 1)]
         yield switch(edits[0])
     if not wait.scenario.allocator.preempt:
-        yield switch(together([*edits, PREEMPT]))
+        yield switch(together([*edits, PREEMPT]))._replace(simpler=next(iter(edits), None))
 
 
 def guarantee(wait: DirectWait) -> Iterator[Lever]:
     """While guarantees are only lent, one does no more than put a job first in the queue."""
     for lever in guarantee_own_role(wait):
         yield lever
-        if wait.scenario.allocator.unused_guarantees == "lend":
+        if lever.steps and wait.scenario.allocator.unused_guarantees == "lend":
             yield _with_reclaim(lever)
 
 
 def _with_reclaim(lever: Lever) -> Lever:
-    return lever._replace(at=lambda step: together([lever.at(step), RECLAIM]))
+    return lever._replace(
+        at=lambda step: together([lever.at(step), RECLAIM]), simpler=lever.strongest
+    )
 
 
 FOR_SPACE: list[Proposer] = [
     pack,
     reclaim,
     backfill,
+    change_sorter,
     raise_priority,
     raise_weight,
     guarantee,

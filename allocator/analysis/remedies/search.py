@@ -14,7 +14,7 @@ from allocator.analysis.caveats import find_caveats
 from allocator.analysis.changes import DEFAULT_SEEDS
 from allocator.analysis.effects import describe_effect
 from allocator.analysis.judge import Cause
-from allocator.analysis.levers.lever import Edit
+from allocator.analysis.levers.lever import Edit, Lever
 from allocator.analysis.levers.quota import why_refused
 from allocator.analysis.processes import as_finished
 from allocator.analysis.remedies import amounts
@@ -138,11 +138,18 @@ class RemedySearch:
         option = self._options[number]
         if is_second_pass:
             self._a_little(option, option.lever.steps - 1)
+        elif self._is_needless(option.lever):
+            pass
         elif not self._trials.helps(option.lever.strongest):
             self._found.failed[option.lever.strongest.text] = step, None
         elif self._enough(option, option.lever.steps - 1):
             self._found.helpful.add(number)
         return self._found, {key: one for key, one in self._trials.done.items() if key not in known}
+
+    def _is_needless(self, lever: Lever) -> bool:
+        if not (lever.simpler and self._trials.helps(lever.simpler)):
+            return False
+        return self._trials.run(lever.simpler).matches(self._trials.run(lever.strongest))
 
     def _enough(self, option: Option, top: int) -> Remedy | None:
         """The least that does all that step `top` does; or more, if other seeds need it."""
