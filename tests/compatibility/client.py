@@ -218,7 +218,8 @@ READ = {
     "scenarios/{dump}/": "download/ revisions/1/contents/",
     "runs/{run}/": ". outline/ outcome/ framework-outcomes/ findings/ waiting/ roles/ "
     "role-frameworks/?role=builds quota/?role=payments quotas/ timings/ rounds/1/ rounds/1/offers/ "
-    "profiles/ stacks.folded series/shares/ series/utilisation/ series/tasks/ series/filters/ series/offers/ "
+    "profiles/ stacks.folded series/shares/ series/utilisation/ series/tasks/ "
+    "series/filters/ series/offers/ "
     "series/consumption/?role=payments series/headroom/ series/stages/ deletion/",
     "runs/{example}/": ". findings/ roles/?round=30 quota/?role=eng quotas/",
     "explanations/": "{cause}/ {cause}/agents/ {remedies}/ {order}/ {order}/order/",

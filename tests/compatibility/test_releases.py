@@ -23,8 +23,8 @@ OTHER_KEYS = {
     r"requests.* > body > (role|guarantee)": "it would not have made the change before 1.9",
     r"> busy_window": "it was given only with advice on windows, which whole traces made needless",
     r"> standing > next": "the first in line was wrong, and there may be none, as there could be",
-    r"round=30 > body > results\[\] > dominant": "a role's own frameworks have a row, which is idle",
-    r"graph/ > body > edges\[\] > calls": "null where calls were not counted, as it always could be",
+    r"round=30 > body > results\[\] > dominant": "a role's own frameworks have a row too",
+    r"graph/ > body > edges\[\] > calls": "null where calls were not counted, as before",
 }
 OTHER_VALUES = {
     r"> (workers|next)$": "they are about the server that answers",
