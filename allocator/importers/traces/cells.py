@@ -4,9 +4,15 @@ import re
 from itertools import islice
 
 from allocator.errors import InputError
-from allocator.importers.traces.columns import LENGTHS_OF_TIME, RESOURCES, SCALES, TIMES, Column
+from allocator.importers.traces.columns import (
+    LENGTHS_OF_TIME,
+    RESOURCES,
+    SCALES,
+    TIMES,
+    TableColumn,
+)
 from allocator.importers.traces.dates import DATE, Order, orders_shown, timestamp
-from allocator.importers.traces.table import TextTable
+from allocator.importers.traces.table import TraceTable
 from allocator.scenario.times import FOREVER, LONGEST, parse_time
 
 MISSING = frozenset({"", "-", "na", "n/a", "null", "none", "unknown"})
@@ -22,7 +28,7 @@ ROWS_SAMPLED = 20_000  # to learn the decimal mark
 class Cells:
     """Reads the cells of one table, whose rows show its decimal mark and its order of dates."""
 
-    def __init__(self, table: TextTable, columns: dict[str, Column]) -> None:
+    def __init__(self, table: TraceTable, columns: dict[str, TableColumn]) -> None:
         self._table, separator = table, table.separator
         self._times = [columns[meaning].position for meaning in TIMES if meaning in columns]
         self._orders: dict[int, set[Order]] = {}
@@ -34,7 +40,7 @@ class Cells:
         self._mark = marks.pop() if len(marks) == 1 else "." if separator == "," else None
         self._point_is_decimal = separator != ";"
 
-    def amount(self, cell: str, column: Column) -> float | None:
+    def amount(self, cell: str, column: TableColumn) -> float | None:
         """In our unit, from the cell's own if it has one, and else from the heading's."""
         if cell.isdigit() and cell.isascii() and len(cell) < 15:
             return int(cell) * column.scale
@@ -51,7 +57,7 @@ class Cells:
             raise InputError(f'"{cell}" is too large.')
         return value
 
-    def whole_number(self, cell: str, column: Column) -> int | None:
+    def whole_number(self, cell: str, column: TableColumn) -> int | None:
         if column.meaning == "priority" and re.fullmatch(r"-[0-9]{1,9}", cell):
             return int(cell)
         number = self.amount(cell, column)
@@ -77,7 +83,7 @@ class Cells:
         except ValueError:
             raise InputError(f'must be a number, not "{text}".') from None
 
-    def time(self, cell: str, column: Column) -> float | None:
+    def time(self, cell: str, column: TableColumn) -> float | None:
         """Seconds: a number, `5m`, `1:30:00`, or a date, which counts from 1970."""
         seconds: float | None
         if cell.lower() in UNKNOWN:
@@ -102,7 +108,7 @@ class Cells:
             )
         return seconds
 
-    def _date_orders(self, column: Column) -> set[Order]:
+    def _date_orders(self, column: TableColumn) -> set[Order]:
         """What the column's own dates prove, or failing that the table's other dates."""
         if not self._orders:
             for at in self._times:

@@ -57,7 +57,7 @@ SCALES: dict[str, dict[str, float]] = {
 }
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     heading: str
     position: int
     meaning: str
@@ -70,7 +70,7 @@ class Column(NamedTuple):
     has_unit: bool = False
 
 
-def column_for(heading: str, position: int) -> Column | None:
+def column_for(heading: str, position: int) -> TableColumn | None:
     """`Memory (GB)`, `requested_memory_gb` and `memoryGB` are all memory, in gigabytes."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading[:100])
     written = re.findall(r"[a-z0-9µ]+", spaced.lower())
@@ -86,13 +86,15 @@ def column_for(heading: str, position: int) -> Column | None:
             scale = SCALES[meaning][unit] if unit else 1
             rank = NAMES[meaning].split().index(name)
             is_request = name.startswith("wall") or any(word in REQUESTED for word in written)
-            return Column(heading.strip(), position, meaning, scale, rank, is_request, bool(unit))
+            return TableColumn(
+                heading.strip(), position, meaning, scale, rank, is_request, bool(unit)
+            )
     return None
 
 
-def choose_columns(candidates: list[Column], header_line: int) -> dict[str, Column]:
+def choose_columns(candidates: list[TableColumn], header_line: int) -> dict[str, TableColumn]:
     """The column to use for each meaning."""
-    columns: dict[str, Column] = {}
+    columns: dict[str, TableColumn] = {}
     for column in sorted(candidates, key=lambda column: (column.is_request, column.rank)):
         chosen = columns.setdefault(column.meaning, column)
         if column.heading.lower() == "qos":

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from allocator.errors import InputError
-from allocator.importers.traces.columns import Column
+from allocator.importers.traces.columns import TableColumn
 from allocator.importers.traces.records import QOS_PRIORITIES, SINCE_1970, Owner, Trace, TraceJob
 from allocator.importers.traces.rows import TableRow, as_bundle
 from allocator.resources.role_names import check_role
@@ -82,7 +82,7 @@ def start_early_jobs(jobs: list[TraceJob]) -> Iterator[TraceJob]:
             yield job
 
 
-def add_jobs(trace: Trace, jobs: list[TraceJob], columns: dict[str, Column]) -> None:
+def add_jobs(trace: Trace, jobs: list[TraceJob], columns: dict[str, TableColumn]) -> None:
     """Adds those that ask for anything, and says how the columns were taken."""
     if empty := sum(not job.resources for job in jobs):
         trace.notes.append(f"Left out {plural(empty, 'row')} without any resources.")

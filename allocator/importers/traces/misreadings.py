@@ -9,9 +9,9 @@ from unicodedata import normalize
 
 from allocator.errors import InputError
 from allocator.importers.traces.cells import Cells
-from allocator.importers.traces.columns import MEANINGS, Column, choose_columns
+from allocator.importers.traces.columns import MEANINGS, TableColumn, choose_columns
 from allocator.importers.traces.records import SINCE_1970, TraceJob
-from allocator.importers.traces.table import TextTable
+from allocator.importers.traces.table import TraceTable
 from allocator.resources import Bundle
 from allocator.scenario.phrases import amount, did_you_mean, series
 
@@ -22,7 +22,7 @@ ROWS_SAMPLED = 1_000
 MISSPELLING = 0.82  # the least likeness: "memroy" has it to "memory", and "state" not to "start"
 
 
-def queue_as_wait(table: TextTable) -> TextTable:
+def queue_as_wait(table: TraceTable) -> TraceTable:
     """A column called queue is a wait, and no role, if it holds the start less the arrival."""
     columns = choose_columns(table.columns, table.header_line)
     queue = next((each for each in table.columns if each.heading.lower() == "queue"), None)
@@ -41,7 +41,7 @@ def queue_as_wait(table: TextTable) -> TextTable:
     return table._replace(columns=[wait if each is queue else each for each in table.columns])
 
 
-def unused_columns(table: TextTable, columns: dict[str, Column]) -> Iterator[str]:
+def unused_columns(table: TraceTable, columns: dict[str, TableColumn]) -> Iterator[str]:
     used = {column.position for column in table.columns if column.meaning == "name"}
     used |= {column.position for column in columns.values()}
     known = {column.position for column in table.columns}
@@ -62,7 +62,7 @@ def unused_columns(table: TextTable, columns: dict[str, Column]) -> Iterator[str
 
 
 def misreadings_of(
-    jobs: list[TraceJob], sizes: list[Bundle], columns: dict[str, Column]
+    jobs: list[TraceJob], sizes: list[Bundle], columns: dict[str, TableColumn]
 ) -> Iterator[str]:
     if jobs:
         yield from islice(alike_roles(jobs), MOST_ALIKE_ROLES)

@@ -7,8 +7,8 @@ from unicodedata import normalize
 
 from allocator.errors import InputError, Problem
 from allocator.importers.traces.cells import UNKNOWN, Cells
-from allocator.importers.traces.columns import RESOURCES, Column
-from allocator.importers.traces.table import TextTable
+from allocator.importers.traces.columns import RESOURCES, TableColumn
+from allocator.importers.traces.table import TraceTable
 from allocator.limits import MAX_PROBLEMS
 from allocator.resources import Bundle
 from allocator.scenario.amounts import bundle_from
@@ -21,7 +21,7 @@ TOTALS = ("total", "totals", "sum", "grand total")
 class TableRows:
     """A table's rows under the columns chosen, with notes on what had to be left out of them."""
 
-    def __init__(self, table: TextTable, columns: dict[str, Column], limit: int) -> None:
+    def __init__(self, table: TraceTable, columns: dict[str, TableColumn], limit: int) -> None:
         if table.text.count("\n") - table.header_line > limit:
             raise InputError(f"This table has more than the limit of {limit:,} rows.")
         self.table, self.columns, self.cells = table, columns, Cells(table, columns)
@@ -109,7 +109,7 @@ class TableRow:
             self._rows.unreadable[self._columns[meaning].heading].append(self._line)
             return None
 
-    def read(self, meaning: str, read_cell: Callable[[str, Column], T]) -> T | None:
+    def read(self, meaning: str, read_cell: Callable[[str, TableColumn], T]) -> T | None:
         if (column := self._columns.get(meaning)) is None:
             return None
         try:

@@ -7,7 +7,7 @@ from functools import partial
 from allocator.errors import InputError
 from allocator.formats import Evidence, InputFile, Purpose, reader
 from allocator.importers.traces.cells import Cells
-from allocator.importers.traces.columns import Column, choose_columns, column_for
+from allocator.importers.traces.columns import TableColumn, choose_columns, column_for
 from allocator.importers.traces.job_rows import add_jobs, job_in, split_over_nodes
 from allocator.importers.traces.misreadings import misreadings_of, unused_columns
 from allocator.importers.traces.records import Trace, TraceJob
@@ -39,12 +39,14 @@ GPU_GRES = re.compile(r"(?:^|,)(?:gres[:/])?gpu(?::([^:,(]+))?[:=](\d{1,9})\b")
 THOUSANDS = re.compile(r"([0-9]{1,4}(?:\.[0-9]{1,3})?)K")
 
 
-def slurm_column(heading: str, position: int) -> Column | None:
+def slurm_column(heading: str, position: int) -> TableColumn | None:
     name = "".join(heading.lower().split())
     for meaning, names in HEADINGS.items():
         if name in names.split():
             scale = 60 if name == "timelimitraw" else 1
-            return Column(heading.strip(), position, meaning, scale, names.split().index(name) - 9)
+            return TableColumn(
+                heading.strip(), position, meaning, scale, names.split().index(name) - 9
+            )
     column = column_for(heading, position)
     return column if column and column.meaning not in NOT_FROM_SLURM else None
 
@@ -134,7 +136,7 @@ def gpus_in_gres(text: str) -> tuple[float, str]:
     return total, next(iter(counts)) if len(counts) == 1 else ""
 
 
-def read_tres(cells: Cells, cell: str, column: Column) -> dict[str, float]:
+def read_tres(cells: Cells, cell: str, column: TableColumn) -> dict[str, float]:
     """The cpus, memory and nodes in `billing=16,cpu=16,mem=64G,node=1`."""
     if cell.endswith("+"):
         raise InputError("is cut short. Run sacct with --parsable2.")
@@ -144,13 +146,13 @@ def read_tres(cells: Cells, cell: str, column: Column) -> dict[str, float]:
     return amounts | {"mem": mem}
 
 
-def read_count(cells: Cells, cell: str, column: Column) -> float:
+def read_count(cells: Cells, cell: str, column: TableColumn) -> float:
     """Without --noconvert, sacct writes 2,048 cpus or nodes as 2K."""
     short = THOUSANDS.fullmatch(cell)
     return round(float(short[1]) * 1024) if short else cells.amount(cell, column) or 0
 
 
-def read_memory(cells: Cells, cell: str, column: Column) -> tuple[float, str]:
+def read_memory(cells: Cells, cell: str, column: TableColumn) -> tuple[float, str]:
     """Megabytes, and the `c` or `n` that follows them, if any. Some versions write none as `0?`."""
     each = cell[-1] if re.search(r"[0-9KMGT][cn]$", cell) else ""
     return cells.amount(cell.removesuffix(each).removesuffix("?"), column) or 0, each

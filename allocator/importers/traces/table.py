@@ -8,19 +8,19 @@ from itertools import islice
 from typing import NamedTuple
 
 from allocator.errors import InputError, Problem
-from allocator.importers.traces.columns import RESOURCES, Column, column_for
+from allocator.importers.traces.columns import RESOURCES, TableColumn, column_for
 
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 30
 RULER = re.compile(r"^ *-+( +-+)+ *$", re.MULTILINE)
 
 
-class TextTable(NamedTuple):
+class TraceTable(NamedTuple):
     text: str
     separator: str
     header_line: int
     headings: list[str]
-    columns: list[Column]
+    columns: list[TableColumn]
 
     @property
     def has_resources(self) -> bool:
@@ -45,8 +45,8 @@ class TextTable(NamedTuple):
 
 
 def find_table(
-    text: str, read_heading: Callable[[str, int], Column | None] = column_for
-) -> TextTable:
+    text: str, read_heading: Callable[[str, int], TableColumn | None] = column_for
+) -> TraceTable:
     """The header is the early line that names most known columns."""
     found, text = [], with_bars(text)
     lines = text[:100_000].split("\n")[:LINES_ABOVE_HEADER]
@@ -54,7 +54,7 @@ def find_table(
         for separator in SEPARATORS:
             headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             columns = list(filter(None, map(read_heading, headings, range(len(headings)))))
-            found.append(TextTable(text, separator, number, headings, columns))
+            found.append(TraceTable(text, separator, number, headings, columns))
     return max(found, key=lambda table: (len(table.columns), table.has_resources))
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from allocator.formats import Evidence, InputFile, Purpose, reader, refuse
-from allocator.importers.traces.columns import TIMES, Column, choose_columns
+from allocator.importers.traces.columns import TIMES, TableColumn, choose_columns
 from allocator.importers.traces.job_rows import add_jobs, job_in, split_over_nodes
 from allocator.importers.traces.misreadings import (
     misreadings_of,
@@ -14,7 +14,7 @@ from allocator.importers.traces.misreadings import (
 from allocator.importers.traces.records import Trace, TraceJob
 from allocator.importers.traces.rows import TableRow, TableRows, as_bundle
 from allocator.importers.traces.slurm import gpus_in_gres
-from allocator.importers.traces.table import TextTable, find_table, looks_like_table
+from allocator.importers.traces.table import TraceTable, find_table, looks_like_table
 from allocator.limits import MAX_AGENTS, MAX_TASKS
 from allocator.scenario.phrases import plural
 
@@ -56,7 +56,7 @@ def read_table(text: str) -> Trace:
     return read_jobs(trace, table, {m: c for m, c in columns.items() if m not in ONLY_OF_NODES})
 
 
-def read_nodes(trace: Trace, table: TextTable, columns: dict[str, Column]) -> Trace:
+def read_nodes(trace: Trace, table: TraceTable, columns: dict[str, TableColumn]) -> Trace:
     if "nodes" in columns:
         columns.setdefault("count", columns.pop("nodes"))
     rows = TableRows(table, columns, MAX_AGENTS)
@@ -86,7 +86,7 @@ def node_in(row: TableRow) -> dict[str, Any]:
     }
 
 
-def read_jobs(trace: Trace, table: TextTable, columns: dict[str, Column]) -> Trace:
+def read_jobs(trace: Trace, table: TraceTable, columns: dict[str, TableColumn]) -> Trace:
     if "workers" in columns:
         columns.pop("nodes", None)
         trace.assume(f'A row\'s resources are for each of its "{columns["workers"].heading}".')
