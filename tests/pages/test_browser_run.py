@@ -100,6 +100,7 @@ def test_an_example_is_finished_after_one_click(page):
     assert not serious_violations(page)
 
     page.get_by_role("button", name="Fair sharing in five turns").click()
+    open_tab(page, "Roles")
 
     sentence = page.locator(".answer")
     expect(sentence).to_contain_text("After round 1, databases holds the largest share: 22.2%")

@@ -95,7 +95,7 @@ class NarratedDispatcher(LiteralDispatcher):
             others = [each for each in others if self.occupancy.quota.is_guaranteed(each)]
         priority = job.job.spec.priority
         if any(each.job.spec.priority < priority for each in others):
-            reasons.append(f"Its priority, {priority}, is the highest among those left.")
+            reasons.append(f"Its priority, {priority}, puts it before others.")
         if not self._levels:
             return [
                 *reasons,
@@ -107,7 +107,10 @@ class NarratedDispatcher(LiteralDispatcher):
             if len(level) > 1
         ]
         if self.cluster.sorter.name == "fifo":
-            return [*reasons, "It is the oldest of those left."]
+            return [
+                *reasons,
+                "Of such jobs, it is the oldest." if reasons else "It is the oldest job left.",
+            ]
         return [*reasons, *contests] or [f"It is the oldest job left of {job.workload.framework}."]
 
     def _outcome(self, job: Batch, decision: Decision) -> list[str]:

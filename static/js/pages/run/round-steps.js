@@ -122,25 +122,29 @@ function listed({ kind, decision }, index) {
 /** @param {Step} step */
 function stepDetail({ kind, decision, reasons, passed_over: passed, more_passed_over: more, shares }) {
   const passedOver = [...passed, ...(more ? [`And ${number(more)} more.`] : [])];
+  const largest = Math.max(0, ...shares.flatMap(({ before, after }) => [before, after]));
+  // Among many roles every share is small, and would not be seen to move against the whole cluster.
+  const scale = [0.001, 0.01, 0.05].find((end) => largest > 0 && largest <= end) ?? 1;
   return [
     h("p.step-decision", decision),
     reasons.map((reason) => h("p", reason)),
     passed.length > 0 && [h("h3", "Passed over"), h("ul", passedOver.map((text) => h("li", text)))],
-    shares.length > 0 && [h("h3", term("dominant share", "Dominant shares")), shareBars(shares)],
+    shares.length > 0 && [h("h3", term("dominant share", "Dominant shares")), shareBars(shares, scale)],
     shares.length > 0 &&
       h(
         "p.note",
         "The mark is where a share stood before this step.",
+        scale < 1 && ` The bars end at ${percent(scale)}.`,
         kind === "offer" && " What is on offer counts as held, until it is declined.",
       ),
   ];
 }
 
-/** @param {Share[]} shares */
-function shareBars(shares) {
-  const largest = Math.max(...shares.flatMap(({ before, after }) => [before, after]));
-  // Among many roles every share is small, and would not be seen to move against the whole cluster.
-  const scale = largest > 0.1 || !largest ? 1 : largest;
+/**
+ * @param {Share[]} shares
+ * @param {number} scale the share at which a bar ends
+ */
+function shareBars(shares, scale) {
   return h(
     ".step-shares",
     shares.map(({ name, role, weight, is_chosen: chosen, before, after, resource }) => {
