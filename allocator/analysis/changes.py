@@ -17,8 +17,18 @@ FALSE_ALARM_RATE = 0.05
 HINT_RATE = 0.1
 _OF_JOBS = ("mean_wait", "median_wait", "p95_wait", "bounded_slowdown", "restarts", "lost_seconds")
 OUTCOME_FIGURES = ("share", "launched", "net_launched", *_OF_JOBS)
-CLUSTER_FIGURES = ("launched", "net_launched", *_OF_JOBS, "makespan", "slowdown", "fairness")
-LOWER_IS_BETTER = frozenset({*_OF_JOBS, "makespan", "slowdown", "lost_work", "fragmentation"})
+CLUSTER_FIGURES = (
+    "launched",
+    "net_launched",
+    *_OF_JOBS,
+    "makespan",
+    "slowdown",
+    "fairness",
+    "mesos_round",
+)
+LOWER_IS_BETTER = frozenset(
+    {*_OF_JOBS, "makespan", "slowdown", "lost_work", "fragmentation", "mesos_round"}
+)
 USUALLY_NIL = ("restarts", "lost_seconds", "lost_work", "fragmentation")
 
 Scope = Literal["cluster", "role", "framework"]

@@ -18,6 +18,7 @@ from allocator.analysis.effects import describe_effect, find_effects
 from allocator.analysis.exports import Export, MasterRequest, Withheld, export_changes
 from allocator.analysis.headings import heading_for
 from allocator.analysis.role_settings import surrendered_guarantees
+from allocator.analysis.round_cost import with_estimate
 from allocator.errors import InputError
 from allocator.limits import MAX_COMPARISON_SEEDS
 from allocator.scenario import Scenario, diff_scenarios, edit_scenario, phrases
@@ -95,7 +96,9 @@ def compare(
     """Run each scenario on `seeds` seeds, counting up from its own, and compare them in pairs."""
     if not 2 <= seeds <= MAX_COMPARISON_SEEDS:
         raise InputError(f"seeds must be from 2 to {MAX_COMPARISON_SEEDS:,}, not {seeds}")
-    old, new = _Side(before, engines[0], seeds), _Side(after, engines[1], seeds)
+    asked = before.allocator.estimates_cost or after.allocator.estimates_cost
+    run_before, run_after = (with_estimate(each) if asked else each for each in (before, after))
+    old, new = _Side(run_before, engines[0], seeds), _Side(run_after, engines[1], seeds)
 
     def report(side: _Side, done: int, rounds: int) -> None:
         """By runs, since in direct mode the number of rounds is not known beforehand."""

@@ -13,6 +13,7 @@ from allocator.engine.fast import FastEngine
 from allocator.engine.frameworks import Framework, Subscription
 from allocator.engine.holdings import Holding, Usage
 from allocator.engine.literal import LiteralEngine
+from allocator.engine.mesos_cost import CostEstimator
 from allocator.engine.offers import Grants, Round, Stages
 from allocator.engine.order import OfferOrder
 from allocator.engine.status import FrameworkStatus, RoleStatus
@@ -39,6 +40,7 @@ class Allocator:
         self.cluster = Cluster(config)
         self._engine = (FastEngine if engine == "fast" else LiteralEngine)(self.cluster)
         self._interval = nanoseconds(config.allocation_interval)
+        self.estimator: CostEstimator | None = None
         self._checked: dict[int, ConstraintGroups] = {}  # Kept, so that no id is used again.
 
     # Time and rounds
@@ -46,29 +48,42 @@ class Allocator:
     def advance(self, seconds: float) -> None:
         self.cluster.advance(nanoseconds(seconds))
 
+    def start_estimating(self) -> None:
+        """From now on, each round also says what it would cost Mesos. Its offers stay the same."""
+        self.estimator = self.estimator or CostEstimator(self.cluster)
+
     def allocate(self) -> Round:
         """Run one round. It is timed in CPU time, to which a busy machine adds nothing."""
-        started = thread_time()
-        grants = Grants(self.cluster)
+        counted = self.estimator.open_round() if self.estimator else None
+        clock = counted.clock if counted else thread_time
+        started = clock()
+        grants = counted or Grants(self.cluster)
+        if counted:
+            self._engine.update_indexes()  # Or an empty round leaves the journal to be read again.
         stages = self.open_round(grants)
-        prepared = thread_time()
+        prepared = clock()
         stages.serve_guarantees()
-        served = thread_time()
+        if counted:
+            counted.end_stage()
+        served = clock()
         stages.share_remainder()
-        shared = thread_time()
+        if counted:
+            counted.end_stage()
+        shared = clock()
         offers = grants.merge_by_recipient()
         cluster = self.cluster
         inverse_offers = cluster.maintenance.make_inverse_offers(cluster.now, cluster.round_agents)
         cluster.round_agents = None
         del grants, stages  # Freeing them is part of the round's cost.
-        ended = thread_time()
+        ended = clock()
         seconds = {
             "prepare": prepared - started,
             "guarantees": served - prepared,
             "remainder": shared - served,
             "collect": ended - shared,
         }
-        return Round(offers, inverse_offers, ended - started, seconds)
+        estimate = counted.close() if counted else None
+        return Round(offers, inverse_offers, ended - started, seconds, estimate)
 
     def limit_round(self, agents: Iterable[str]) -> None:
         """Make the next round visit only these agents, as after an agent joins."""

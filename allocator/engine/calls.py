@@ -33,7 +33,7 @@ _CONSTRAINT = _fields("attribute test", "value")
 CALLS = {
     "configure": _fields(
         optional="allocation_interval agent_order seed min_allocatable fairness_exclude "
-        "filter_gpu_resources region sorter quota_model half_life version"
+        "filter_gpu_resources region sorter quota_model half_life round_cost_factor version"
     ),
     "add_framework": _SUBSCRIPTION,
     "update_framework": _SUBSCRIPTION,
@@ -166,7 +166,7 @@ FIELDS: dict[str, Field] = {
     **dict.fromkeys(["agent_order", "sorter", "quota_model"], _TEXT),
     **dict.fromkeys(["roles", "suppressed", "capabilities", "fairness_exclude", "agents"], _NAMES),
     **dict.fromkeys(["allocation_interval", "weight", "seconds", "refuse_seconds"], _NUMBER),
-    "half_life": _NUMBER,
+    **dict.fromkeys(["half_life", "round_cost_factor"], _NUMBER),
     **dict.fromkeys(["filter_gpu_resources", "accept", "offered"], _FLAG),
     **dict.fromkeys(["resources", "consumed", "converted"], _RESOURCES),
     **dict.fromkeys(["seed", "version"], _typed("a whole number", int)),

@@ -26,6 +26,7 @@ class Config(NamedTuple):
     sorter: str = "drf"
     quota_model: str = "mesos"
     half_life: float = 7 * 24 * 3600.0
+    round_cost_factor: float = 1.0
     mode: str = "offers"
 
     def check(self) -> None:
@@ -34,6 +35,8 @@ class Config(NamedTuple):
         check_choice("agent_order", self.agent_order, ["id", "shuffle"])
         if not self.half_life > 0:
             raise InputError("half_life must be above zero")
+        if not 0 < self.round_cost_factor < float("inf"):
+            raise InputError("round_cost_factor must be a number above zero")
         if why := sorter_fault(self.sorter, self.mode):
             raise InputError(why)
         check_choice("quota_model", self.quota_model, ["mesos", "hierarchical"])

@@ -18,8 +18,11 @@ class LiteralEngine:
         self.cluster = cluster
 
     def open_round(self, grants: Grants) -> Stages:
-        self.cluster.journal.clear()
+        self.update_indexes()
         return LiteralRound(self.cluster, grants)
+
+    def update_indexes(self) -> None:
+        self.cluster.journal.clear()
 
     def required_headroom(self) -> Quantities:
         return QuotaBudget.open(self.cluster).required

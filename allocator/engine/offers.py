@@ -20,6 +20,7 @@ class Round(NamedTuple):
     inverse_offers: list[tuple[str, str]]  # (framework, agent)
     seconds: float
     stages: dict[str, float]  # The parts of `seconds`.
+    mesos_seconds: dict[str, float] | None = None  # By cause, if the allocator estimates.
 
 
 class Stages(Protocol):

@@ -13,7 +13,9 @@ from allocator.errors import InputError, Problem
 from allocator.resources import dump_resources, to_units
 
 
-def replay(lines: Iterable[str], engine: str = "fast") -> Iterator[dict[str, Any]]:
+def replay(
+    lines: Iterable[str], engine: str = "fast", estimate: bool = False
+) -> Iterator[dict[str, Any]]:
     """The answer to each `allocate` and `report` in a trace, as a JSON-ready object."""
     allocator = None
     for number, line in enumerate(lines, start=1):
@@ -27,6 +29,8 @@ def replay(lines: Iterable[str], engine: str = "fast") -> Iterator[dict[str, Any
                 raise InputError('a trace starts with "configure", and has only one')
             if allocator is None:
                 allocator = Allocator(Config(**arguments), engine)
+                if estimate:
+                    allocator.start_estimating()
             else:
                 result = getattr(allocator, call)(**arguments)
         except InputError as error:
@@ -65,6 +69,9 @@ def read_arguments(call: str, fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _round_answer(made: Round) -> dict[str, Any]:
+    estimate = {}
+    if by_cause := made.mesos_seconds:
+        estimate = {"mesos_seconds": sum(by_cause.values()), "mesos_seconds_by_cause": by_cause}
     return {
         "offers": [
             {
@@ -79,6 +86,7 @@ def _round_answer(made: Round) -> dict[str, Any]:
             {"framework": framework, "agent": agent} for framework, agent in made.inverse_offers
         ],
         "seconds": made.seconds,
+        **estimate,
     }
 
 

@@ -53,6 +53,13 @@ EXAMPLES = (
         framework="ci-builds",
     ),
     Example(
+        "slow-master",
+        "A slow master",
+        "Services at their limit never suppress, so each round takes seconds and builds wait for "
+        "it. Ask the rounds tab what a round costs Mesos, and what would shorten it.",
+        tab="rounds",
+    ),
+    Example(
         "weights",
         "A weight changes the split",
         "At 150 seconds the weight of search goes up. It grows to four times each of the others, "

@@ -34,6 +34,10 @@ class Ranges:
         return ((begin, past - 1) for begin, past in self._half_open())
 
     @property
+    def span_count(self) -> int:
+        return len(self._edges) // 2
+
+    @property
     def size(self) -> int:
         """How many integers are in the set."""
         return sum(self._edges[1::2]) - sum(self._edges[::2])

@@ -13,6 +13,7 @@ from allocator.resources import Bundle, Quantities, Reservation
 from allocator.scenario.events import Reserve, ScenarioEvent
 from allocator.scenario.footprint import check_runnable
 from allocator.scenario.frameworks import EVERY_ROLE, FrameworkGroup
+from allocator.scenario.growth import added_copies
 from allocator.scenario.model import Scale, Scenario
 from allocator.scenario.naming import Directory, ids_of
 from allocator.scenario.paths import field_path
@@ -37,10 +38,22 @@ def expand(scenario: Scenario, seed: int | None = None) -> Plan:
     if misfits := placement.misfits.items():
         raise InputError(*(Problem(why, field=field_path(*where)) for where, why in misfits))
     templates, rate = list(map(Template, scenario.frameworks)), scenario.scale.arrival_rate
+    copies = list(added_copies(scenario, members))
+    # A copy has its original's running tasks too, but on no agent yet, so they start out waiting.
+    placement.running |= {copy.id: placement.running.get(first.id, []) for copy, first in copies}
     frameworks = [
         build_framework(templates[member.group], member, seed, rate, placement, present)
         for member in members
     ]
+    added = [
+        build_framework(templates[copy.group], copy, seed, rate, placement, set())
+        for copy, _ in copies
+    ]
+    if scenario.scale.grow == "tasks":
+        hand_over_jobs(added, [first.id for _, first in copies], frameworks)
+    else:
+        frameworks += added
+        members += [copy for copy, _ in copies]
     roles = resolve_roles(scenario, seed)
     later = [event.set_quota.guarantees for event in scenario.events if event.set_quota]
     return Plan(
@@ -80,6 +93,7 @@ def build_config(scenario: Scenario, seed: int) -> Config:
         sorter=settings.sorter,
         quota_model="hierarchical" if settings.has_hierarchical_quota else "mesos",
         half_life=settings.half_life,
+        round_cost_factor=settings.round_cost_factor,
         mode=settings.mode,
     )
 
@@ -161,6 +175,20 @@ def build_framework(
         executor=group.executor,
         executors={r.agent: executors[r.agent] for r in running} if executors else {},
     )
+
+
+def hand_over_jobs(
+    copies: list[Framework], originals: list[str], frameworks: list[Framework]
+) -> None:
+    """Gives each copy's jobs to its original, numbered after those that it has."""
+    by_id = {each.id: each for each in frameworks}
+    for copy, original in zip(copies, originals, strict=True):
+        own = by_id[original]
+        jobs = [*own.jobs, *(each.job for each in own.running)]
+        last = max((job.number + job.count - 1 for job in jobs), default=0)
+        own.jobs.extend(job._replace(number=job.number + last) for job in copy.jobs)
+    for original in set(originals):
+        by_id[original].jobs.sort(key=attrgetter("arrival"))
 
 
 def list_events(scenario: Scenario, agents: list[Agent], members: list[Member]) -> Iterator[Event]:

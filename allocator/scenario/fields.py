@@ -1,7 +1,7 @@
 """The simple field types of a scenario, each with the forms it accepts and the one it writes."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -36,6 +36,12 @@ def not_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError(f"must be a number, not {str(value).lower()}.")
     return value
+
+
+def read_round_time(value: Any) -> float | Literal["mesos"]:
+    if isinstance(value, str) and value.strip().lower() == "mesos":
+        return "mesos"
+    return finite(parse_time(value))
 
 
 def finite(seconds: float) -> float:
@@ -127,6 +133,11 @@ Time = Annotated[
     PlainSerializer(format_time),
 ]
 FiniteTime = Annotated[Time, AfterValidator(finite)]
+RoundTime = Annotated[
+    float | Literal["mesos"],
+    PlainValidator(read_round_time, json_schema_input_type=Annotated[float, Field(ge=0)] | str),
+    PlainSerializer(lambda time: time if time == "mesos" else format_time(time)),
+]
 Period = Annotated[Time, AfterValidator(positive)]
 FinitePeriod = Annotated[Period, AfterValidator(finite)]
 Attributes = Annotated[

@@ -22,6 +22,7 @@ from allocator.scenario.fields import (
     Period,
     PositiveCount,
     RolePath,
+    RoundTime,
     Section,
     Seed,
     Time,
@@ -69,8 +70,12 @@ class AllocatorSettings(Section):
     quota_model: AnyCase[Literal["mesos", "hierarchical"]] = "mesos"
     region: Name | None = None
     """The master's region. Agents in any other are remote."""
-    round_time: FiniteTime = 0.0
-    """How long a round takes. Its offers arrive at its end."""
+    round_time: RoundTime = 0.0
+    """How long a round takes, or mesos for the estimate. Its offers arrive at its end."""
+    estimate_cost: bool = False
+    """Also work out what each round would cost a real master."""
+    round_cost_factor: Factor = 1.0
+    """Multiplies that estimate, for a slower or a faster machine."""
     event_rounds: bool = False
     """Also run a round whenever a master would, as when a framework revives."""
     rescind: bool = False
@@ -85,6 +90,14 @@ class AllocatorSettings(Section):
     """Direct: whether a job may evict one of lower priority."""
 
     @property
+    def estimates_cost(self) -> bool:
+        return self.mode == "offers" and (self.estimate_cost or self.round_time == "mesos")
+
+    @property
+    def least_round_time(self) -> float:
+        return 0.0 if self.round_time == "mesos" else self.round_time
+
+    @property
     def has_hierarchical_quota(self) -> bool:
         return self.mode == "direct" or self.quota_model == "hierarchical"
 
@@ -96,6 +109,13 @@ class Scale(Section):
     """Multiplies the number of agents of each size."""
     arrival_rate: Factor = 1.0
     """Divides every task's arrival time."""
+    grow: AnyCase[Literal["agents", "tasks", "frameworks"]] = "agents"
+    """What `cluster` multiplies if above 1: agents alone, tasks too, or frameworks and tasks."""
+
+    def grown(self, count: int) -> int:
+        """How many frameworks or tasks so many become."""
+        is_growing = self.grow != "agents" and self.cluster > 1
+        return math.ceil(round(count * self.cluster, 6)) if is_growing else count
 
 
 class RoleSettings(Section):
@@ -228,14 +248,17 @@ class Scenario(Section):
         """The periodic ones. In direct mode it is a guess: one for each arrival and end."""
         if self.is_direct or self.duration == FOREVER:
             return 1 + 2 * self.jobs + len(self.events)
-        return count_rounds(self.duration, self.allocator.interval + self.allocator.round_time)
+        return count_rounds(
+            self.duration, self.allocator.interval + self.allocator.least_round_time
+        )
 
     @property
     def jobs(self) -> int:
-        return sum(
+        written = sum(
             group.count * (sum(t.jobs for t in group.tasks) + sum(r.count for r in group.running))
             for group in self.frameworks
         )
+        return self.scale.grown(written)
 
     def assumed(self, topic: Topic) -> Assumption | None:
         return next((each for each in self.assumptions if each.topic == topic), None)
@@ -246,15 +269,18 @@ class Scenario(Section):
             role for each in self.frameworks if not each.role_tree for role in each.roles
         }
         agents = sum(group.count for group in self.agents)
+        frameworks = sum(group.count for group in self.frameworks)
+        tasks = sum(
+            group.count * (sum(t.count for t in group.tasks) + sum(r.count for r in group.running))
+            for group in self.frameworks
+        )
         return {
             "agents": math.ceil(round(agents * self.scale.cluster, 6)),
-            "frameworks": sum(group.count for group in self.frameworks),
+            "frameworks": frameworks
+            if self.scale.grow == "tasks"
+            else self.scale.grown(frameworks),
             "roles": len(named_roles.union(self.roles)) + sum(t.size for t in self.role_trees),
-            "tasks": sum(
-                group.count
-                * (sum(t.count for t in group.tasks) + sum(r.count for r in group.running))
-                for group in self.frameworks
-            ),
+            "tasks": self.scale.grown(tasks),
             "rounds": self.rounds,
         }
 

@@ -13,7 +13,7 @@ from allocator.scenario.times import FOREVER, format_time
 
 ONLY_WITH_OFFERS = re.compile(
     r"allocator\.(interval|agent_order|min_allocatable|offer_timeout|filter_gpu_resources"
-    r"|quota_model|region|round_time|event_rounds|rescind)\b"
+    r"|quota_model|region|round_time|event_rounds|rescind|estimate_cost|round_cost_factor)\b"
     r"|frameworks\b.*\.(behavior|capabilities|suppressed|min_allocatable|offers)\b"
     r"|agents\b.*\.maintenance$"
 )

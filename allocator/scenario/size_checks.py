@@ -81,6 +81,7 @@ def past_limits_by_group(scenario: Scenario) -> Iterator[Fault]:
     if len(scenario.events) <= limits.MAX_EVENTS < events:
         yield ("events",), f"{events:,} events are more than the limit of {limits.MAX_EVENTS:,}."
     entries = sum(group.count * entries_in(group, agents) for group in scenario.frameworks)
+    entries = scenario.scale.grown(entries)
     if entries > limits.MAX_TASKS + limits.MAX_FRAMEWORKS:
         message = (
             f"their roles, task groups and holdings come to {entries:,} over all copies; "

@@ -216,9 +216,9 @@ def misspelt_roles(scenario: Scenario) -> Iterator[Fault]:
 
 def too_late(scenario: Scenario) -> Iterator[Fault]:
     settings = scenario.allocator
-    last = (scenario.rounds - 1) * (settings.interval + settings.round_time) + 1e-9
+    last = (scenario.rounds - 1) * (settings.interval + settings.least_round_time) + 1e-9
     message = f"this comes after the last round, at {format_time(round(last, 6))}."
-    if scenario.is_direct or settings.event_rounds:
+    if scenario.is_direct or settings.event_rounds or settings.round_time == "mesos":
         last = scenario.duration - 1e-9
         message = f"this does not come before the run ends, at {format_time(scenario.duration)}."
     for position, event in enumerate(scenario.events):

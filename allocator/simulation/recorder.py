@@ -96,7 +96,7 @@ class Recorder:
         if self._allocator.cluster.usage:
             index |= {"usage": self._usage.close(), "half_life": config.half_life}
         stored = {f.name: getattr(result, f.name) for f in fields(result)}
-        del stored["digests"], stored["chunks"], stored["attempts"]
+        del stored["digests"], stored["chunks"], stored["attempts"], stored["round_costs"]
         found = episodes.close(result.rounds)
         whole = {"index": index, "result": stored, "spells": found, "times": self._times}
         return self._chunks | {name: pack(value) for name, value in whole.items()}

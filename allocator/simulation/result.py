@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from allocator.resources import Quantities, to_units
 from allocator.simulation.job_log import Attempt, job_rows
 from allocator.simulation.lending import Lending
+from allocator.simulation.round_costs import RoundCosts
 from allocator.simulation.waits import AgainstRecorded
 
 NO_LENDING = Lending({}, {})
@@ -59,6 +60,7 @@ class ClusterOutcome(NamedTuple):
     lost_work: dict[str, float] | None = None
     fragmentation: dict[str, float] | None = None
     recorded: AgainstRecorded | None = None
+    mesos_round: float | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,6 +85,8 @@ class Result:
     chunks: dict[str, bytes] = field(default_factory=dict, compare=False)
     total: Quantities = field(default_factory=dict)
     """The most that the cluster had of each resource."""
+    round_costs: RoundCosts = field(default_factory=RoundCosts)
+    """Empty unless the scenario asks for the estimate, and in a result read from a recording."""
 
     def __repr__(self) -> str:
         return (

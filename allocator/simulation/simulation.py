@@ -19,6 +19,7 @@ from allocator.simulation.operations import Operator
 from allocator.simulation.outcomes import Tally
 from allocator.simulation.recorder import Recorder
 from allocator.simulation.result import Result
+from allocator.simulation.round_costs import RoundCosts
 from allocator.simulation.scheduling import Handler
 
 Progress = Callable[[int, int], None]
@@ -89,6 +90,7 @@ class Simulation:
             Stage.RECORD: self._record_round,
         }
         self._digests: dict[int, int] = {}
+        self._costs = RoundCosts()
         self._allocated = 0
         self._round_seconds = 0.0
         self._result: Result | None = None
@@ -191,6 +193,8 @@ class Simulation:
     def _run_round(self, _: list[object]) -> None:
         self.made, self._allocated = self.scheduling.allocate(self.round), self.round
         self._round_seconds += self.made.seconds
+        if self.made.mesos_seconds:
+            self._costs.add(self.round, self.made.mesos_seconds)
 
     def _record_round(self, _: list[object]) -> None:
         if offers := digest(self.made.offers):
@@ -201,13 +205,14 @@ class Simulation:
 
     def _sum_up(self) -> Result:
         tally = Tally(self.scheduling, self._operator.totals)
+        mesos_round = round(self._costs.mean(), 9) if self._costs else None
         result = Result(
             rounds=self.round,
             offers=tally.offers,
             seed=self.plan.seed,
             engine=self.engine,
             digest=digest_of_run(self._digests),
-            cluster=tally.cluster(),
+            cluster=tally.cluster()._replace(mesos_round=mesos_round),
             frameworks=tally.frameworks(),
             roles=tally.roles(),
             consumed=tally.consumed(),
@@ -218,6 +223,7 @@ class Simulation:
             seconds=perf_counter() - self._started,
             digests=self._digests,
             total=dict(tally.total),
+            round_costs=self._costs,
         )
         if self._recorder:
             result.chunks.update(self._recorder.close(result))

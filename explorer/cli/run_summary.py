@@ -1,6 +1,7 @@
 """What `offerscope run` prints for people."""
 
 from allocator.analysis.recorded_waits import judge_waits
+from allocator.analysis.round_cost import describe_costs
 from allocator.durations import duration
 from allocator.scenario.phrases import amounts, plural, work
 from allocator.simulation import Outcome, Result
@@ -13,6 +14,8 @@ WAIT_COLUMNS = ["Median wait>", "95% wait>"]
 def describe(name: str, result: Result) -> None:
     is_direct = result.mode == "direct"
     _describe_cluster(name, result)
+    if result.round_costs:
+        say(describe_costs(result.round_costs))
     say()
     if is_direct:
         columns = ["Jobs", "Pending tasks", *WAIT_COLUMNS, "Slowdown>", "Restarts", "Mean share>"]

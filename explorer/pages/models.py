@@ -1,4 +1,4 @@
-"""A recording holds no offers or steps, so those of a round come from running up to it again."""
+"""A recording holds no offers, steps or estimates, so those come from running again."""
 
 from django.db import models
 
@@ -16,3 +16,15 @@ class RoundRerun(Job):
 
     class Meta:
         verbose_name_plural = "opened rounds"
+
+
+class RoundCostEstimate(Job):
+    """What a run's rounds would cost Mesos or, with `remedies`, what would make them cheaper."""
+
+    subject = models.ForeignKey(Run, models.CASCADE, related_name="round_cost_estimates")
+    remedies = models.BooleanField(default=False)
+    result = PackedField(null=True)
+    mismatch = models.TextField(blank=True, help_text="Set if the run itself made other offers.")
+
+    class Meta:
+        verbose_name_plural = "estimates of round costs"

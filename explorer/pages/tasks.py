@@ -2,13 +2,15 @@
 
 from dataclasses import asdict
 
+from allocator.analysis.round_cost import with_estimate
+from allocator.analysis.slow_rounds import find_round_remedies
 from allocator.analysis.steps import step_through
 from allocator.engine import Offer
 from allocator.resources import to_units
-from allocator.simulation import Simulation
+from allocator.simulation import Simulation, simulate
 from explorer.api.tables import Row
 from explorer.jobs.performing import Progress, performs
-from explorer.pages.models import RoundRerun
+from explorer.pages.models import RoundCostEstimate, RoundRerun
 
 
 @performs(RoundRerun)
@@ -40,3 +42,18 @@ def offer_row(offer: Offer) -> Row:
         "amounts": to_units(offer.resources.quantities),
         "resources": str(offer.resources),
     }
+
+
+@performs(RoundCostEstimate)
+def estimate_round_costs(job: RoundCostEstimate, progress: Progress) -> None:
+    run, mismatch = job.subject, ""
+    found: object
+    if job.remedies:
+        found = asdict(find_round_remedies(run.load(), run.seed, progress))
+    else:
+        result = simulate(with_estimate(run.load()), run.seed, progress=progress)
+        found = [list(each) for each in result.round_costs]
+        if result.digest != run.summary["digest"]:
+            mismatch = "Running this again gives other offers than it did then. Start a new run."
+    with job.finishing():
+        job.result, job.mismatch = found, mismatch

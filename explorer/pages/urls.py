@@ -1,7 +1,7 @@
 from django.urls import path
 
 from explorer.pages import views
-from explorer.pages.api import jobs, overview, quota, roles, rounds, scenario, uploads
+from explorer.pages.api import jobs, overview, quota, roles, round_cost, rounds, scenario, uploads
 
 RUN = "runs/<int:pk>/"
 ROUND = f"{RUN}rounds/<int:round>/"
@@ -31,6 +31,10 @@ api_urlpatterns = [
     path(f"{RUN}quotas/", quota.quotas, name="api-run-quotas"),
     path(f"{RUN}breaches/", quota.breaches, name="api-run-breaches"),
     path(f"{RUN}moment/", rounds.moment, name="api-run-moment"),
+    path(f"{RUN}round-cost/", round_cost.costs, name="api-round-cost"),
+    path(f"{RUN}round-cost/jobs/", round_cost.start, name="api-round-cost-jobs"),
+    path(f"{RUN}round-cost/remedies/", round_cost.remedies, name="api-round-remedies"),
+    path(f"{RUN}round-cost/remedies/<int:place>/", round_cost.try_remedy, name="api-round-remedy"),
     path(f"{RUN}timings/", rounds.timings, name="api-run-timings"),
     path(ROUND, rounds.round_figures, name="api-round"),
     path(f"{ROUND}jobs/", jobs.round_jobs, name="api-round-jobs"),

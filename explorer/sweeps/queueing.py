@@ -25,7 +25,7 @@ def start(
     with transaction.atomic():
         sweep = Sweep.objects.create(
             revision=revision,
-            axes=[[axis.field, list(axis.values)] for axis in axes],
+            axes=[[axis.field, list(axis.values)] for axis in grid.axes],
             seeds=grid.seeds,
             engine=engine,
             target=target,

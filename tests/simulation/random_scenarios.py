@@ -70,7 +70,8 @@ def live(seed):
     random = Random(seed)
     document, pick = to_document(rich(seed)), random.choice
     document["allocator"] = document.get("allocator", {}) | {
-        "round_time": pick([0, 0.4, 3]),
+        "round_time": pick([0, 0.4, 3, "mesos"]),
+        "round_cost_factor": 2000,
         "event_rounds": pick([True, False]),
         "rescind": pick([True, False]),
     }

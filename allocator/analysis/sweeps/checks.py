@@ -69,7 +69,17 @@ def grid_warnings(grid: Grid, scenario: Scenario) -> list[str]:
         for axis in grid.axes
         for steps in [parse_path(axis.field)]
         for warning in [*_ignored(policies, steps)] or _replaced_by_event(scenario, steps)
-    ]
+    ] + [*_instant_rounds(grid, scenario)]
+
+
+def _instant_rounds(grid: Grid, scenario: Scenario) -> Iterator[str]:
+    swept = {tuple(parse_path(axis.field)): len(axis.values) for axis in grid.axes}
+    takes_time = scenario.allocator.round_time or ("allocator", "round_time") in swept
+    if swept.get(("allocator", "interval"), 0) > 1 and not (takes_time or scenario.is_direct):
+        yield (
+            "allocator.interval: rounds take no time here, which flatters a short interval. "
+            "Set allocator.round_time to mesos to count what they would take a real master."
+        )
 
 
 def _under_each_policy(grid: Grid, scenario: Scenario) -> list[Scenario]:

@@ -49,6 +49,7 @@ _SHARED = {
 CLUSTER_MEASURES = _SHARED | {
     "makespan": Measure("makespan", "seconds", False),
     "slowdown": Measure("mean slowdown", "ratio", False),
+    "mesos_round": Measure("time that Mesos would take for a round", "seconds", False),
     "fairness": Measure("fairness (Jain's index)", "ratio", True),
 }
 SUBJECT_MEASURES = _SHARED | {"share": Measure("mean dominant share", "fraction", True)}
@@ -132,7 +133,11 @@ def cluster_figures(resources: Collection[str], direct: bool | None) -> list[str
 
 
 def has_meaning(name: str, direct: bool) -> bool:
-    return name != "offers" if direct else not name.startswith(("evictions", "fragmentation"))
+    return (
+        name not in ("offers", "mesos_round")
+        if direct
+        else not name.startswith(("evictions", "fragmentation"))
+    )
 
 
 def _unknown(name: str) -> str:

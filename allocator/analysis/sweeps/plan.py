@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from allocator.analysis.round_cost import ESTIMATE_FIELD
 from allocator.analysis.sweeps.axes import Axis, magnitude, value_text
 from allocator.analysis.sweeps.checks import check_grid, grid_warnings
 from allocator.analysis.sweeps.grid import Grid
@@ -29,9 +30,16 @@ class ScenarioFacts:
 
 
 def plan_sweep(
-    scenario: Scenario, axes: Sequence[Axis], seeds: int, target: Target | None = None
+    scenario: Scenario,
+    axes: Sequence[Axis],
+    seeds: int,
+    target: Target | None = None,
+    figure: str | None = None,
 ) -> tuple[Grid, ScenarioFacts]:
     """The checked grid, on seeds from the scenario's own upwards."""
+    needs_estimate = "mesos_round" in (figure, target and target.figure.name)
+    if needs_estimate and ESTIMATE_FIELD not in (axis.field for axis in axes):
+        axes = [*axes, Axis(ESTIMATE_FIELD, (True,))]
     grid = Grid.of(axes, scenario.seed, seeds)
     if target:
         check_searchable(grid)

@@ -36,7 +36,9 @@ def sweep(
     Each point is put in `finished` as it ends, and one that is already there is not run again.
     """
     aim = None if target is None else Target.parse(target)
-    grid, facts = plan_sweep(scenario, [Axis.of(*pair) for pair in vary.items()], seeds, aim)
+    grid, facts = plan_sweep(
+        scenario, [Axis.of(*pair) for pair in vary.items()], seeds, aim, figure
+    )
     judged = Figure.named(figure or (aim.figure.name if aim else DEFAULT_FIGURE))
     judged.check(scenario)
     runner = _Runner(scenario, engine, [judged, aim.figure] if aim else [judged])

@@ -27,9 +27,12 @@ class OfferScheduling(Scheduling[Scheduler]):
         # No task holds its place for less than a round, however short it is.
         self.shortest_run = plan.config.allocation_interval
         settings = plan.settings
-        self.knows_rounds = not settings.event_rounds
+        self.knows_rounds = not (settings.event_rounds or settings.round_time == "mesos")
         self._timer = RoundTimer(plan, jump)
         self._is_settled = False
+        self._last_estimate: dict[str, float] | None = None
+        if settings.estimates_cost:
+            allocator.start_estimating()
         self._order = count()
         self._inverse_offers: list[tuple[str, str]] = []
         self._with_new_jobs: dict[Scheduler, None] = {}
@@ -76,8 +79,11 @@ class OfferScheduling(Scheduling[Scheduler]):
         cluster, start = self.allocator.cluster, self.events.now
         if (agents := self._timer.start_round(start)) is not None:
             self.allocator.limit_round([agent for agent in agents if agent in cluster.agents])
-        length = self._round_length()
         made = self.allocator.allocate()
+        if start < self._timer.quiet_until:  # It could have been jumped, and must cost the same.
+            made = made._replace(mesos_seconds=self._last_estimate)
+        self._last_estimate = made.mesos_seconds
+        length = self._round_length(made)
         is_periodic = self._timer.end_round(start, length)
         was_answered = self.jobs.activity.launched or self.jobs.activity.declined
         self._is_settled = is_periodic and not (made.offers or made.inverse_offers or was_answered)
@@ -91,8 +97,9 @@ class OfferScheduling(Scheduling[Scheduler]):
         self._deliver(made, round, has_ended=self.events.now < moment(self.plan.duration))
         return made
 
-    def _round_length(self) -> int:
-        return moment(self.plan.settings.round_time)
+    def _round_length(self, made: Round) -> int:
+        time = self.plan.settings.round_time
+        return moment(sum((made.mesos_seconds or {}).values()) if time == "mesos" else time)
 
     def balance(self) -> ClusterBalance:
         return ClusterBalance(*self.allocator.headroom())

@@ -32,6 +32,7 @@ const FIGURES = {
   p95_wait: { title: "p95 wait", format: seconds, term: "percentile" },
   utilisation: { title: "Utilisation", format: percent, step: points, term: "utilisation" },
   makespan: { title: "Makespan", format: seconds, term: "makespan" },
+  mesos_round: { title: "A round on Mesos, estimated", format: seconds },
   slowdown: { title: "Slowdown", format: ratio, step: number, term: "slowdown" },
   fairness: { title: "Jain's index", format: index, term: "jain's index" },
 };

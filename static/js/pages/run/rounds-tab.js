@@ -7,10 +7,11 @@ import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
 import { stateLink } from "../tabs.js";
 import { countChart, stageName, timingChart } from "./round-charts.js";
+import { roundCostCard } from "./round-cost.js";
 import { openRound } from "./round-detail.js";
 import { stepsCard } from "./round-steps.js";
 
-const CAVEAT = "These are this engine's CPU times, measured without a profiler. They do not predict";
+const CAVEAT = "These are this engine's CPU times, measured without a profiler.";
 
 const opening = (round) => ({ round, opened: round, offers_page: null });
 
@@ -66,11 +67,12 @@ export async function mount(root, view) {
     card(
       {
         title: ["Time per ", term("round"), !run.direct && [", by ", term("stage")]],
-        note: `Click a round to open ${contents}. ${CAVEAT} ${run.direct ? "a real scheduler's" : "a C++ master's"}.`,
+        note: `Click a round to open ${contents}. ${CAVEAT}${run.direct ? " They do not predict a real scheduler's." : ""}`,
       },
       percentiles(timings, run),
       timingChart(view, open),
     ),
+    !run.direct && roundCostCard(view, timings.p50),
     countCards(view, timings, open),
     roundCard,
     detail,
