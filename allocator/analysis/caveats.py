@@ -9,7 +9,17 @@ from allocator.analysis.judge import Cause
 from allocator.analysis.waiting import Wait
 from allocator.resources.quantities import total
 from allocator.scenario import Scenario, phrases
+from allocator.scenario.model import Assumption, Topic
+from allocator.scenario.paths import field_path
 from allocator.simulation.scheduling import Tenant
+
+BEHAVIOR_BEHIND = {
+    Cause.SUPPRESSED: ("suppress_when_idle", "revive_on_demand", "revive_every"),
+    Cause.HELD_IN_OFFERS: ("hold_offers",),
+    Cause.FILTERED: ("refuse", "revive_on_demand", "revive_every"),
+    Cause.OUTRANKED: ("refuse", "suppress_when_idle"),
+}
+OF_ITS_OWN_DOING = (Cause.SUPPRESSED, Cause.FILTERED)
 
 
 @dataclass(frozen=True)
@@ -28,13 +38,28 @@ def find_caveats(wait: Wait, causes: Iterable[Cause]) -> tuple[Caveat, ...]:
         assumed = {
             assumption.text: confirm.format(role=wait.role)
             for topic, confirm in description_of(cause, wait).rests_on.items()
-            if (assumption := wait.scenario.assumed(topic))
+            if (assumption := assumption_behind(cause, topic, wait))
         }
         # A dump does say whether a framework is active.
         if assumed and (cause != Cause.SUPPRESSED or wait.is_active):
             checks = ", and ".join(dict.fromkeys(assumed.values()))
             caveats.append(Caveat(cause, " ".join(assumed), checks))
     return tuple(caveats)
+
+
+def assumption_behind(cause: Cause, topic: Topic, wait: Wait) -> Assumption | None:
+    """A master's log may have settled some fields of some frameworks, and left the rest assumed."""
+    own = field_path("frameworks", wait.scenario.frameworks[wait.framework.group].name)
+    owners = (f"{own}.", "frameworks[*].") if cause in OF_ITS_OWN_DOING else ("",)
+
+    def bears_on_it(path: str) -> bool:
+        return path.startswith(owners) and path.endswith(BEHAVIOR_BEHIND[cause])
+
+    for each in wait.scenario.assumptions:
+        is_by_field = topic == "behavior" and each.fields and cause in BEHAVIOR_BEHIND
+        if each.topic == topic and (not is_by_field or any(map(bears_on_it, each.fields))):
+            return each
+    return None
 
 
 def find_notes(scenario: Scenario, tenant: Tenant, pending: int) -> Iterator[str]:

@@ -32,3 +32,16 @@ def test_offers_that_a_dump_showed_out_may_be_hoarded():
     scenario = story(app(), holder, assumptions=[{"topic": "behavior", "text": "Guessed."}])
 
     assert explain(scenario, "app").notes[1].startswith("spark held unanswered offers of 4 cpus")
+
+
+def test_a_cause_does_not_rest_on_what_is_assumed_of_another_field_or_framework():
+    def doubts(*paths):
+        assumptions = [{"topic": "behavior", "text": path, "fields": [path]} for path in paths]
+        refusing = app(arrival=5, behavior={"refuse": 60, "revive_on_demand": False})
+        found = explain(story(refusing, assumptions=assumptions), "app")
+        return [doubt.assumption for doubt in found.doubts]
+
+    others = "frameworks.app.behavior.hold_offers", "frameworks.apple.behavior.refuse"
+    own = "frameworks.app.behavior.refuse"
+
+    assert (doubts(*others), doubts(*others, own)) == ([], [own])
