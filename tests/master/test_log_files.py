@@ -142,7 +142,7 @@ def test_a_long_log_keeps_few_periods_and_its_exact_longest_round():
 
     assert master["round_seconds"]["max"] == 2.0000001
     assert master["round_seconds"]["p50"] == pytest.approx(1.5, rel=1e-3)
-    assert 100 < len(master["log"]["periods"]) <= 301
+    assert 10 < len(master["log"]["periods"]) <= 301
     assert max(period["longest_round"] for period in master["log"]["periods"]) == 2.0000001
 
 

@@ -37,12 +37,13 @@ UNMEASURED = [
     ),
     OpenQuestion(
         "behavior.suppress_when_idle",
-        "No file shows {any} suppressing, so it never does. It may just never have been idle.",
+        "No file shows a SUPPRESS from {any}, so it never suppresses. It may just never have "
+        "been idle.",
         "master/frameworks/NAME/ID/calls/suppress in /metrics/snapshot",
     ),
     OpenQuestion(
         "behavior.hold_offers",
-        "No file shows {any} answering an offer, so it answers at once.",
+        "No file shows an answer to an offer from {any}, so it answers at once.",
         "a master's log in which it gets offers",
     ),
     OpenQuestion(

@@ -137,7 +137,7 @@ def worst_first(evidence: MasterEvidence) -> list[MeasuredFramework]:
 
     def rank(each: MeasuredFramework) -> tuple[bool, int, str]:
         wasted = max(each.offers - each.accepts, each.declines) + each.revives
-        return not concerns(each, evidence), each.revives_before_launch - wasted, each.name
+        return not concerns(each, evidence), each.revives_before_launch - wasted, each.id
 
     return sorted(evidence.frameworks, key=rank)
 
@@ -220,7 +220,7 @@ def framework_findings(evidence: MasterEvidence) -> Iterator[MasterFinding]:
 
     def finding(who: list[MeasuredFramework], did: str, advice: str) -> MasterFinding:
         called = [each.name or each.id for each in who]
-        many = f"{len(who):,} frameworks ({names(list(dict.fromkeys(called)))})"
+        many = f"Of its frameworks, {len(who):,} ({names(list(dict.fromkeys(called)))})"
         subject = many if len(who) > 1 else f"The framework {called[0]}"
         return MasterFinding("frameworks", True, f"{subject} {did}.", advice)
 

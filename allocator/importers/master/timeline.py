@@ -5,7 +5,7 @@ from allocator.importers.master.evidence import LogPeriod
 
 # Each divides the next, so that periods can be joined.
 PERIOD_SECONDS = (1, 2, 10, 30, 60, 120, 600, 1800, 3600, 7200, 21600, 86400)
-MOST_PERIODS = 300
+FEW_PERIODS, MOST_PERIODS = 60, 300
 STEP_BACK_SECONDS = 60  # more than threads or a clock's correction can explain
 GAP_BETWEEN_FILES_SECONDS = 600
 GAP_SECONDS = 12 * 3600
@@ -69,9 +69,15 @@ class Timeline:
 
     def periods(self) -> list[LogPeriod]:
         """In order. Those in which nothing happened are left out."""
-        while self._periods and max(self._periods) - min(self._periods) > MOST_PERIODS * self.width:
+        while self._periods and self._is_too_fine():
             self._widen()
         return [self._periods[start] for start in sorted(self._periods)]
+
+    def _is_too_fine(self) -> bool:
+        """Periods that are shorter than the time between rounds would be drawn as a comb."""
+        count = (max(self._periods) - min(self._periods)) // self.width + 1
+        is_comb = sum(bool(each.offers) for each in self._periods.values()) < 0.9 * count
+        return count > (FEW_PERIODS if is_comb else MOST_PERIODS)
 
     def _widen(self) -> None:
         self.width = next((width for width in PERIOD_SECONDS if width > self.width), self.width * 2)

@@ -45,7 +45,9 @@ async function send(method, address, body, options = {}) {
   const { signal } = options;
   const headers = { Prefer: "respond-async" };
   if (method !== "GET") headers["X-CSRFToken"] = csrfToken();
-  if (body !== undefined && !(body instanceof FormData)) {
+  if (body instanceof FormData) {
+    body = await (await import("./gzip.js")).gzippedIfLarge(body);
+  } else if (body !== undefined) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
