@@ -11,6 +11,7 @@ MAX_ROLES = 100_000
 MAX_AGENTS = 200_000
 MAX_FRAMEWORKS = 100_000
 MAX_TASKS = 5_000_000
+MAX_GPU_CARDS = 1_024  # on one agent, where tasks take fractions of them
 MAX_EVENTS = 1_000_000
 MAX_ROUNDS = 10_000_000
 MAX_RUN_MEGABYTES = 2_048  # that a run starts with; scenario/footprint.py works it out

@@ -81,6 +81,8 @@ class Placement:
     """The key depends on the agent alone, so agents can be kept in its order."""
     fills: bool = False
     """A task never raises its agent's key, so the next goes there too for as long as it fits."""
+    levels: bool = False
+    """A task never lowers its agent's key, so a wide job spreads over agents like water."""
     digest: str = ""
     """Of a plug-in's source."""
 
@@ -110,5 +112,5 @@ def most_room(agent: AgentView, task: TaskView) -> float:
 _GOES = "A task goes to {} where it fits."
 add_placement(Placement("first", _GOES.format("the first agent"), same_for_all, True, fills=True))
 add_placement(Placement("pack", _GOES.format("the fullest agent"), least_room, True, fills=True))
-add_placement(Placement("spread", _GOES.format("the emptiest agent"), most_room, True))
+add_placement(Placement("spread", _GOES.format("the emptiest agent"), most_room, True, levels=True))
 add_placement(Placement("random", _GOES.format("a random one of the agents")))

@@ -11,6 +11,7 @@ from pydantic import (
 )
 
 from allocator.engine import Constraint
+from allocator.limits import MAX_TASKS
 from allocator.scenario.amounts import Amounts, Resources, TaskResources
 from allocator.scenario.demand import Accepts, DiskKind
 from allocator.scenario.distributions import VaryingFactor, VaryingGap, VaryingTime
@@ -91,7 +92,7 @@ class TaskGroup(Section):
     """Tasks that ask for the same resources."""
 
     count: Count = 1
-    gang: PositiveCount = 1
+    gang: Annotated[PositiveCount, Field(le=MAX_TASKS)] = 1
     """So many tasks make one job. They start together or not at all."""
     resources: TaskResources
     role: RolePath | None = None

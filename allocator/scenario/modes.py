@@ -97,7 +97,7 @@ def _time_for_all_jobs(scenario: Scenario) -> float:
     latest = max((each.at for each in plan.events), default=0.0)
     latest = max([latest, *(agent.joins for agent in plan.agents if agent.joins < FOREVER)])
     for framework in plan.frameworks:
-        for job in (*framework.jobs, *(running.job for running in framework.running)):
+        for job in framework.all_jobs():
             lasts = job.duration if job.duration < FOREVER else 0.0
             if (arrival := max(job.arrival, framework.joins)) < FOREVER:
                 latest = max(latest, arrival + lasts)

@@ -78,6 +78,10 @@ class Framework(NamedTuple):
     executors: dict[str, tuple[str, Bundle]]
     """Those that run at the start, by agent: the role that holds each, and what it holds."""
 
+    def all_jobs(self) -> list[Job]:
+        """Those that will arrive, and those that are running at the start."""
+        return [*self.jobs, *{each.job.number: each.job for each in self.running}.values()]
+
 
 class Event(NamedTuple):
     """The allocator's `call`, on a role, agent or framework, with its remaining arguments."""

@@ -36,7 +36,7 @@ class Tenant(ABC):
         self.arrived = 0
         """How many of `spec.jobs` have."""
         self.pending = 0
-        jobs = (*spec.jobs, *(each.job for each in spec.running))
+        jobs = spec.all_jobs()
         starting = [job.role for job in jobs] + [offer.role for offer in spec.offers]
         executor = shared_demand(spec.executor) if spec.executor else None
         self.workloads = {

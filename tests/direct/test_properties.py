@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 
 from allocator.engine.sorters import SORTERS
 from allocator.resources.lineage import lineage
+from allocator.scenario import from_document
 from allocator.simulation import Recording, Simulation, simulate
 from allocator.simulation.direct.fast import dispatcher
 from allocator.simulation.direct.quota import QuotaLedger
+from allocator.simulation.placing import site_list
 from tests.direct import random_scenarios
 
 SEEDS = st.integers(0, 2**32)
@@ -102,3 +104,17 @@ def test_a_copy_of_a_simulation_runs_as_the_original(seed):
     original.run_until(10)
 
     assert course_of(deepcopy(original).finish()) == course_of(original.finish())
+
+
+@settings(max_examples=25)
+@given(SEEDS)
+def test_spreading_a_wide_job_in_steps_equals_doing_so_task_by_task(seed):
+    document = random_scenarios.document(seed, placement="spread")
+    for tasks in (tasks for framework in document["frameworks"] for tasks in framework["tasks"]):
+        if "running_on" not in tasks:
+            tasks |= {"count": 7 * tasks["count"], "gang": 7 * tasks["gang"], "size": 0.15}
+    scenario = from_document(document)
+    with patch.object(site_list, "WIDE_GANG", 1):
+        in_steps = simulate(scenario)
+
+    assert course_of(in_steps) == course_of(simulate(scenario))

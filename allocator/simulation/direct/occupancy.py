@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Self
 
+from allocator.engine.cluster import Cluster
 from allocator.resources import Quantities
-from allocator.resources.kinds import RESERVED, REVOCABLE
+from allocator.resources.kinds import RESERVED, REVOCABLE, SHARED
 from allocator.resources.lineage import lineage
 from allocator.resources.quantities import minus, plus, total
 from allocator.simulation.direct.quota import QuotaLedger, size_of_job
@@ -31,6 +32,19 @@ class Occupancy:
         draft.idle_reserved, draft.owners = Overlay(self.idle_reserved), self.owners
         draft.is_overdrawn = self.is_overdrawn
         return draft
+
+    def recount(self, cluster: Cluster) -> None:
+        """Take in the cluster's quota, totals and reservations afresh."""
+        self.quota, agents = QuotaLedger(cluster), cluster.agents.values()
+        if self.is_overdrawn:
+            self.quota.unreserved = total(agent.available.plain_quantities for agent in agents)
+        idle: dict[str, Quantities] = {}
+        for agent in agents if any(cluster.roles.root.reserved.values()) else ():
+            for kind, _ in agent.total.only(RESERVED).without(REVOCABLE | SHARED).items():
+                if kind.role and kind.scalar:
+                    free = {kind.name: agent.available.get(kind) or 0}
+                    idle[kind.role] = plus(idle.get(kind.role, {}), free)
+        self.idle_reserved, self.owners = idle, frozenset(idle)
 
     def post(self, batch: Batch, assignments: Sequence[Assignment], sign: int) -> None:
         """Start a job or, with a `sign` of -1, stop it."""

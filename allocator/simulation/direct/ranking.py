@@ -12,6 +12,7 @@ from allocator.engine.seeded_random import PRIME, ticket
 from allocator.engine.sorters import SortKey
 from allocator.resources.lineage import parent_of
 from allocator.simulation.direct.hdrf import HierarchicalShares
+from allocator.simulation.direct.past_usage import UsageOnDemand
 from allocator.simulation.workload import Batch, Workload
 
 
@@ -58,6 +59,9 @@ class Ranking:
         self._shares: HierarchicalShares | None = None
         self._basis: ShareBasis = cluster.share_basis
         self._seed = ""
+        self._usage: UsageOnDemand | None = None
+        if cluster.usage:
+            cluster.usage = self._usage = UsageOnDemand(cluster.roles, cluster.config.half_life)
 
     @property
     def is_stable(self) -> bool:
@@ -67,6 +71,15 @@ class Ranking:
     def rescale(self) -> None:
         """The cluster's total has changed."""
         self._basis = self._cluster.share_basis
+        if self._usage:
+            self._usage.note(None)
+
+    def note_holdings(self, batch: Batch) -> None:
+        """It has started or stopped. Its executor may be held in any of its framework's roles."""
+        if self._usage:
+            framework = self._cluster.frameworks[batch.workload.framework]
+            for role in framework.subscriptions if batch.workload.executor else [batch.role]:
+                self._usage.note(framework.subscriptions[role])
 
     def note_waiting(self, batch: Batch, sign: int) -> None:
         if self.sorter.name == "hdrf":
@@ -84,6 +97,9 @@ class Ranking:
         if self.sorter.name == "hdrf":
             self._shares = self._shares or HierarchicalShares(self, self._cluster, self._wanted)
             return self._shares.of(node)
+        if self._usage:
+            owner = (node.workload.framework, node.role) if node.workload else (node.name, "")
+            self._usage.bring_up(contender, owner)
         return self.sorter.key(contender, self._basis)
 
     def contender(self, node: Node) -> Contender:

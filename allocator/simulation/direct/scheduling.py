@@ -6,26 +6,23 @@ from operator import attrgetter
 from time import thread_time
 
 from allocator.engine import Allocator, Offer, Round
-from allocator.engine.agents import Agent
 from allocator.engine.placements import PLACEMENTS
 from allocator.resources import Quantities
-from allocator.resources.kinds import RESERVED, REVOCABLE, SHARED
-from allocator.resources.lineage import lineage
-from allocator.resources.quantities import plus, total
 from allocator.scenario import Framework, Job, Plan
+from allocator.simulation.direct.agent_sites import AgentSites
+from allocator.simulation.direct.balances import Balances
 from allocator.simulation.direct.dispatcher import Dispatcher
 from allocator.simulation.direct.fast import FastDispatcher
 from allocator.simulation.direct.literal import LiteralDispatcher
 from allocator.simulation.direct.occupancy import Occupancy
-from allocator.simulation.direct.quota import ROOT, QuotaLedger
+from allocator.simulation.direct.quota import QuotaLedger
 from allocator.simulation.direct.ranking import Ranking
 from allocator.simulation.events import NEVER, EventQueue, Stage, moment
 from allocator.simulation.job_log import Fate
-from allocator.simulation.lending import Lending, LendingTally
+from allocator.simulation.lending import Lending
 from allocator.simulation.placing import cards
 from allocator.simulation.placing.site_index import SiteIndex
 from allocator.simulation.placing.site_list import SiteList
-from allocator.simulation.placing.sites import Site
 from allocator.simulation.scheduling import ClusterBalance, Scheduling, Tenant
 from allocator.simulation.workload import Assignment, Batch
 
@@ -53,17 +50,14 @@ class DirectScheduling(Scheduling[Submitter]):
         super().__init__(plan, allocator, events)
         cluster, settings, is_fast = allocator.cluster, plan.settings, engine == "fast"
         jobs = self._number_by_age()
-        self._positions = {agent.id: position for position, agent in enumerate(plan.agents)}
-        self._shares_gpus = any(
-            job.demand.quantities.get("gpus", 0) % cards.CARD for _, job in jobs
-        )
+        agents, keeps = [agent.id for agent in plan.agents], settings.unused_guarantees == "keep"
         sites = (SiteIndex if is_fast else SiteList)(
-            PLACEMENTS[settings.placement], plan.largest, list(self._positions), Counter()
+            PLACEMENTS[settings.placement], plan.largest, agents, Counter()
         )
-        self.occupancy = Occupancy(
-            sites, QuotaLedger(cluster), settings.unused_guarantees == "keep"
-        )
+        self.occupancy = Occupancy(sites, QuotaLedger(cluster), keeps)
         self.ranking = Ranking(cluster, self.jobs.workloads.values())
+        self._sites = AgentSites(plan, (job for _, job in jobs), self.occupancy)
+        self._balances = Balances(cluster, self.occupancy, plan.has_guarantees)
         parts = settings, cluster, self.occupancy, self.ranking, self
         self.dispatcher: Dispatcher = (
             FastDispatcher(*parts, [(t.workloads[job.role], job) for t, job in jobs])
@@ -74,10 +68,6 @@ class DirectScheduling(Scheduling[Submitter]):
         self._victims: list[Batch] | None = None
         self._placed: list[Offer] = []
         self._has_evicted = False
-        self._balance = ClusterBalance({}, {})
-        self._lending = LendingTally()
-        self._fragmented: Counter[str] = Counter()
-        self._accounted_until = 0
         self.handlers[Stage.CATCH_UP] = self.catch_up
 
     def tenant_for(self, spec: Framework) -> Submitter:
@@ -95,7 +85,7 @@ class DirectScheduling(Scheduling[Submitter]):
 
     def open_round(self) -> None:
         super().open_round()
-        self._account_until(self.events.now)
+        self._balances.hold_until(self.events.now)
         if self._was_operated:
             self.events.include(Stage.CATCH_UP)
 
@@ -109,7 +99,9 @@ class DirectScheduling(Scheduling[Submitter]):
         self._has_evicted = bool(victims)
         seconds = thread_time() - started
         self.jobs.count_offers(self._placed, round)
-        self._take_stock()
+        changed = None if self._was_operated else self.jobs.activity.workloads
+        self._balances.update(changed, self.dispatcher.is_fragmented())
+        self._was_operated = False
         return Round(self._placed, [], seconds, {"schedule": seconds})
 
     def start(self, batch: Batch, assignments: Sequence[Assignment]) -> None:
@@ -120,6 +112,7 @@ class DirectScheduling(Scheduling[Submitter]):
         subscriptions = cluster.frameworks[framework].subscriptions
         for role, agent, held in self.jobs.launch(batch, assignments):
             cluster.accept(cluster.grant(subscriptions[role], cluster.agents[agent], held), held)
+        self.ranking.note_holdings(batch)
         self._placed += [Offer(framework, batch.role, a.agent, a.held) for a in assignments]
         self.dispatcher.note_running(batch, 1)
 
@@ -129,6 +122,7 @@ class DirectScheduling(Scheduling[Submitter]):
     def stop(self, batch: Batch, fate: Fate, evicted_by: str | None = None) -> None:
         self.occupancy.post(batch, batch.assignments, -1)
         super().stop(batch, fate, evicted_by)
+        self.ranking.note_holdings(batch)
         self.dispatcher.note_running(batch, -1)
 
     def batches_of(self, tenant: Submitter, job: Job) -> Iterator[Batch]:
@@ -146,19 +140,11 @@ class DirectScheduling(Scheduling[Submitter]):
 
     def resume(self, batch: Batch, assignments: list[Assignment]) -> None:
         """Its jobs are taken apart, so that each can be evicted by itself."""
-        tenant, sites = self.tenants[batch.workload.framework], self.occupancy.sites
-        gpus = batch.job.demand.quantities.get("gpus", 0)
-        parts = assignments if batch.count == 1 else _one_task_each(batch, assignments[0])
-        for n, job in enumerate(self.batches_of(tenant, batch.job)):
-            own = [
-                each._replace(cards=cards.take(free, gpus, each.tasks))
-                if gpus and (free := sites.sites[each.agent].cards)
-                else each
-                for each in (parts if batch.count == 1 else parts[n : n + 1])
-            ]
+        jobs = self.batches_of(self.tenants[batch.workload.framework], batch.job)
+        parts = [assignments] if batch.count == 1 else _one_task_each(batch, assignments[0])
+        for job, own in zip(jobs, parts, strict=True):
             job.was_queued = False
-            sites.post(job, own, 1)
-            self.jobs.start(job, own)
+            self.jobs.start(job, self._sites.resume(job, own))
             self.dispatcher.note_running(job, 1)
 
     def subscribe(self, tenant: Submitter) -> None:
@@ -175,9 +161,7 @@ class DirectScheduling(Scheduling[Submitter]):
 
     def agents_joined(self, agents: Sequence[str]) -> None:
         for id in agents:
-            agent = self.allocator.cluster.agents[id]
-            site = Site(agent, self._positions[id], agent.total, self._empty_cards(agent))
-            self.occupancy.sites.put(site, grown=True)
+            self._sites.add(self.allocator.cluster.agents[id])
         super().agents_joined(agents)
         self._note_operation()
 
@@ -190,7 +174,7 @@ class DirectScheduling(Scheduling[Submitter]):
         if call not in ONLY_WITH_OFFERS:
             super().operate(call, subject, *arguments)
             if call.endswith("_agent"):
-                self._update_site(self.allocator.cluster.agents[subject])
+                self._sites.update(self.allocator.cluster.agents[subject], self.jobs.on(subject))
             elif call == "activate_framework":
                 self.dispatcher.inactive.discard(subject)
             elif call == "deactivate_framework":
@@ -199,34 +183,18 @@ class DirectScheduling(Scheduling[Submitter]):
 
     def catch_up(self, _: list[object]) -> None:
         """Bring quota and indexes in line with what joins and events did at this instant."""
-        cluster, occupancy = self.allocator.cluster, self.occupancy
-        occupancy.quota = QuotaLedger(cluster)
-        if occupancy.is_overdrawn:
-            plain = (agent.available.plain_quantities for agent in cluster.agents.values())
-            occupancy.quota.unreserved = total(plain)
-        idle: dict[str, Quantities] = {}
-        for agent in cluster.agents.values() if any(cluster.roles.root.reserved.values()) else ():
-            for kind, _ in agent.total.only(RESERVED).without(REVOCABLE | SHARED).items():
-                if kind.role and kind.scalar:
-                    free = {kind.name: agent.available.get(kind) or 0}
-                    idle[kind.role] = plus(idle.get(kind.role, {}), free)
-        occupancy.idle_reserved, occupancy.owners = idle, frozenset(idle)
+        self.occupancy.recount(self.allocator.cluster)
         self.ranking.rescale()
         self.dispatcher.note_operation()
 
     def balance(self) -> ClusterBalance:
-        return self._balance
+        return self._balances.latest
 
     def claim(self, role: str) -> tuple[Quantities, Quantities]:
-        quota = self.occupancy.quota
-        if not self.plan.has_guarantees:
-            return {}, {}
-        return quota.need.get(role, {}), quota.excess(
-            role, self.allocator.cluster.roles[role].consumed
-        )
+        return self._balances.claim(role)
 
     def close(self) -> None:
-        self._account_until(self.end)
+        self._balances.hold_until(self.end)
         super().close()
 
     def free_cards(self, agent: str) -> cards.Cards:
@@ -234,19 +202,16 @@ class DirectScheduling(Scheduling[Submitter]):
         return site.cards if site else ()
 
     def fragmented(self) -> Quantities:
-        return dict(self._fragmented)
+        return dict(self._balances.fragmented)
 
     def lending(self) -> dict[str, Lending]:
-        return self._lending.close()
+        return self._balances.lending.close()
 
     def _number_by_age(self) -> list[tuple[Submitter, Job]]:
         jobs = [
             (moment(max(job.arrival, tenant.spec.joins)), position, job.number, tenant, job)
             for position, tenant in enumerate(self.tenants.values())
-            for job in (
-                *tenant.spec.jobs,
-                *{r.job.number: r.job for r in tenant.spec.running}.values(),
-            )
+            for job in tenant.spec.all_jobs()
         ]
         jobs.sort()
         older = 0
@@ -264,41 +229,6 @@ class DirectScheduling(Scheduling[Submitter]):
         self._was_operated = True
         self.events.include(Stage.CATCH_UP)
 
-    def _empty_cards(self, agent: Agent) -> cards.Cards:
-        return cards.empty_cards(agent.total.quantities.get("gpus", 0)) if self._shares_gpus else ()
-
-    def _update_site(self, agent: Agent) -> None:
-        free, site = self._empty_cards(agent), self.occupancy.sites.sites[agent.id]
-        for batch in self.jobs.on(agent.id) if free else ():
-            for assignment in batch.assignments:
-                if assignment.agent == agent.id and assignment.cards:
-                    free = cards.post(free, assignment.cards, 1)
-        overdrawn = agent.held_alone() if agent.overdrawn else None
-        self.occupancy.is_overdrawn |= agent.overdrawn
-        site = site._replace(free=agent.available, cards=free, overdrawn=overdrawn)
-        self.occupancy.sites.put(site, grown=True)
-
-    def _take_stock(self) -> None:
-        """Work out the figures that hold from the end of this round until the next."""
-        cluster, quota = self.allocator.cluster, self.occupancy.quota
-        root, excess = cluster.roles.root, {}
-        if self.plan.has_guarantees:
-            excess = quota.excess(ROOT, root.consumed)
-            self._lending.set_cluster(quota.unreserved, quota.need[ROOT], excess)
-            touched = {p for each in self.jobs.activity.workloads for p in lineage(each.role)}
-            for path in list(cluster.roles) if self._was_operated else touched:
-                self._lending.set_role(path, *self.claim(path))
-        free = self.occupancy.sites.free_in_all() if self.dispatcher.is_fragmented() else {}
-        free = {name: amount for name, amount in free.items() if amount and name in cluster.total}
-        self._balance = ClusterBalance(quota.unreserved, quota.need[ROOT], excess, free)
-        self._was_operated = False
-
-    def _account_until(self, time: int) -> None:
-        nanoseconds, self._accounted_until = time - self._accounted_until, time
-        self._lending.pass_time(nanoseconds)
-        for name, amount in self._balance.fragmented.items():
-            self._fragmented[name] += amount * nanoseconds
-
 
 def _is_void(stage: Stage, subject: Batch | Submitter) -> bool:
     """The end of a job that was stopped, or an arrival for a framework that has left."""
@@ -307,10 +237,10 @@ def _is_void(stage: Stage, subject: Batch | Submitter) -> bool:
     return stage == Stage.ADMIT_JOBS and not subject.present
 
 
-def _one_task_each(batch: Batch, together: Assignment) -> list[Assignment]:
+def _one_task_each(batch: Batch, together: Assignment) -> list[list[Assignment]]:
     left, parts = together.held, []
     for remaining in range(batch.count, 0, -1):
         held = (remaining > 1 and batch.job.demand.take(left)) or left
-        parts.append(together._replace(tasks=1, held=held))
+        parts.append([together._replace(tasks=1, held=held)])
         left -= held
     return parts

@@ -19,14 +19,10 @@ from allocator.simulation.workload import Batch
 
 def answers_jointly(spec: Framework) -> bool:
     """For any other framework, taking its offers one by one comes to the same."""
-    behavior, jobs = spec.behavior, (*spec.jobs, *(running.job for running in spec.running))
-    return (
-        (behavior.placement, behavior.blocked) != ("first", "skip")
-        or bool(spec.executor)
-        or any(
-            j.spec.gang > 1 or j.spec.priority or j.spec.constraints or j.spec.max_per for j in jobs
-        )
-    )
+    behavior, entries = spec.behavior, (job.spec for job in spec.all_jobs())
+    if spec.executor or (behavior.placement, behavior.blocked) != ("first", "skip"):
+        return True
+    return any(e.gang > 1 or e.priority or e.constraints or e.max_per for e in entries)
 
 
 class JointAnswer:

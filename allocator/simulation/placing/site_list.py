@@ -1,7 +1,8 @@
 """Placing a job's tasks, one by one, on a list of sites."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from heapq import heappop, heappush, merge
+from heapq import heapify, heappop, heappush, merge
+from itertools import islice
 from random import Random
 from typing import TypeAlias
 
@@ -17,6 +18,7 @@ Ranked: TypeAlias = tuple[float, int, Site]
 """A site with its key and its position. The lowest wins."""
 
 RANDOM_PROBES = 32
+WIDE_GANG = 64
 
 
 class SiteList:
@@ -85,6 +87,8 @@ class SiteList:
         gang = _Gang(batch, self.counts)
         if self.placement.key is None:
             self._place_at_random(gang, Random(str(seed)))
+        elif gang.left > WIDE_GANG and self.placement.levels and not batch.job.spec.max_per:
+            self._place_in_steps(gang)
         else:
             self._place_by_key(gang)
         return None if gang.left else list(gang.assignments.values())
@@ -115,6 +119,34 @@ class SiteList:
     def _rank_again(self, gang: "_Gang", used: list[Ranked], site: Site) -> None:
         if self.placement.ignores_task or gang.fits(site):  # A plug-in sees only where it fits.
             heappush(used, self.rank(gang.site(site), self._view_of(gang.batch)))
+
+    def _place_in_steps(self, gang: "_Gang") -> None:
+        """The same as placing task by task, where each task raises its site's key.
+
+        Of k sites, take the one whose n-th next task would rank first. Fewer than k * n tasks
+        come before that one, so while that many are left, all n can be placed there at once.
+        """
+        fitting = (site for _, _, site in self.ranked(gang.batch) if gang.fits(site))
+        sites = list(islice(fitting, gang.left))
+        step = max(gang.left // (2 * len(sites)), 1) if sites else 0
+        while step:
+            ahead = [entry for site in sites if (entry := self._rank_ahead(gang, site, step))]
+            heapify(ahead)
+            while ahead and gang.left > len(sites) * (step - 1):
+                gang.add(site := heappop(ahead)[2], step)
+                if gang.left and (entry := self._rank_ahead(gang, site, step)):
+                    heappush(ahead, entry)
+            step = step // 2 if gang.left else 0
+        in_order = (site.agent.id for site in sites)
+        gang.assignments = {id: gang.assignments[id] for id in in_order if id in gang.assignments}
+
+    def _rank_ahead(self, gang: "_Gang", site: Site, tasks: int) -> Ranked | None:
+        """A site as the last of so many more tasks would find it, if that many fit."""
+        site, batch = gang.site(site), gang.batch
+        if not (found := fit(batch, site, self.counts, tasks)) or found.tasks < tasks:
+            return None
+        before = fit(batch, site, self.counts, tasks - 1)
+        return self.rank(site.post(batch.workload.framework, before, 1) if before else site)
 
     def _place_at_random(self, gang: "_Gang", random: Random) -> None:
         """Trying agents blindly is quick while many have room, and as fair as listing those."""

@@ -26,6 +26,8 @@ from allocator.simulation.events import NEVER, moment
 from allocator.simulation.placing.site_index import SiteIndex
 from allocator.simulation.workload import Assignment, Batch, Workload
 
+FEW_OPERATIONS = 100
+"""Places are counted afresh after each. On a cluster that keeps changing, that does not pay."""
 LONG_SEARCH = 12
 """Victims taken away for each task of a job."""
 
@@ -60,6 +62,7 @@ class FastDispatcher(Dispatcher):
         """Made once a search for victims has proved long."""
         self._from_outsiders: Bits = 0
         """Queues whose jobs can evict only by reclaiming from other top-level roles."""
+        self._operations = 0
         self._places: int | None = None
         """How many more tasks fit, if all are alike."""
         self._last_trial: CountingTrial | None = None
@@ -94,7 +97,9 @@ class FastDispatcher(Dispatcher):
     def note_operation(self) -> None:
         self._sites.forget_agents()
         self._space.reopen()
-        self._places = uniform_places(self._sites, self._queues)
+        self._operations += 1
+        is_steady = self._operations <= FEW_OPERATIONS
+        self._places = uniform_places(self._sites, self._queues) if is_steady else None
         self._keys.forget()
         self._quota = QuotaSets(self.occupancy, self.ranking, self._queues)
         if self._victims:
