@@ -57,7 +57,7 @@ class EventQueue:
     @property
     def next_stage(self) -> Stage | None:
         """None once the instant is over."""
-        return min(self._due, default=None)
+        return min(self._due) if self._due else None
 
     @property
     def next_time(self) -> int:
