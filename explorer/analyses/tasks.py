@@ -1,10 +1,7 @@
 """What a worker does for an explanation or a comparison."""
 
-import os
 from dataclasses import asdict
 from typing import Any
-
-from django.conf import settings
 
 from allocator import analysis
 from allocator.analysis import compare, explain, offer_order
@@ -15,7 +12,6 @@ from explorer.jobs.performing import Progress, performs
 from explorer.runs.models import Run
 
 Answer = tuple[dict[str, Any], list[dict[str, Any]]]
-MEGABYTES_FOR_A_RERUN = 500
 OF_REMEDIES = ("launched", "left_waiting", "remedies", "tried", "unproven", "mode", "job_wait")
 
 
@@ -72,15 +68,12 @@ def _remedies(job: Explanation, scenario: Scenario, progress: Progress) -> Answe
             row.update(result=result(so_far), version=VERSION)
             progress.stage(f"{len(so_far.remedies)} proven so far")
 
-    # The job's memory limit covers these processes too.
-    processes = min(os.cpu_count() or 1, int(settings.JOB_MEGABYTES) // MEGABYTES_FOR_A_RERUN)
     found = explain(
         scenario,
         job.framework,
         job.round,
         job=job.job_number,
         progress=progress,
-        processes=processes,
         so_far=publish,
     )
     return result(found), []

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from multiprocessing import get_start_method
+from multiprocessing import current_process, get_start_method
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -245,7 +245,8 @@ class RemedySearch:
 
 def _worthwhile(processes: int, run_seconds: float) -> int:
     """Each is a fork, since levers cannot be pickled, and may grow as large as this process."""
-    if run_seconds < SHORTEST_RUN_TO_SHARE or get_start_method() != "fork":
+    can_fork = get_start_method() == "fork" and not current_process().daemon
+    if run_seconds < SHORTEST_RUN_TO_SHARE or not can_fork:
         return 1
     megabytes = psutil.Process().memory_info().rss / 2**20
     return max(1, min(processes, int(processes * MEGABYTES_FOR_EACH_PROCESS / megabytes) - 1))
