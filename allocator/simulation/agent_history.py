@@ -56,6 +56,7 @@ class AgentRecorder:
         self._history = HistoryWriter("agents", chunks)
         self._types: list[AgentType] = []
         self._type_numbers: dict[tuple[object, ...], int] = {}
+        self._first_types: dict[str, int | None] = {}
         self._on_offer: set[str] = set()
         self._keeps_shares = len(scheduling.plan.agents) <= FEW_AGENTS
 
@@ -71,12 +72,14 @@ class AgentRecorder:
             row = self._row(agents[id]) if id in agents else ABSENT
             (self._on_offer.add if row.offered else self._on_offer.discard)(id)
             self._history.put(round, id, row)
+            if self._first_types.get(id) is None:
+                self._first_types[id] = row.type
         self._history.end_round(round)
 
     def close(self) -> None:
         hostnames = {a.id: a.hostname for a in self._scheduling.plan.agents if a.hostname != a.id}
         index = {"history": self._history.close(), "types": self._types, "hostnames": hostnames}
-        self._chunks["agents"] = pack(index)
+        self._chunks["agents"] = pack(index | {"first_types": list(self._first_types.values())})
 
     def _row(self, agent: Agent) -> AgentRow:
         if not agent.holdings:
@@ -145,6 +148,8 @@ class AgentHistory:
         self._history = History(index["history"], load, AgentRow)
         self.ids: list[str] = self._history.subjects
         self.types = [AgentType(*each) for each in index["types"]]
+        self.first_types: list[int | None] = index["first_types"]
+        """What each was when it joined."""
         self.hostnames: Mapping[str, str] = index["hostnames"]
         """Of those whose hostname is not their id."""
 

@@ -1,7 +1,17 @@
 from django.urls import path
 
 from explorer.pages import views
-from explorer.pages.api import jobs, overview, quota, roles, round_cost, rounds, scenario, uploads
+from explorer.pages.api import (
+    agents,
+    jobs,
+    overview,
+    quota,
+    roles,
+    round_cost,
+    rounds,
+    scenario,
+    uploads,
+)
 
 RUN = "runs/<int:pk>/"
 ROUND = f"{RUN}rounds/<int:round>/"
@@ -30,6 +40,10 @@ api_urlpatterns = [
     path(f"{RUN}quota/", quota.quota, name="api-run-quota"),
     path(f"{RUN}quotas/", quota.quotas, name="api-run-quotas"),
     path(f"{RUN}breaches/", quota.breaches, name="api-run-breaches"),
+    path(f"{RUN}agent-picture/", agents.picture, name="api-run-agent-picture"),
+    path(f"{RUN}agents/", agents.table, name="api-run-agents"),
+    path(f"{RUN}agent/", agents.one_agent, name="api-run-agent"),
+    path(f"{RUN}agent/contents/", agents.contents, name="api-run-agent-contents"),
     path(f"{RUN}moment/", rounds.moment, name="api-run-moment"),
     path(f"{RUN}round-cost/", round_cost.costs, name="api-round-cost"),
     path(f"{RUN}round-cost/jobs/", round_cost.start, name="api-round-cost-jobs"),

@@ -1,4 +1,5 @@
 // The agents, grouped by cause. Picking one shows its verdict and the offer order there.
+import { stateLink } from "../pages/tabs.js";
 import { card } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { number, plural } from "../ui/format.js";
@@ -57,7 +58,10 @@ export function agentsCard(explanation, view, signal) {
     causes,
     (cause, count) => `${causes[cause].label}: ${plural(count, "agent")}`,
   );
-  return card({ title: "Agents by cause", note }, bar, agents.element, detail);
+  const place = { framework: explanation.framework, cause_job: explanation.job };
+  const picture = { tab: "agents", colour: "cause", ...place };
+  const actions = stateLink("a.button.small", picture, "Show on the cluster");
+  return card({ title: "Agents by cause", note, actions }, bar, agents.element, detail);
 }
 
 function causeFilter({ result, causes }, signal) {

@@ -151,7 +151,7 @@ export class RoundSlider {
     if (this.#playing) return this.#setPlaying(null);
     const token = Symbol();
     const step = Math.ceil(this.rounds / MOST_PLAY_STEPS);
-    const pause = Math.min(1000, Math.max(100, 10000 / this.rounds));
+    const pause = Math.min(1000, Math.max(80, 10000 / this.rounds));
     this.#setPlaying(token);
     let next = this.round === this.rounds ? 1 : this.round + step;
     while (this.#playing === token) {
