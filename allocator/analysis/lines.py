@@ -2,11 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 # Two points a bucket is about one for each pixel of a wide chart.
 BUCKETS = 500
+MEANS = 80
+BUSY_CHANGES = 600
+FEW_CHANGES = 20
 
 # Where a round lies along a chart: its number, or its time.
 Position = Callable[[int], float]
@@ -75,6 +78,38 @@ def thinned_together(lines: Sequence[Line]) -> list[Line]:
     columns = zip(*(line.values for line in lines), strict=True)
     kept = extremes(lines[0].rounds, [sum(filter(None, column)) for column in columns], float)
     return [line.at(kept) for line in lines]
+
+
+def means_if_busy(lines: Sequence[Line], time_of: Position) -> list[list[float] | None]:
+    """Each line's `means`, if together they change too often to be read.
+
+    A line that seldom changes, such as a guarantee, or that has gaps, is still best drawn as it is.
+    """
+    changes = [sum(a != b for a, b in pairwise(line.values)) for line in lines]
+    is_busy = sum(changes) > BUSY_CHANGES
+    return [
+        means(line, time_of)
+        if is_busy and count > FEW_CHANGES and None not in line.values
+        else None
+        for line, count in zip(lines, changes, strict=True)
+    ]
+
+
+def means(line: Line, time_of: Position) -> list[float] | None:
+    """The mean over each of some equal stretches of the line's time, if it covers any."""
+    if time_of(line.rounds[0]) == time_of(line.rounds[-1]):
+        return None
+    times, values = list(map(time_of, line.rounds)), [value or 0 for value in line.values]
+    steps = zip(values, pairwise(times), strict=False)
+    areas = [0, *accumulate(value * (end - start) for value, (start, end) in steps)]
+
+    def area_until(time: float) -> float:
+        at = bisect_right(times, time) - 1
+        return areas[at] + values[at] * (time - times[at])
+
+    width = (times[-1] - times[0]) / MEANS
+    edges = [area_until(times[0] + stretch * width) for stretch in range(MEANS + 1)]
+    return [(after - before) / width for before, after in pairwise(edges)]
 
 
 def as_rows(lines: Sequence[Line], time_of: Position) -> Iterator[dict[str, float | None]]:

@@ -34,6 +34,11 @@ class Results:
         return cluster.round[cluster.running.index(most)] if most else None
 
     @cached_property
+    def roles_like_their_child(self) -> set[str]:
+        only_parents = {path for path, below in self.children.items() if len(below) == 1}
+        return only_parents - self.recording.roles_with_frameworks
+
+    @cached_property
     def opening_round(self) -> int:
         """The last, unless a direct run ends empty. Then it is the one with most tasks waiting."""
         recording = self.recording

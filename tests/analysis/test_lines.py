@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allocator.analysis.lines import BUCKETS, Line, as_rows, counted, thinned, thinned_together
+from allocator.analysis.lines import BUCKETS, Line, as_rows, counted, means_if_busy, thinned, thinned_together
 
 
 def test_a_span_starts_and_ends_with_the_values_that_hold_there():
@@ -57,3 +57,13 @@ def test_a_download_has_every_line_in_every_round_that_any_lists():
         [2, 2.0, 0, 8],
         [3, 4.0, 4, 8],
     ]
+
+
+def test_a_mean_weighs_each_value_by_the_time_for_which_it_held():
+    def time_of(round):
+        return 10 * (round // 2) + round % 2
+
+    busy = Line("cpus", range(1601), [100, 0] * 800 + [0])
+
+    assert set(means(busy, time_of)) == {10}
+    assert means(busy.between(0, 900), time_of) is None

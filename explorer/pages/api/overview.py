@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.analysis.lines import as_rows, thinned, thinned_together
+from allocator.analysis.lines import as_rows, means_if_busy, thinned, thinned_together
 from allocator.analysis.recorded_waits import judge_waits
 from allocator.analysis.series import BY_ROUND, SERIES, SeriesSubject
 from allocator.engine.sorters import describe_sorter
@@ -24,6 +24,12 @@ from explorer.pages.results import find_results
 
 class ResourceQuery(serializers.Serializer[Any]):
     resource = serializers.CharField(default="cpus", help_text="For what is given of only one.")
+
+
+class RoleOutcomeQuery(ResourceQuery):
+    distinct = serializers.BooleanField(
+        default=False, help_text="Leaves out a role whose jobs are all in its one subrole."
+    )
 
 
 class SeriesQuery(ResourceQuery):
@@ -73,11 +79,12 @@ def framework_outcomes(request: Request, pk: int) -> HttpResponse:
     return listed(request, rows, f"run-{pk}-frameworks")
 
 
-@table_route(replies.RoleOutcomeRow, ResourceQuery)
+@table_route(replies.RoleOutcomeRow, RoleOutcomeQuery)
 def role_outcomes(request: Request, pk: int) -> HttpResponse:
     """Each role's figures over the run. What it lent and borrowed is in resource-seconds."""
-    result = find_results(pk).outcome
-    name = validated(ResourceQuery, request.query_params)["resource"]
+    results, asked = find_results(pk), validated(RoleOutcomeQuery, request.query_params)
+    result, name = results.outcome, asked["resource"]
+    repeats = results.roles_like_their_child if asked["distinct"] else set()
     rows = [
         {"role": path, **outcome._asdict()}
         | {
@@ -85,6 +92,7 @@ def role_outcomes(request: Request, pk: int) -> HttpResponse:
             for side, amounts in result.lending.get(path, NO_LENDING)._asdict().items()
         }
         for path, outcome in result.roles.items()
+        if path not in repeats
     ]
     return listed(request, rows, f"run-{pk}-roles")
 
@@ -111,9 +119,11 @@ def series(request: Request, pk: int, name: str) -> HttpResponse:
         drawn = thinned_together(lines)
     else:
         drawn = thinned(lines[:MOST_RESOURCES], float if name in BY_ROUND else time_of)
-    return Response(
-        {
-            "series": [line._asdict() | {"times": [*map(time_of, line.rounds)]} for line in drawn],
-            "left_out": len(lines) - len(drawn),
-        }
-    )
+    averages: list[list[float] | None] = [None] * len(drawn)
+    if results.recording.mode == "direct" and name not in BY_ROUND:
+        averages = means_if_busy(lines[: len(drawn)], time_of)
+    series = [
+        line._asdict() | {"times": [*map(time_of, line.rounds)], "means": means}
+        for line, means in zip(drawn, averages, strict=True)
+    ]
+    return Response({"series": series, "left_out": len(lines) - len(drawn)})

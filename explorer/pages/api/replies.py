@@ -61,6 +61,8 @@ class SeriesLine(TypedDict):
     rounds: list[int]
     times: list[float]
     values: list[float | None]
+    means: list[float] | None
+    """In a long direct run, over equal stretches of the line's time."""
 
 
 class SeriesReply(TypedDict):

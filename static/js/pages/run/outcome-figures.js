@@ -92,5 +92,5 @@ export function recordedCard({ recorded: waits, recorded_verdict: verdict }) {
     h("tbody", line("In this run", waits.simulated), line("Recorded", waits.recorded)),
   );
   const title = ["Against the ", term("recorded wait", "recorded waits")];
-  return card({ title }, h(".columns", h("p", verdict), grid));
+  return card({ title }, h(".columns", h("p", verdict?.replace(/(\d) /g, "$1\u00a0")), grid));
 }

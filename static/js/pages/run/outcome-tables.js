@@ -82,6 +82,7 @@ export function outcomeCards({ run, signal }, outcome) {
       { key: "role", title: "Role", format: (/** @type {string} */ path) => roleChip(path) },
       ...figures,
     ],
+    params: { distinct: true },
     urlKey: "role_outcomes",
   });
   return [card({ title: [term("role", "Roles"), " over the whole run"] }, roles.element), ...cards];

@@ -47,7 +47,7 @@ export async function mount(root, view) {
   );
 }
 
-function verdict({ launched, pending, utilisation, jobs, median_wait: wait }, run) {
+function verdict({ launched, pending, utilisation, jobs, mean_wait: wait }, run) {
   const [busiest] = Object.entries(utilisation).sort((a, b) => b[1] - a[1]);
   const used =
     busiest?.[1] > 0 &&
@@ -56,7 +56,7 @@ function verdict({ launched, pending, utilisation, jobs, median_wait: wait }, ru
     return answer(
       `In ${seconds(run.duration)}, the cluster had `,
       h("strong", plural(jobs, "job")),
-      wait != null && [", with a median wait of ", h("strong", seconds(wait))],
+      wait != null && [", with a mean wait of ", h("strong", seconds(wait))],
       ". ",
       pending
         ? [h("strong", plural(pending, "task was", "tasks were")), " still waiting at the end."]

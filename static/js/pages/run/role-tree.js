@@ -26,11 +26,16 @@ const columnsOf = ({ direct }) => [
   { sort: "-pending", title: "Pending", term: "pending" },
 ];
 
+// A trace has hundreds of users, of whom few hold anything at one time.
+const FEW_ROLES = 30;
+export const chosenSort = ({ direct, roles }) =>
+  url.get("roles_sort") ?? (direct && roles.length > FEW_ROLES ? "-share" : "role");
+
 export class RoleTree {
   constructor(view) {
     this.run = view.run;
     this.columns = columnsOf(this.run);
-    this.headings = this.columns.map(heading);
+    this.headings = this.columns.map((column, index) => heading(this.run, column, index));
     this.resources = this.run.resources.slice(0, MOST_RESOURCES);
     this.scales = this.resources.map(() => h("small"));
     const others = this.run.resources.slice(MOST_RESOURCES - 1);
@@ -55,7 +60,7 @@ export class RoleTree {
 
   show(reply) {
     this.reply = reply;
-    const sort = url.get("roles_sort") ?? "role";
+    const sort = chosenSort(this.run);
     this.columns.forEach((column, index) => {
       const direction = sort.startsWith("-") ? "descending" : "ascending";
       this.headings[index].ariaSort =
@@ -156,11 +161,11 @@ export class RoleTree {
   }
 }
 
-function heading({ sort, title, term }, index) {
+function heading(run, { sort, title, term }, index) {
   const reversed = sort.startsWith("-") ? sort.slice(1) : `-${sort}`;
   const onclick = () =>
     url.set({
-      roles_sort: (url.get("roles_sort") ?? "role") === sort ? reversed : sort,
+      roles_sort: chosenSort(run) === sort ? reversed : sort,
       roles_page: null,
     });
   return h(

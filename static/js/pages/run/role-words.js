@@ -81,7 +81,7 @@ function howJobsStart({ policy, sorter_facts: sorter, has_quota: hasQuota }) {
     { title: ["How ", term("direct scheduling"), " decides in this run"] },
     h(
       "ol.steps",
-      step("Order.", first || "First come the jobs", " of highest priority. ", sorter.rule),
+      step("Order.", first || "First come the jobs", " of highest priority, if they differ. ", sorter.rule),
       step(
         "Place.",
         "A ",

@@ -11,7 +11,7 @@ import { icicle } from "./icicle.js";
 import { meterLegend } from "./meter.js";
 import { marksIn } from "./role-bars.js";
 import { showRoleDetail } from "./role-detail.js";
-import { RoleTree } from "./role-tree.js";
+import { chosenSort, RoleTree } from "./role-tree.js";
 import { howItWorks, standingSentence } from "./role-words.js";
 
 const PAGE_SIZE = 30;
@@ -75,13 +75,13 @@ export async function mount(root, view) {
   moveDetail = showRoleDetail(detail, view);
 }
 
-function query({ round }) {
+function query({ round, run }) {
   return {
     round,
     role: url.get("role"),
     toggled: url.get("toggled"),
     search: url.get("roles_search"),
-    ordering: url.get("roles_sort"),
+    ordering: chosenSort(run),
     page: url.get("roles_page"),
     page_size: PAGE_SIZE,
     resource: url.get("resource"),

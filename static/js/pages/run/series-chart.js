@@ -6,10 +6,11 @@ import { translucent } from "../../ui/colors.js";
 import { button } from "../../ui/controls.js";
 import { reportFailure } from "../../ui/dialog.js";
 import { fill, h } from "../../ui/dom.js";
-import { clock, number, plural, timeUnit } from "../../ui/format.js";
+import { clock, number, plural, seconds, timeUnit } from "../../ui/format.js";
 import { failedState } from "../../ui/states.js";
 import { shortened } from "../../ui/text.js";
 import { url } from "../../ui/url.js";
+import { meanAt, withMeans } from "./means.js";
 import { spikeNear, stackOf, valueAt, valueIn } from "./pointer.js";
 
 // A run this short is read round by round, so its charts count rounds as the slider does.
@@ -41,6 +42,8 @@ export function steps({ name, x, values }, color, { filled, scale = 1, ...line }
     x,
     y,
     mode,
+    meta: scale,
+    legendgroup: name,
     marker: { color },
     line: { color, shape: "hv", width: 2, ...line },
     ...area,
@@ -74,7 +77,8 @@ export function seriesChart(view, options) {
       const value = round ? valueIn(line, round) : valueAt(line, x);
       const { name: title, marker } = drawn.traces[index];
       const swatch = h("span.swatch", { style: { "--color": marker.color } });
-      return value != null && h("p", swatch, h("span", title), h("b", format(value)));
+      const mean = line.means && h("span.muted", `mean ${format(meanAt(line, x))}`);
+      return value != null && h("p", swatch, h("span", title), h("b", format(value)), mean);
     };
     return { x, content: [h("strong", axis.title(x)), drawn.lines.map(entry)] };
   }
@@ -98,7 +102,7 @@ export function seriesChart(view, options) {
     onZoom: (range) => zoom(range).catch(reportFailure),
   });
   const zoomOut = button("Show the whole run", () => zoom(null), "quiet small");
-  const leftOut = h("p.note", { hidden: true });
+  const caption = h("p.note", { hidden: true });
   const element = h(".series-chart");
   let latest;
 
@@ -106,13 +110,12 @@ export function seriesChart(view, options) {
     const [first, last] = chosenSpan(run);
     const request = (latest = Symbol());
     zoomOut.hidden = first === 1 && last === run.rounds;
-    if (!element.contains(plot.element)) fill(element, plot.element, leftOut, zoomOut);
+    if (!element.contains(plot.element)) fill(element, plot.element, caption, zoomOut);
     try {
       const reply = await api.get(path, { ...params, first, last }, { signal });
       if (request !== latest) return;
       if (!reply.series.length) return fill(element, h(".state", "There is nothing to draw."));
-      leftOut.hidden = !reply.left_out;
-      leftOut.textContent = `The download also has ${plural(reply.left_out, "more line")}.`;
+      fill(caption, captionOf(reply)).hidden = !caption.textContent;
       const lines = reply.series.map(axis.place);
       const { traces, layout } = figure(lines);
       drawn = { lines, traces };
@@ -121,7 +124,9 @@ export function seriesChart(view, options) {
       const range = [left - margin, right + margin];
       const xaxis = { ...axis.layout(last - first), range };
       const yaxis = { rangemode: "tozero", fixedrange: true, ...layout?.yaxis };
-      const present = traces.filter((trace) => trace.y.some((value) => value != null));
+      const present = traces
+        .flatMap((trace, index) => withMeans(trace, lines[index]))
+        .filter((trace) => trace.y.some((value) => value != null));
       await plot.draw(present, { hovermode: false, showlegend: true, ...layout, xaxis, yaxis });
     } catch (error) {
       if (!isAbort(error)) fill(element, failedState(error, draw));
@@ -132,6 +137,15 @@ export function seriesChart(view, options) {
   url.watch(["span"], draw, signal);
   draw();
   return element;
+}
+
+function captionOf({ series, left_out: leftOut }) {
+  const { times, means } = series.find((line) => line.means) ?? {};
+  const stretch = means && seconds((times.at(-1) - times[0]) / means.length);
+  return [
+    means && `Means over ${stretch}, with the extremes behind them. Drag to zoom in. `,
+    leftOut > 0 && `The download also has ${plural(leftOut, "more line")}.`,
+  ];
 }
 
 function chosenSpan({ rounds }) {
@@ -176,7 +190,7 @@ function clockAxis({ id, duration, rounds, direct }, signal) {
     place(line) {
       const x = line.times.map((time) => time / unit.size);
       // The last round of a direct run may come long before its end, and its state holds till then.
-      if (!direct || line.rounds.at(-1) < rounds) return { ...line, x };
+      if (!direct || line.means || line.rounds.at(-1) < rounds) return { ...line, x };
       const held = (values) => [...values, values.at(-1)];
       const end = duration / unit.size;
       return { ...line, x: [...x, end], rounds: held(line.rounds), values: held(line.values) };
