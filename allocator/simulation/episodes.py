@@ -67,7 +67,7 @@ class Episodes:
 
     def close(self, last_round: int) -> dict[str, Any]:
         """What the recording stores."""
-        last = [self._end(last_round + 1, key) for key in list(self._open)]
+        last = [self._end(last_round + 1, key, is_last=True) for key in list(self._open)]
         longest = (episode for _, episode in self._longest.values())
         kept = [*self._breaches, *longest, *self._largest.values(), *last]
         distinct = {(each.kind, each.subject, each.first_round): each for each in kept if each}
@@ -89,10 +89,13 @@ class Episodes:
         elif key in self._open:
             self._end(round, key)
 
-    def _end(self, round: int, key: tuple[EpisodeKind, str]) -> Episode | None:
+    def _end(
+        self, round: int, key: tuple[EpisodeKind, str], is_last: bool = False
+    ) -> Episode | None:
         first, peak = self._open.pop(key)
         seconds = self._time_of(round) - self._time_of(first)
-        if seconds <= 0:  # Direct scheduling can have several rounds at one instant.
+        # Several rounds can share an instant, and what is put right within it is no trouble.
+        if round <= first or (seconds <= 0 and not is_last):
             return None
         episode = Episode(*key, first, round - 1, peak)
         if seconds > self._longest.setdefault(key, (seconds, episode))[0] + NANOSECOND:

@@ -77,3 +77,11 @@ def test_waits_are_trusted_within_a_factor_of_two_or_a_minute(simulated, says):
     )
 
     assert says in judge_waits({"jobs": 9, "recorded": real, "simulated": ours})
+
+
+def test_a_guarantee_that_is_missed_in_a_run_of_one_round_is_found():
+    scenario = direct(
+        app(1, "cpus:5", roles=["prod"]), duration="1h", roles={"prod": {"guarantees": "cpus:5"}}
+    )
+
+    assert texts(scenario)["missed_guarantee"].endswith("for the whole run (60 min).")

@@ -28,6 +28,7 @@ class Finding:
     tab: str
     framework: str | None = None
     role: str | None = None
+    job: int | None = None
 
 
 def outlasts_the_cycle(recording: Recording, first: int, last: int) -> bool:

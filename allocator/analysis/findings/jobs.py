@@ -53,7 +53,9 @@ def _left_waiting(
         plight = "that could never start" if is_final else "still waiting at the end"
         text = f"{each.framework} had {phrases.plural(count, 'job')} {plight}."
         text += f" Job {each.job:,}, of {_size(each)}, had waited {wait}." if each.wait else ""
-        yield Finding("starved", "problem", text, recording.rounds, "why", each.framework)
+        yield Finding(
+            "starved", "problem", text, recording.rounds, "why", each.framework, job=each.job
+        )
     if rest := [each.framework for each in notable[SHOWN_OF_EACH_KIND:]]:
         text = f"Also left waiting: {phrases.names(rest)}."
         yield Finding("starved", "problem", text, recording.rounds, "why")
@@ -70,7 +72,7 @@ def _evicted_repeatedly(recording: Recording, last: list[Attempt]) -> Iterator[F
             f"for {each.evicted_by}, and lost {phrases.duration(lost(each))} of running."
         )
         round = recording.round_at(each.stop)
-        yield Finding("evicted_again", "warning", text, round, "why", each.framework)
+        yield Finding("evicted_again", "warning", text, round, "why", each.framework, job=each.job)
     for each in worst[SHOWN_OF_EACH_KIND:]:
         others = phrases.plural(len(last) - SHOWN_OF_EACH_KIND, "other job")
         text = f"Also evicted more than once: {others}."
@@ -85,7 +87,7 @@ def _longest_wait(recording: Recording, job: Attempt | None) -> Iterator[Finding
         )
         # Half way through its wait it is surely in the queue, where the Why tab can find it.
         round = recording.round_at(((job.queued or 0) + job.start) / 2)
-        yield Finding("longest_wait", "note", text, round, "why", job.framework)
+        yield Finding("longest_wait", "note", text, round, "why", job.framework, job=job.job)
 
 
 def _size(job: Attempt) -> str:
