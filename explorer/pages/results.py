@@ -40,10 +40,10 @@ class Results:
 
     @cached_property
     def opening_round(self) -> int:
-        """The last, unless a direct run ends empty. Then it is the one with most tasks waiting."""
+        """The last, unless a direct run ends idle. Then it is the one with most tasks waiting."""
         recording = self.recording
         end = recording.cluster_at(recording.rounds) if recording.mode == "direct" else None
-        if not end or end.running or end.pending:
+        if not end or end.running:
             return recording.rounds
         cluster = recording.cluster("pending", "running")
         loads = list(zip(cluster.pending, cluster.running, strict=True))

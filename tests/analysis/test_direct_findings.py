@@ -85,3 +85,19 @@ def test_a_guarantee_that_is_missed_in_a_run_of_one_round_is_found():
     )
 
     assert texts(scenario)["missed_guarantee"].endswith("for the whole run (60 min).")
+
+
+def test_further_breaches_of_a_role_that_is_named_are_counted():
+    hog = jobs("hog", {"count": 5, "resources": "cpus:4", "every": "1h", "duration": "30m"})
+    late = {"count": 5, "resources": "cpus:1", "arrival": "10m", "every": "1h", "duration": "1m"}
+    scenario = direct(
+        hog,
+        jobs("late", late, roles=["prod"]),
+        roles={"prod": {"guarantees": "cpus:1"}},
+        agents=[nodes(1)],
+    )
+
+    found = find_findings(Recording.of(simulate(scenario, record=True).chunks))
+
+    missed = [each.text for each in found if each.kind == "missed_guarantee"]
+    assert missed[3:] == ["That happened at least 2 more times to prod."]

@@ -1,7 +1,15 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allocator.analysis.lines import BUCKETS, Line, as_rows, counted, means_if_busy, thinned, thinned_together
+from allocator.analysis.lines import (
+    BUCKETS,
+    Line,
+    as_rows,
+    counted,
+    means_if_busy,
+    thinned,
+    thinned_together,
+)
 
 
 def test_a_span_starts_and_ends_with_the_values_that_hold_there():
@@ -64,6 +72,9 @@ def test_a_mean_weighs_each_value_by_the_time_for_which_it_held():
         return 10 * (round // 2) + round % 2
 
     busy = Line("cpus", range(1601), [100, 0] * 800 + [0])
+    guarantee, no_limit = (Line("quota", range(1601), [value] * 1601) for value in (40, None))
 
-    assert set(means(busy, time_of)) == {10}
-    assert means(busy.between(0, 900), time_of) is None
+    averaged, *others = means_if_busy([busy, guarantee, no_limit], time_of)
+
+    assert (set(averaged), others) == ({10}, [None, None])
+    assert means_if_busy([busy.between(0, 500)], time_of) == [None]

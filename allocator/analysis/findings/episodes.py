@@ -38,6 +38,9 @@ def _of_one_kind(
         names = phrases.names([f"{each} again" if each in named else each for each in subjects])
         last = findings[-1]
         text = f"{others}: {names}."
+        if named.issuperset(subjects):
+            times = phrases.plural(len(rest), "more time")
+            text = f"That happened at least {times} to {phrases.names(list(subjects))}."
         findings.append(Finding(last.kind, last.severity, text, rest[0].last_round, last.tab))
     return findings
 
@@ -68,11 +71,12 @@ def _notable(recording: Recording, episode: Episode) -> bool:
 
 
 def _episode_finding(
-    recording: Recording, episode: Episode, kind: str, text: str, tab: str, **subject: str
+    recording: Recording, episode: Episode, kind: str, text: str, tab: str
 ) -> Finding:
     severity: Severity = "problem" if episode.last_round == recording.rounds else "warning"
     when = period(recording, episode.first_round, episode.last_round)
-    return Finding(kind, severity, f"{text} {when}.", episode.last_round, tab, **subject)
+    framework, role = (None, episode.subject) if tab == "quota" else (episode.subject, None)
+    return Finding(kind, severity, f"{text} {when}.", episode.last_round, tab, framework, role)
 
 
 def _starved(recording: Recording, episode: Episode) -> Finding:
@@ -83,15 +87,13 @@ def _starved(recording: Recording, episode: Episode) -> Finding:
     if shares and own > max(shares.values()):
         plight = "has the largest share, and could not grow"
     text = f"{episode.subject} {plight}: it had {tasks} waiting and launched none"
-    return _episode_finding(recording, episode, "starved", text, "why", framework=episode.subject)
+    return _episode_finding(recording, episode, "starved", text, "why")
 
 
 def _missed_guarantee(recording: Recording, episode: Episode) -> Finding:
     short = phrases.amounts(episode.amount)
     text = f"{episode.subject} missed its guarantee by up to {short}, with tasks waiting,"
-    return _episode_finding(
-        recording, episode, "missed_guarantee", text, "quota", role=episode.subject
-    )
+    return _episode_finding(recording, episode, "missed_guarantee", text, "quota")
 
 
 def _past_limit(recording: Recording, episode: Episode) -> Finding:
@@ -101,7 +103,7 @@ def _past_limit(recording: Recording, episode: Episode) -> Finding:
     text = f"{role} went over its limit by up to {excess}"
     if subroles:
         text += f", through {phrases.names(subroles)},"
-    return _episode_finding(recording, episode, "past_limit", text, "quota", role=role)
+    return _episode_finding(recording, episode, "past_limit", text, "quota")
 
 
 def _hoarded(recording: Recording, episode: Episode) -> Finding:

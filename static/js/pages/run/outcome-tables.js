@@ -10,7 +10,7 @@ import { stateLink } from "../tabs.js";
 
 /**
  * @typedef {import("./outcome-figures.js").Outcome} Outcome
- * @typedef {{id: number, direct: boolean, has_jobs: boolean, roles: string[]}} Run
+ * @typedef {{id: number, rounds: number, direct: boolean, has_jobs: boolean, roles: string[]}} Run
  */
 
 /**
@@ -55,7 +55,7 @@ export function outcomeCards({ run, signal }, outcome) {
    * @param {{framework: string, pending: number}} row
    */
   const why = (_, { framework, pending }) =>
-    pending > 0 && stateLink("a", { tab: "why", framework, round: null }, "Why?");
+    pending > 0 && stateLink("a", { tab: "why", framework, round: run.rounds }, "Why?");
   const frameworks = table({
     ...shared,
     label: "Frameworks",

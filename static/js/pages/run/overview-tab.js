@@ -83,7 +83,8 @@ function findingList({ findings }) {
   const item = ({ severity, text, round, url }) => {
     const subject = Object.fromEntries(new URL(url, location).searchParams);
     // What an earlier visit chose must not hide what this finding is about.
-    const state = { framework: null, role: null, resource: null, span: null, ...subject };
+    const cleared = { framework: null, why_job: null, role: null, resource: null, span: null };
+    const state = { ...cleared, ...subject };
     const go = h("span.go", round ? `Round ${number(round)} →` : "Open →");
     return h("li", stateLink("a", state, badge(severity, TONES[severity]), h("span", text), go));
   };

@@ -16,6 +16,7 @@ import { spikeNear, stackOf, valueAt, valueIn } from "./pointer.js";
 // A run this short is read round by round, so its charts count rounds as the slider does.
 const FEW_ROUNDS = 20;
 const PIXELS_TO_AIM_AT = 3;
+const PHONE_WIDTH = 760;
 const LONGEST_IN_SECONDS = 600;
 // A longer name would make the legend taller than the plot.
 const LONGEST_NAME = 26;
@@ -200,7 +201,7 @@ function clockAxis({ id, duration, rounds, direct }, signal) {
     at: (x) => ({ x: Math.max(0, x) }),
     isDense: () => true,
     title: (x) => clock(timeAt(x)),
-    layout: () => ({ ticksuffix: ` ${unit.name}`, nticks: 8, tickangle: 0 }),
+    layout: () => ({ ticksuffix: ` ${unit.name}`, nticks: innerWidth < PHONE_WIDTH ? 4 : 6, tickangle: 0 }),
     follow: (view, mark) => view.onTime((time) => mark(time / unit.size)),
   };
 }
