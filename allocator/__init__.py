@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from allocator.engine.placements import AgentView, TaskView
     from allocator.engine.plugins import placement, sorter
     from allocator.errors import InputError
+    from allocator.reports import report
     from allocator.scenario import Scenario
     from allocator.scenario import edit_scenario as edit
     from allocator.scenario import load_scenario as load
@@ -34,6 +35,7 @@ __all__ = [
     "explain",
     "load",
     "placement",
+    "report",
     "run",
     "series",
     "sorter",
@@ -56,6 +58,7 @@ _HOMES = {
     "explain": "analysis.explain",
     "load": "scenario.load_scenario",
     "placement": "engine.plugins.placement",
+    "report": "reports.report",
     "run": "simulation.simulate",
     "series": "analysis.series_rows.series",
     "sorter": "engine.plugins.sorter",

@@ -1,6 +1,6 @@
 """What differs between two scenarios, field by field."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -30,6 +30,14 @@ class FieldChange(NamedTuple):
 def brief(value: Any) -> str:
     text = (value or "none") if isinstance(value, str) else orjson.dumps(value).decode()
     return text if len(text) <= 160 else f"{text[:159]}…"
+
+
+def changes_in_words(changes: Mapping[str, Any]) -> str:
+    """Of new values by field path."""
+    return "; ".join(
+        f"{path.strip()} removed" if value is None else f"{path.strip()} = {brief(value)}"
+        for path, value in changes.items()
+    )
 
 
 def diff_scenarios(before: Scenario, after: Scenario) -> list[FieldChange]:

@@ -18,6 +18,7 @@ COMMANDS = {
     "explain": "explain",
     "compare": "compare",
     "sweep": "sweep",
+    "report": "report",
     "import": "import_files",
     "replay": "replay",
     "profile": "profile",

@@ -1,9 +1,8 @@
 """What `offerscope run` prints for people."""
 
-from allocator.analysis.recorded_waits import judge_waits
-from allocator.analysis.round_cost import describe_costs
+from allocator.analysis.outcome_words import describe_outcome
 from allocator.durations import duration
-from allocator.scenario.phrases import amounts, plural, work
+from allocator.scenario.phrases import amounts, work
 from allocator.simulation import Outcome, Result
 from explorer.cli.terminal import print_table, say
 
@@ -13,9 +12,7 @@ WAIT_COLUMNS = ["Median wait>", "95% wait>"]
 
 def describe(name: str, result: Result) -> None:
     is_direct = result.mode == "direct"
-    _describe_cluster(name, result)
-    if result.round_costs:
-        say(describe_costs(result.round_costs))
+    say(f"{name}: " + "\n".join(describe_outcome(result)))
     say()
     if is_direct:
         columns = ["Jobs", "Pending tasks", *WAIT_COLUMNS, "Slowdown>", "Restarts", "Mean share>"]
@@ -43,38 +40,6 @@ def describe(name: str, result: Result) -> None:
         say(f"A table shows {MOST_ROWS}, first those with most tasks pending; --json lists all.")
     if result.cluster.pending:
         say("To see why a framework waits: offerscope explain SCENARIO --framework ID")
-
-
-def _describe_cluster(name: str, result: Result) -> None:
-    cluster, rounds = result.cluster, plural(result.rounds, "round")
-    tasks = f"{plural(cluster.launched, 'task')} launched and {cluster.pending:,} still pending"
-    if result.mode == "direct":
-        jobs = plural(cluster.jobs or 0, "job")
-        say(f"{name}: {jobs} scheduled directly in {rounds}, with {tasks}.")
-    else:
-        say(f"{name}: {tasks}, after {rounds} and {plural(result.offers, 'offer')}.")
-    if cluster.utilisation:
-        say(f"Mean utilisation: {_parts(cluster.utilisation)}.")
-    if result.mode == "direct" and cluster.mean_wait is not None:
-        waits = map(duration, (cluster.mean_wait, cluster.median_wait, cluster.p95_wait))
-        say("Waits by job: mean {}, median {}, 95% {}.".format(*waits))
-    if result.mode == "direct" and cluster.bounded_slowdown is not None:
-        say(f"Bounded slowdown: {cluster.bounded_slowdown:,.2f}.")
-    if cluster.restarts:
-        say(
-            f"Restarts: {cluster.restarts:,}, of which {cluster.evictions:,} by eviction. "
-            f"Work lost: {work(cluster.lost_work or {})}."
-        )
-    if any((cluster.fragmentation or {}).values()):
-        say(
-            f"Free while a job had no space (fragmentation): {_parts(cluster.fragmentation or {})}."
-        )
-    if cluster.recorded:
-        say(judge_waits(cluster.recorded))
-
-
-def _parts(parts: dict[str, float]) -> str:
-    return ", ".join(f"{name} {part:.1%}" for name, part in parts.items())
 
 
 def _most_telling(outcomes: dict[str, Outcome]) -> list[tuple[str, Outcome]]:

@@ -10,7 +10,7 @@ from django.utils.functional import cached_property
 from allocator.engine import Offer
 from allocator.engine.plugins import changed_plugins
 from allocator.scenario import Scenario, edit_scenario
-from allocator.scenario.difference import brief
+from allocator.scenario.difference import changes_in_words
 from allocator.scenario.paths import with_changes
 from allocator.simulation import VERSION, Recording, digest
 from allocator.simulation.digests import run_fingerprint
@@ -72,11 +72,7 @@ class Run(Job):
     @property
     def changes_in_words(self) -> str:
         """What tells it from a plain run of its revision; empty if nothing does."""
-        values = (
-            f"{path.strip()} removed" if value is None else f"{path.strip()} = {brief(value)}"
-            for path, value in self.changes.items()
-        )
-        return self.note or "; ".join(values)
+        return self.note or changes_in_words(self.changes)
 
     def load(self) -> Scenario:
         if not Run.revision.is_cached(self):

@@ -91,6 +91,7 @@ INSTALLED_APPS = [
     "explorer.sweeps",
     "explorer.benchmarks",
     "explorer.pages",
+    "explorer.reports",
 ]
 MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",

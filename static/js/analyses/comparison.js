@@ -1,6 +1,7 @@
 // The Compare page: what differs, who gains and loses, and whether rounds got faster.
 import { changeText, intervalTerm, VERDICT_TONES } from "../benchmarks/wording.js";
 import { keepButton } from "../pages/keep.js";
+import { reportButton } from "../pages/report.js";
 import { api } from "../ui/api.js";
 import { answer, badge, button, card, notice, stats } from "../ui/controls.js";
 import { fill, h, pageData } from "../ui/dom.js";
@@ -29,6 +30,7 @@ load(root, async (signal) => {
   });
   const { result } = comparison;
   showHeading(comparison.heading);
+  keeping.append(reportButton({ comparison: job.id }));
   const [cluster, timing] = [clusterCard(path), timingCard(result.timing)];
   const [mode, modeAfter] = result.modes ?? ["offers", "offers"];
   const isForMesos = modeAfter === "offers" && mode === modeAfter;

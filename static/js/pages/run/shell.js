@@ -13,6 +13,7 @@ import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
 import { keepButton } from "../keep.js";
 import { policyTerms, useTermsOf } from "../policy.js";
+import { reportButton } from "../report.js";
 import { askHowToRun } from "../start-run.js";
 import { chosenTab, showTabs } from "../tabs.js";
 import { RoundSlider } from "./slider.js";
@@ -37,6 +38,7 @@ const whenDone = h(
   keepButton(stored),
   h("a.button", { href: `/compare/?before=${stored.id}` }, "Compare"),
   otherMode,
+  reportButton({ run: stored.id }),
   h(
     "a.button",
     { href: apiUrl(path), download: `run-${stored.id}.json`, title: "The summary, as JSON" },

@@ -1,0 +1,1 @@
+"""Reports of stored runs and comparisons, which a worker makes."""
