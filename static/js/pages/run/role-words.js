@@ -80,7 +80,7 @@ function howJobsStart({ policy, sorter_facts: sorter, has_quota: hasQuota }) {
   return card(
     { title: ["How ", term("direct scheduling"), " decides in this run"] },
     h(
-      "ol.steps",
+      "ol.how-it-works",
       step("Order.", first || "First come the jobs", " of highest priority, if they differ. ", sorter.rule),
       step(
         "Place.",
@@ -116,7 +116,7 @@ export function howItWorks(run) {
   return card(
     { title: ["How ", byShare ? term("drf", "dominant resource fairness") : `“${title}”`, " decides"] },
     h(
-      "ol.steps",
+      "ol.how-it-works",
       byShare && measure,
       order,
       step(
