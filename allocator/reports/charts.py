@@ -51,7 +51,7 @@ def draw_charts(*recordings: Recording) -> list[Chart]:
 
 
 def _topics(recordings: Sequence[Recording]) -> Iterator[_Topic]:
-    yield _Topic("Utilisation", "%", series.utilisation)
+    yield _Topic("Utilisation", "%", series.utilisation, styles={"cpus": "c1 wide"})
     yield _Topic("Tasks", "count", series.tasks, styles={"pending": "c2", "running": "c1"})
     colours = role_colours(path for each in recordings for path in each.roles)
     if len(colours) == 1:
