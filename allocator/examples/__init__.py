@@ -92,8 +92,8 @@ EXAMPLES = (
     Example(
         "gpu-lending",
         "Keep, lend or reclaim idle GPUs",
-        "One team needs its half of the GPUs for two hours a day. Lending them fills the cluster, "
-        "and reclaiming them spares it the wait. See what that costs the borrower.",
+        "One team needs its half of the GPUs for two hours a day. See what lending them out "
+        "gains, and what taking them back costs.",
         tab="quota",
         framework="experiments",
     ),

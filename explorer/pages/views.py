@@ -14,11 +14,22 @@ from explorer.runs.serializers import RunSerializer
 from explorer.scenarios.api import find_revision
 from explorer.scenarios.models import Revision, Scenario
 
+# One for each thing that people come to do. Home folds the other examples away.
+LEADING_EXAMPLES = {
+    "learn": "drf-basics",
+    "explain": "starved-framework",
+    "size": "gpu-lending",
+    "speed": "slow-master",
+}
+
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
+    examples = {example.slug: example for example in EXAMPLES}
+    leading = {purpose: examples.pop(slug) for purpose, slug in LEADING_EXAMPLES.items()}
     has_runs = Run.objects.filter(background=False).exists()
-    return render(request, "pages/home.html", {"examples": EXAMPLES, "has_runs": has_runs})
+    context = {"leading": leading, "more_examples": examples.values(), "has_runs": has_runs}
+    return render(request, "pages/home.html", context)
 
 
 @require_safe
