@@ -42,7 +42,11 @@ COST_CAUSES = {
         "Scattered ports leave many ranges, which are sorted and merged for each offer.",
         "port-ranges",
     ),
-    "offers": CostCause("making offers", "Each is entered in the books of its roles.", None),
+    "offers": CostCause(
+        "making offers",
+        "Each offer updates the share of its framework, and of every role above it.",
+        None,
+    ),
     "roles": CostCause(
         "going through roles",
         "Mesos lists every role that has a framework on every agent, twice, suppressed or not.",
@@ -80,7 +84,8 @@ def split_by_cause(by_cause: dict[str, float]) -> list[CostPart]:
 def describe_costs(costs: RoundCosts) -> str:
     text = f"A round would take a Mesos master about {phrases.duration(rough(costs.mean()))}"
     for part in split_by_cause(costs.mean_by_cause())[:1]:
-        text += f", {part.fraction:.0%} of it for {part.label}"
+        fraction = "nearly all" if 0.99 < part.fraction < 1 else f"{part.fraction:.0%}"
+        text += f", {fraction} of it for {part.label}"
     return f"{text}."
 
 

@@ -133,6 +133,8 @@ def _remedy(change: str, edits: dict[str, Any], pairs: list[tuple[Result, Result
     if waits[1] > waits[0] * (1 + LEAST_SAVING):
         shorter, longer = map(phrases.duration, waits)
         costs.append(f"The mean wait grows from {shorter} to {longer}.")
+    if any(path.startswith("roles") for path in edits):
+        costs.append("The quota no longer holds.")
     slower, quicker = (phrases.duration(rough(time)) for time in (before, after))
     return RoundRemedy(
         change,

@@ -65,7 +65,7 @@ async function estimate(holder, view, ownTime) {
   const { run, signal } = view;
   /** @type {Costs} */
   const costs = await work(holder, view, false);
-  const split = h("div");
+  const split = h(".table-scroll");
   /** @param {number} round */
   const showRound = async (round) => {
     const ofRound = await api.get(`runs/${run.id}/round-cost/`, { round }, { signal });
@@ -138,7 +138,7 @@ function causes(parts, ofRound, round) {
   };
   const headings = ["Part", "On average", `In round ${number(round)}`];
   return h(
-    "table.round-causes",
+    "table.data.round-causes",
     { "aria-label": "Why a round is slow" },
     h("thead", h("tr", h("th", "Why a round is slow"), headings.map((text) => h("th.num", text)))),
     h("tbody", parts.map(row)),

@@ -103,7 +103,7 @@ function verdict({ p50, slowest }, { direct }) {
     ? [started && ` to start ${plural(started, "job")}.`, " and started no job."]
     : [offers && ` to make ${plural(offers, "offer")}.`, " and made no offer."];
   return answer(
-    "A typical round takes ",
+    "A typical round takes this engine ",
     h("strong", seconds(p50)),
     ". The slowest was ",
     stateLink("a", opening(round), `round ${number(round)}`),
