@@ -5,7 +5,7 @@ from typing import Any
 
 from allocator.analysis.what_if import try_changes
 from allocator.errors import InputError, Problem
-from allocator.scenario import Framework, Scenario, field_path, phrases
+from allocator.scenario import PlannedFramework, Scenario, field_path, phrases
 from allocator.scenario.naming import Directory
 
 # Leaves room within the limit on a name for what a question adds to it.
@@ -46,7 +46,7 @@ def job_to_explain(asked: Scenario, framework: str) -> int | None:
     return sum(tasks.jobs for tasks in group.tasks) if asked.is_direct else None
 
 
-def arrival_of(framework: Framework, number: int) -> float:
+def arrival_of(framework: PlannedFramework, number: int) -> float:
     """When its job of this number arrives, in seconds."""
     jobs = [*framework.jobs, *(running.job for running in framework.running)]
     for job in jobs:

@@ -18,7 +18,7 @@ ROUNDS, OTHER_CALLS, TOTAL = "rounds", "other calls", "total"
 Samples = Annotated[list[Annotated[float, Field(ge=1e-12, le=1e12)]], Field(min_length=1)]
 
 
-class TimeSpread(TypedDict):
+class TimingSpread(TypedDict):
     """`spread` is the range of the middle half of the samples, as a share of their median."""
 
     median: float
@@ -27,7 +27,7 @@ class TimeSpread(TypedDict):
     max: float
 
 
-class StageReport(TimeSpread):
+class StageReport(TimingSpread):
     name: str
 
 
@@ -38,7 +38,7 @@ class PhaseReport(StageReport):
     pace: list[float]
 
 
-class ResultSummary(TimeSpread):
+class ResultSummary(TimingSpread):
     repeats: int
     headline: str
     offers: int | None
@@ -132,7 +132,7 @@ class BenchmarkResult(BaseModel):
         }
 
 
-def _summarised(samples: list[float]) -> TimeSpread:
+def _summarised(samples: list[float]) -> TimingSpread:
     middle = median(samples)
     spread = (percentile(samples, 0.75) - percentile(samples, 0.25)) / middle
     return {"median": middle, "spread": spread, "min": min(samples), "max": max(samples)}

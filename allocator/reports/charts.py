@@ -8,7 +8,7 @@ from allocator.analysis.lines import Line
 from allocator.analysis.quota_standing import QuotaStanding
 from allocator.analysis.series import SeriesSubject
 from allocator.reports.colours import COLOURS, role_colours
-from allocator.reports.drawing import Axis, step_path, time_axis, value_axis
+from allocator.reports.drawing import ChartAxis, step_path, time_axis, value_axis
 from allocator.resources.lineage import ROOT
 from allocator.scenario.phrases import MEASURED_IN_MEGABYTES
 from allocator.simulation import Recording
@@ -29,8 +29,8 @@ class Chart(NamedTuple):
     """It has a panel for each run."""
 
     title: str
-    across: Axis
-    up: Axis
+    across: ChartAxis
+    up: ChartAxis
     panels: list[list[Stroke]]
 
 

@@ -24,28 +24,28 @@ class Tick(NamedTuple):
     label: str
 
 
-class Axis(NamedTuple):
+class ChartAxis(NamedTuple):
     end: float
     ticks: list[Tick]
 
 
-def time_axis(seconds: float) -> Axis:
+def time_axis(seconds: float) -> ChartAxis:
     for size, unit, steps in TIME_UNITS:
         if fitting := [step for step in steps if step * size * MOST_STEPS >= seconds]:
-            return Axis(seconds, _ticks(seconds / size, fitting[0], f" {unit}"))
-    return Axis(seconds, _ticks(seconds / DAY, _round_step(seconds / DAY, least=1), " d"))
+            return ChartAxis(seconds, _ticks(seconds / size, fitting[0], f" {unit}"))
+    return ChartAxis(seconds, _ticks(seconds / DAY, _round_step(seconds / DAY, least=1), " d"))
 
 
-def value_axis(highest: float, unit: str) -> Axis:
+def value_axis(highest: float, unit: str) -> ChartAxis:
     """From zero to a round number. The unit is "%" for fractions, "count", or a suffix."""
     scale = 100 if unit == "%" else 1
     highest = round(highest * scale, 6) or scale
     step = _round_step(highest, least=1 if unit == "count" else 0.001)
     end = step * math.ceil(round(highest / step, 6))
-    return Axis(end / scale, _ticks(end, step, "" if unit == "count" else unit))
+    return ChartAxis(end / scale, _ticks(end, step, "" if unit == "count" else unit))
 
 
-def step_path(line: Line, recording: Recording, across: Axis, up: Axis) -> str:
+def step_path(line: Line, recording: Recording, across: ChartAxis, up: ChartAxis) -> str:
     """Each value holds until the next, and the last until the run ends. None leaves a gap."""
     [line] = thinned([line], recording.time_of)
     times = [*map(recording.time_of, line.rounds), recording.duration]

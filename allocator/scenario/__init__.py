@@ -17,21 +17,29 @@ from allocator.scenario.loading import (
 from allocator.scenario.model import Assumption, Scenario
 from allocator.scenario.modes import to_direct, to_offers, why_ignored
 from allocator.scenario.paths import field_path, value_at
-from allocator.scenario.plan import Agent, Event, Framework, Job, Plan, Role, Running
+from allocator.scenario.plan import (
+    Event,
+    Job,
+    Plan,
+    PlannedAgent,
+    PlannedFramework,
+    PlannedRole,
+    Running,
+)
 from allocator.scenario.policies import plugin_digests
 from allocator.scenario.sweepable import sweepable_fields
 from allocator.scenario.times import format_time, parse_time
 
 __all__ = [
-    "Agent",
     "Assumption",
     "Behavior",
     "Event",
     "FieldChange",
-    "Framework",
     "Job",
     "Plan",
-    "Role",
+    "PlannedAgent",
+    "PlannedFramework",
+    "PlannedRole",
     "Running",
     "Scenario",
     "diff_scenarios",

@@ -18,7 +18,7 @@ from allocator.scenario.model import Scale, Scenario
 from allocator.scenario.naming import Directory, ids_of
 from allocator.scenario.paths import field_path
 from allocator.scenario.placement import StartingState
-from allocator.scenario.plan import Agent, Event, Framework, Plan
+from allocator.scenario.plan import Event, Plan, PlannedAgent, PlannedFramework
 from allocator.scenario.roles import Member, list_members, resolve_roles
 from allocator.scenario.scaling import scaled_counts
 from allocator.scenario.times import FOREVER
@@ -72,7 +72,7 @@ def expand(scenario: Scenario, seed: int | None = None) -> Plan:
     )
 
 
-def largest_agent(scenario: Scenario, agents: list[Agent]) -> Quantities:
+def largest_agent(scenario: Scenario, agents: list[PlannedAgent]) -> Quantities:
     updates = {event.update_agent.resources for event in scenario.events if event.update_agent}
     largest: Counter[str] = Counter()
     for resources in filter(None, updates.union(agent.resources for agent in agents)):
@@ -98,7 +98,7 @@ def build_config(scenario: Scenario, seed: int) -> Config:
     )
 
 
-def list_agents(scenario: Scenario) -> list[Agent]:
+def list_agents(scenario: Scenario) -> list[PlannedAgent]:
     agents = []
     counts = scaled_counts(scenario)
     for position, (group, count) in enumerate(zip(scenario.agents, counts, strict=True)):
@@ -106,7 +106,9 @@ def list_agents(scenario: Scenario) -> list[Agent]:
         ids += [f"{group.name}+{number}" for number in range(1, count - group.count + 1)]
         attributes = attribute_text(group.attributes)
         rest = (attributes, group.region, group.zone, group.joins, group.active, group.maintenance)
-        agents += [Agent(id, position, group.resources, group.hostname or id, *rest) for id in ids]
+        agents += [
+            PlannedAgent(id, position, group.resources, group.hostname or id, *rest) for id in ids
+        ]
     return agents
 
 
@@ -148,7 +150,7 @@ def build_framework(
     rate: float,
     placement: StartingState,
     agents: set[str],
-) -> Framework:
+) -> PlannedFramework:
     group = template.group
     running = placement.running.pop(member.id, [])
     # What ran on an agent that scaling took away starts out waiting.
@@ -160,7 +162,7 @@ def build_framework(
             jobs += draw_jobs(spec, member, entry, template.first_numbers[entry], seed)
     if rate != 1:
         jobs = [job._replace(arrival=round(job.arrival / rate, 9)) for job in jobs]
-    return Framework(
+    return PlannedFramework(
         *member,
         capabilities=template.capabilities,
         suppressed=template.suppressed,
@@ -178,7 +180,7 @@ def build_framework(
 
 
 def hand_over_jobs(
-    copies: list[Framework], originals: list[str], frameworks: list[Framework]
+    copies: list[PlannedFramework], originals: list[str], frameworks: list[PlannedFramework]
 ) -> None:
     """Gives each copy's jobs to its original, numbered after those that it has."""
     by_id = {each.id: each for each in frameworks}
@@ -191,7 +193,9 @@ def hand_over_jobs(
         by_id[original].jobs.sort(key=attrgetter("arrival"))
 
 
-def list_events(scenario: Scenario, agents: list[Agent], members: list[Member]) -> Iterator[Event]:
+def list_events(
+    scenario: Scenario, agents: list[PlannedAgent], members: list[Member]
+) -> Iterator[Event]:
     if scenario.events:
         yield from written_events(scenario, agents)
     for member in members:
@@ -202,7 +206,7 @@ def list_events(scenario: Scenario, agents: list[Agent], members: list[Member]) 
             yield Event(leaves, "remove_agent", agent.id)
 
 
-def written_events(scenario: Scenario, agents: list[Agent]) -> Iterator[Event]:
+def written_events(scenario: Scenario, agents: list[PlannedAgent]) -> Iterator[Event]:
     """One for each copy that an event names. Scaling decides which agents a group has."""
     frameworks = Directory(scenario.frameworks)
     agents_named = {agent.id: [agent.id] for agent in agents}

@@ -9,13 +9,13 @@ from allocator.scenario.frameworks import Behavior, TaskGroup
 from allocator.scenario.model import AllocatorSettings
 
 
-class Role(NamedTuple):
+class PlannedRole(NamedTuple):
     weight: float
     guarantees: Quantities
     limits: Limits
 
 
-class Agent(NamedTuple):
+class PlannedAgent(NamedTuple):
     id: str
     group: int
     """Its entry's position in the scenario's `agents`."""
@@ -58,7 +58,7 @@ class Running(NamedTuple):
     tasks: int
 
 
-class Framework(NamedTuple):
+class PlannedFramework(NamedTuple):
     id: str
     group: int
     """Its entry's position in the scenario's `frameworks`."""
@@ -99,9 +99,9 @@ class Plan(NamedTuple):
     """Only a guess in direct mode."""
     config: Config
     settings: AllocatorSettings
-    roles: dict[str, Role]
-    agents: list[Agent]
-    frameworks: list[Framework]
+    roles: dict[str, PlannedRole]
+    agents: list[PlannedAgent]
+    frameworks: list[PlannedFramework]
     events: list[Event]
     """By time."""
     largest: Quantities

@@ -7,9 +7,9 @@ from allocator.resources.lineage import with_ancestors
 from allocator.scenario.distributions import draw
 from allocator.scenario.model import Scenario
 from allocator.scenario.naming import ids_of, role_levels
-from allocator.scenario.plan import Role
+from allocator.scenario.plan import PlannedRole
 
-DEFAULT_ROLE = Role(1.0, {}, {})
+DEFAULT_ROLE = PlannedRole(1.0, {}, {})
 LEAST_WEIGHT = 0.001
 
 
@@ -21,7 +21,7 @@ class Member(NamedTuple):
     roles: tuple[str, ...]
 
 
-def resolve_roles(scenario: Scenario, seed: int) -> dict[str, Role]:
+def resolve_roles(scenario: Scenario, seed: int) -> dict[str, PlannedRole]:
     roles = {}
     for tree in scenario.role_trees:
         for depth, (level, paths) in enumerate(zip(tree.levels, role_levels(tree), strict=True)):
@@ -29,10 +29,10 @@ def resolve_roles(scenario: Scenario, seed: int) -> dict[str, Role]:
             guarantees, limits = dict(level.guarantees), dict(level.limits)
             for path, weight in zip(paths, weights, strict=True):
                 weight = max(round(weight, 3), LEAST_WEIGHT)
-                roles[path] = Role(weight, guarantees, limits)
+                roles[path] = PlannedRole(weight, guarantees, limits)
     for path, settings in scenario.roles.items():
         role = roles.get(path, DEFAULT_ROLE)
-        roles[path] = Role(
+        roles[path] = PlannedRole(
             settings.weight or role.weight,
             role.guarantees if settings.guarantees is None else dict(settings.guarantees),
             role.limits if settings.limits is None else dict(settings.limits),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from allocator.resources import Quantities
-from allocator.scenario import Agent, Event
+from allocator.scenario import Event, PlannedAgent
 from allocator.simulation.events import Stage, moment
 from allocator.simulation.scheduling import Scheduling
 
@@ -38,7 +38,7 @@ class Operator:
         for event in plan.events:
             self._events.add(moment(event.at), Stage.OPERATE, event)
 
-    def join_agents(self, due: list[Agent]) -> None:
+    def join_agents(self, due: list[PlannedAgent]) -> None:
         for agent in due:
             used = self._scheduling.held_on_joining(agent.id)
             about = agent.hostname, agent.attributes, agent.region, agent.zone

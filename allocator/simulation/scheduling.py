@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from allocator.engine import Allocator, Round, Usage
 from allocator.engine.config import SECOND
 from allocator.resources import Bundle, Quantities
-from allocator.scenario import Framework, Job, Plan
+from allocator.scenario import Job, Plan, PlannedFramework
 from allocator.scenario.demand import shared_demand
 from allocator.simulation.events import EventQueue, Stage, moment
 from allocator.simulation.job_log import Fate
@@ -29,7 +29,7 @@ LONGEST_ADVANCE = 10**15
 class Tenant(ABC):
     """A framework as the owner of jobs."""
 
-    def __init__(self, spec: Framework) -> None:
+    def __init__(self, spec: PlannedFramework) -> None:
         self.spec = spec
         self.id = spec.id
         self.present = False
@@ -108,7 +108,7 @@ class Scheduling(ABC, Generic[T]):
         self.round_start = 0
 
     @abstractmethod
-    def tenant_for(self, spec: Framework) -> T: ...
+    def tenant_for(self, spec: PlannedFramework) -> T: ...
 
     @abstractmethod
     def next_instant(self, after: int, at_most: int | None) -> tuple[int, int] | None:

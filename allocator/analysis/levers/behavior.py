@@ -17,7 +17,7 @@ from allocator.analysis.levers.lever import (
 from allocator.analysis.waiting import OfferWait, Wait
 from allocator.engine.frameworks import CAPABILITY_FOR_TRAIT
 from allocator.resources import format_quantities
-from allocator.scenario import Behavior, Framework, field_path, format_time, phrases
+from allocator.scenario import Behavior, PlannedFramework, field_path, format_time, phrases
 
 ROLES_TRIED = 3
 
@@ -46,7 +46,7 @@ def _behave_itself(wait: Wait, text: str, **behavior: Any) -> Lever:
 
 
 def groups_having(
-    frameworks: Iterable[Framework], having: Callable[[Behavior], object]
+    frameworks: Iterable[PlannedFramework], having: Callable[[Behavior], object]
 ) -> list[int]:
     return sorted({framework.group for framework in frameworks if having(framework.behavior)})
 
@@ -182,7 +182,7 @@ def _suppress_when_idle(wait: Wait, groups: list[int]) -> Edit:
     return behave(wait, groups, text, suppress_when_idle=True, revive_on_demand=True)
 
 
-def _rivals(wait: OfferWait) -> list[Framework]:
+def _rivals(wait: OfferWait) -> list[PlannedFramework]:
     ahead = {subscription.path for subscription in wait.ahead} - {wait.framework.id}
     return [wait.simulation.schedulers[name].spec for name in ahead.union(*wait.rivals.values())]
 

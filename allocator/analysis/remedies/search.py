@@ -21,7 +21,7 @@ from allocator.analysis.remedies import amounts
 from allocator.analysis.remedies.catalogue import Option, options_for
 from allocator.analysis.remedies.proof import NotProven, Proof, prove
 from allocator.analysis.remedies.remedy import Remedy, Unproven
-from allocator.analysis.remedies.trials import NO_CHANGE, Trial, TrialKey, Trials, key_of
+from allocator.analysis.remedies.trials import NO_CHANGE, RemedyTrial, TrialKey, Trials, key_of
 from allocator.analysis.waiting import Wait
 from allocator.scenario.randomness import depends_on_seed
 from allocator.simulation import Progress
@@ -77,7 +77,7 @@ class RemedySearch:
         self._processes = _worthwhile(processes, wait.simulation.finish().seconds)
 
     @property
-    def baseline(self) -> Trial:
+    def baseline(self) -> RemedyTrial:
         """The run without any change."""
         return self._trials.baseline
 
@@ -131,7 +131,7 @@ class RemedySearch:
             self._heartbeat()
             yield from (remedy for _, remedy in new.values())
 
-    def _take_step(self, step: int) -> tuple[_Findings, dict[TrialKey, Trial]]:
+    def _take_step(self, step: int) -> tuple[_Findings, dict[TrialKey, RemedyTrial]]:
         """Perhaps in another process, so it gives back what it found, and its reruns."""
         self._step, self._found, known = step, _Findings(), set(self._trials.done)
         is_second_pass, number = divmod(step, len(self._options))

@@ -25,7 +25,7 @@ def key_of(edit: Edit, offset: int) -> TrialKey:
     return orjson.dumps(edit.fields), offset
 
 
-class Trial(NamedTuple):
+class RemedyTrial(NamedTuple):
     """How a run went for the waiting framework, after the round and at the end, and for all."""
 
     left_waiting: int
@@ -39,10 +39,10 @@ class Trial(NamedTuple):
         """Lower is better."""
         return self.own.pending, self.job_wait or 0, self.left_waiting
 
-    def matches(self, other: "Trial") -> bool:
+    def matches(self, other: "RemedyTrial") -> bool:
         return all(map(le, self.standing, other.standing))
 
-    def beats(self, other: "Trial") -> bool:
+    def beats(self, other: "RemedyTrial") -> bool:
         no_later = (self.job_wait or 0) <= (other.job_wait or 0)
         no_fewer = net_launched(self.own) >= net_launched(other.own)
         return self.standing < other.standing and no_later and no_fewer
@@ -65,7 +65,7 @@ class Trials:
         except InputError:
             return None  # Such as a guarantee that a parent's cannot cover: that is no help.
 
-    def run(self, edit: Edit, offset: int = 0) -> Trial:
+    def run(self, edit: Edit, offset: int = 0) -> RemedyTrial:
         """On the scenario's own seed, or the one that is `offset` after it."""
         key = key_of(edit, offset)
         if key not in self.done:
@@ -79,7 +79,7 @@ class Trials:
     def helps(self, edit: Edit) -> bool:
         return self.run(edit).beats(self.baseline)
 
-    def does_as_well(self, edit: Edit, best: Trial, timed: bool) -> bool:
+    def does_as_well(self, edit: Edit, best: RemedyTrial, timed: bool) -> bool:
         """A period must also be about as prompt, or the best would be to help in the last round."""
         trial, slack = self.run(edit), PROMPT_ROUNDS * self.scenario.allocator.interval
         prompt = not timed or (trial.own.p95_wait or 0) <= (best.own.p95_wait or 0) + slack
@@ -102,13 +102,13 @@ class Trials:
         except InputError:
             return None  # The tasks that run at the start no longer fit.
 
-    def _finish(self, simulation: Simulation) -> Trial:
+    def _finish(self, simulation: Simulation) -> RemedyTrial:
         """By time, since in direct mode a change gives the rounds other numbers."""
         simulation.run_until(self._time, self._heartbeat)
         left_waiting = simulation.scheduling.tenants[self.framework].pending
         result = simulation.finish(self._heartbeat)
         own = result.frameworks[self.framework]
-        return Trial(left_waiting, self._wait_of_job(result), own, figures_of(result))
+        return RemedyTrial(left_waiting, self._wait_of_job(result), own, figures_of(result))
 
     def _wait_of_job(self, result: Result) -> float | None:
         if self._job is None:

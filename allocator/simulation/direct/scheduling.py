@@ -8,7 +8,7 @@ from time import thread_time
 from allocator.engine import Allocator, Offer, Round
 from allocator.engine.placements import PLACEMENTS
 from allocator.resources import Quantities
-from allocator.scenario import Framework, Job, Plan
+from allocator.scenario import Job, Plan, PlannedFramework
 from allocator.simulation.direct.agent_sites import AgentSites
 from allocator.simulation.direct.balances import Balances
 from allocator.simulation.direct.dispatcher import Dispatcher
@@ -32,7 +32,7 @@ ONLY_WITH_OFFERS = {"suppress", "revive", "set_maintenance"}
 class Submitter(Tenant):
     """A framework that only hands in jobs. Each batch is one job."""
 
-    def __init__(self, spec: Framework) -> None:
+    def __init__(self, spec: PlannedFramework) -> None:
         super().__init__(spec)
         self.queued: dict[Batch, None] = {}
         self.ages: dict[int, int] = {}
@@ -70,7 +70,7 @@ class DirectScheduling(Scheduling[Submitter]):
         self._has_evicted = False
         self.handlers[Stage.CATCH_UP] = self.catch_up
 
-    def tenant_for(self, spec: Framework) -> Submitter:
+    def tenant_for(self, spec: PlannedFramework) -> Submitter:
         return Submitter(spec)
 
     @property

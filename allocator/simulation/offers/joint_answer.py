@@ -9,7 +9,7 @@ from operator import attrgetter, itemgetter
 from allocator.engine import Offer
 from allocator.engine.placements import PLACEMENTS
 from allocator.resources import EMPTY, Bundle, Quantities
-from allocator.scenario import Framework
+from allocator.scenario import PlannedFramework
 from allocator.simulation.events import moment
 from allocator.simulation.offers.scheduler import HeldOffers, Scheduler
 from allocator.simulation.placing.site_index import SiteIndex
@@ -17,7 +17,7 @@ from allocator.simulation.placing.sites import Site, fit
 from allocator.simulation.workload import Batch
 
 
-def answers_jointly(spec: Framework) -> bool:
+def answers_jointly(spec: PlannedFramework) -> bool:
     """For any other framework, taking its offers one by one comes to the same."""
     behavior, entries = spec.behavior, (job.spec for job in spec.all_jobs())
     if spec.executor or (behavior.placement, behavior.blocked) != ("first", "skip"):

@@ -10,7 +10,7 @@ from allocator.engine import Allocator, Offer
 from allocator.engine.config import LONGEST_REFUSAL_SECONDS, SECOND
 from allocator.limits import MAX_TASKS
 from allocator.resources import Bundle
-from allocator.scenario import Framework
+from allocator.scenario import PlannedFramework
 from allocator.simulation.offers.backlog import Backlog
 from allocator.simulation.scheduling import Tenant
 from allocator.simulation.tracker import JobTracker
@@ -35,7 +35,7 @@ class HeldOffers:
 class Scheduler(Tenant):
     """One framework: its queues, the offers that it holds, and how it answers one of them."""
 
-    def __init__(self, spec: Framework, allocator: Allocator, jobs: JobTracker) -> None:
+    def __init__(self, spec: PlannedFramework, allocator: Allocator, jobs: JobTracker) -> None:
         super().__init__(spec)
         self.allocator = allocator
         self.jobs = jobs

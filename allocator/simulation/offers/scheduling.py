@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import count
 
 from allocator.engine import Allocator, Offer, Round, Usage
-from allocator.scenario import Framework, Plan
+from allocator.scenario import Plan, PlannedFramework
 from allocator.simulation.events import NEVER, EventQueue, Stage, moment
 from allocator.simulation.job_log import Fate
 from allocator.simulation.offers.joint_answer import JointAnswer, answers_jointly
@@ -44,7 +44,7 @@ class OfferScheduling(Scheduling[Scheduler]):
             for _, role, agent, resources in spec.offers:
                 self._on_offer[agent].append(Usage(spec.id, role, resources, offered=True))
 
-    def tenant_for(self, spec: Framework) -> Scheduler:
+    def tenant_for(self, spec: PlannedFramework) -> Scheduler:
         return Scheduler(spec, self.allocator, self.jobs)
 
     @property
