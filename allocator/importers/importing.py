@@ -14,6 +14,8 @@ from allocator.importers.documents import JsonText, ScenarioText, read_json
 from allocator.importers.draft import Draft
 from allocator.importers.master import MasterEvidence, from_master, read_evidence
 from allocator.importers.master.behavior import add_frameworks, apply_behavior
+from allocator.importers.master.calibration import calibrate
+from allocator.importers.master.matching import match_frameworks
 from allocator.importers.mesos.cluster import add_cluster, printable
 from allocator.importers.mesos.flags import apply_flags
 from allocator.importers.mesos.maintenance import apply_maintenance
@@ -119,7 +121,7 @@ def import_files(
     except InputError as error:
         raise error.in_file(", ".join(name for name, _ in files)) from None
     if contents.master:
-        scenario = apply_behavior(contents.master, scenario, draft)
+        scenario = with_evidence(contents.master, scenario, draft)
     said = " ".join(warning.message for warning in draft.warnings)
     if not contents.is_master_alone:
         draft.warnings += [each for each in find_warnings(scenario) if each.message not in said]
@@ -197,6 +199,20 @@ def assemble(contents: ImportContents, options: ImportOptions) -> Draft:
     if contents.traces:
         add_workload(contents.traces, options, runs_directly(contents, draft), draft)
     return draft
+
+
+def with_evidence(evidence: MasterEvidence, scenario: Scenario, draft: Draft) -> Scenario:
+    matched = match_frameworks(scenario.frameworks, evidence.frameworks, draft.framework_names)
+    if matched:
+        draft.figures["measured_frameworks"] = len(matched)
+        scenario = apply_behavior(matched, evidence.counted_in == "log", scenario)
+    elif evidence.frameworks and scenario.frameworks:
+        draft.warn(
+            "The master's log or metrics name none of the scenario's frameworks, so nothing was "
+            "taken from them. Are they of the same cluster?"
+        )
+        return scenario
+    return calibrate(evidence, scenario, draft)
 
 
 def runs_directly(contents: ImportContents, draft: Draft) -> bool:

@@ -43,6 +43,7 @@ Topic = Literal[
     "version",
     "interval",
     "scheduling",
+    "round_cost",
     "workload",
     "cluster",
     "other",

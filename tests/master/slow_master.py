@@ -6,16 +6,16 @@ from tests.importers import dumps
 from tests.master.logs import MasterLog
 
 
-def slow_master(agents=150, idle=20, round_seconds=2.3):
-    """Each Spark driver refuses for an hour, and they revive in turn, so filters stay many."""
+def slow_master(agents=30, idle=12, round_seconds=2.3):
+    """Each Spark driver declines every agent for an hour. Only Marathon launches, and suppresses."""
     log = MasterLog("1.11", verbose=True)
     drivers = [f"spark driver {n}" for n in range(1, idle + 1)]
-    for round in range(3 * idle):
+    for round in range(idle):
         time = round * (round_seconds + 1)
         log.round(time, round_seconds * (1 + (round % 5 - 2) / 50), agents)
         driver = drivers[round % idle]
         log.decline(time + 0.02, driver, log.send(time, driver, agents), refuse=3600)
-        if round % 10 == 1:
+        if round == 1:
             log.call(time + 0.1, "REVIVE", "marathon", backlog=0.2)
             log.accept(time + 0.4, "marathon", log.send(time + 0.35, "marathon")[0])
             log.call(time + 0.5, "SUPPRESS", "marathon", backlog=0.001)

@@ -1,13 +1,12 @@
 """Replaces what a scenario assumes about its frameworks by what their master saw them do."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from allocator.importers.draft import Draft
 from allocator.importers.master.evidence import MasterEvidence, MeasuredFramework
 from allocator.importers.master.histogram import significant
-from allocator.importers.master.matching import match_frameworks
 from allocator.importers.mesos.cluster import unique_names
 from allocator.scenario import Scenario
 from allocator.scenario.frameworks import EVERY_ROLE, FrameworkGroup
@@ -109,20 +108,14 @@ def add_frameworks(evidence: MasterEvidence, draft: Draft) -> None:
         draft.assume("behavior", "Nothing is known of the frameworks.", *everyone)
 
 
-def apply_behavior(evidence: MasterEvidence, scenario: Scenario, draft: Draft) -> Scenario:
-    matched = match_frameworks(scenario.frameworks, evidence.frameworks, draft.framework_names)
-    if not matched:
-        if evidence.frameworks and scenario.frameworks:
-            draft.warn(
-                "The master's log or metrics name none of the scenario's frameworks, so nothing "
-                "was taken from them. Are they of the same cluster?"
-            )
-        return scenario
+def apply_behavior(
+    matched: Mapping[str, MeasuredFramework], is_logged: bool, scenario: Scenario
+) -> Scenario:
+    """`matched` goes by the scenario's names. `is_logged` is false for counts from metrics."""
     assumed = assumed_so_far(scenario)
     groups = []
     for group in scenario.frameworks:
         if seen := matched.get(group.name):
-            is_logged = evidence.counted_in == "log"
             found = list(measurements(seen, group, scenario.allocator.interval, is_logged))
             group = with_measurements(group, found)
             for field, _, caveat in found:
@@ -132,7 +125,6 @@ def apply_behavior(evidence: MasterEvidence, scenario: Scenario, draft: Draft) -
                 if caveat:
                     assumed[caveat][group.name] = None
         groups.append(group)
-    draft.figures["measured_frameworks"] = len(matched)
     ours = {question.field for question in (*UNMEASURED, *APPROXIMATIONS)}
     others = [
         each

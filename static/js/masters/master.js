@@ -88,7 +88,7 @@ function findingItem({ topic, is_fault: isFault, text, advice }) {
 
 async function runScenario() {
   const run = await api.post("runs/", { scenario, revision });
-  url.open(`/runs/${run.id}/?tab=rounds`);
+  url.open(`/runs/${run.id}/?tab=rounds&estimate=remedies`);
 }
 
 /** Only a dump has the roles, quota and reservations that make up the rest of a round's cost. */
