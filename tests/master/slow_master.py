@@ -7,7 +7,7 @@ from tests.master.logs import MasterLog
 
 
 def slow_master(agents=30, idle=12, round_seconds=2.3):
-    """Each Spark driver declines every agent for an hour. Only Marathon launches, and suppresses."""
+    """Each Spark driver refuses every agent for an hour. Marathon launches and suppresses."""
     log = MasterLog("1.11", verbose=True)
     drivers = [f"spark driver {n}" for n in range(1, idle + 1)]
     for round in range(idle):
