@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from allocator.analysis.sweeps.plan import usual_points
 from explorer.api.schema import TypedField
 from explorer.jobs.models import ACTIVE, Status, Worker
 from explorer.runs.models import Engine
@@ -99,10 +100,11 @@ class SweepDetailSerializer(SweepSerializer):
     axes = serializers.SerializerMethodField()
     seeds = serializers.ListField(child=serializers.IntegerField())
     warnings = serializers.SerializerMethodField()
+    expected = serializers.SerializerMethodField(help_text="About how many points it will have.")
     workers = serializers.SerializerMethodField(help_text="How many workers are alive.")
 
     class Meta(SweepSerializer.Meta):
-        fields = [*SweepSerializer.Meta.fields, "axes", "seeds", "warnings", "workers"]
+        fields = [*SweepSerializer.Meta.fields, "axes", "seeds", "warnings", "expected", "workers"]
 
     @extend_schema_field(TypedField(list[SweptAxis]))
     def get_axes(self, sweep: Sweep) -> list[SweptAxis]:
@@ -110,6 +112,9 @@ class SweepDetailSerializer(SweepSerializer):
 
     def get_warnings(self, sweep: Sweep) -> list[str]:
         return list(sweep.facts.get("warnings", ()))
+
+    def get_expected(self, sweep: Any) -> int:
+        return int(max(sweep.size, usual_points(sweep.grid) if sweep.target else 0))
 
     def get_workers(self, sweep: Sweep) -> int:
         return Worker.objects.alive().count()

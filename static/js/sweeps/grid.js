@@ -20,7 +20,7 @@ export function settingText(axes, { places }) {
 }
 
 /** A setting's `places` say which value of each axis it has. In a search, the `best` is the least enough. */
-export function settingsOf({ axes, seeds }, results) {
+export function settingsOf({ axes, seeds, status }, results) {
   const { sizing, statuses } = results;
   const [rivals, met] = [new Set(results.rivals), new Set(sizing?.met)];
   const firsts = [...statuses.keys()].filter(
@@ -35,7 +35,7 @@ export function settingsOf({ axes, seeds }, results) {
     }));
     const known = points.map((point) => point.value).filter((value) => value != null);
     const standing = sizing
-      ? { best: first === sizing.smallest, met: met.has(first) }
+      ? { best: first === sizing.smallest, met: met.has(first), settled: status === "done" }
       : { best: !results.tied && first === results.best, rival: !results.tied && rivals.has(first) };
     return {
       places: placesOf(first / seeds.length, axes),

@@ -67,7 +67,7 @@ function targetLine(height, text) {
   const place = { xref: "paper", x: 1, xanchor: "right", y: height, yanchor: "bottom" };
   return {
     shapes: [{ type: "line", ...across, line }],
-    annotations: [{ text, showarrow: false, ...place }],
+    annotations: [{ text, showarrow: false, yshift: 8, ...place }],
   };
 }
 

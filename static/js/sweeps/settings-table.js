@@ -84,7 +84,8 @@ export function settingsTable(element, { axes, seeds }) {
 }
 
 /** A setting that is clearly worse may be so by very little, so it says how much. */
-function standing({ best, rival, met, mean, points }, leader) {
+function standing({ best, rival, met, settled, mean, points }, leader) {
+  if (met && best && !settled) return "least so far";
   if (met) return best ? "least that is enough" : "enough";
   if (met === false) return points.every(({ status }) => status === "done") ? "not enough" : null;
   if (best || rival) return best ? "best" : "not clearly worse";
@@ -97,5 +98,5 @@ function columnFormat(figure, settings) {
   const means = settings.map((setting) => setting.mean).filter(Boolean);
   const unit = means.length > 0 && timeUnit(Math.min(...means));
   const shared = figure.unit === "seconds" && unit && Math.max(...means) / unit.size < 10000;
-  return (value) => (shared && value != null ? inUnit(value, unit) : figureText(figure, value));
+  return (value) => (shared && value ? inUnit(value, unit) : figureText(figure, value));
 }

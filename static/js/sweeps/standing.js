@@ -18,15 +18,15 @@ export function standing(element, { cancel, resume }) {
     const { counts, points } = sweep;
     const waiting = sweep.workers === 0 ? " · waiting, because no worker is running" : "";
     const done = sweep.target
-      ? `${isActive(sweep) ? "Searching: " : ""}${plural(counts.done, "point")} done`
+      ? `${number(counts.done)} of about ${plural(sweep.expected, "point")} done`
       : `${number(counts.done)} of ${plural(points, "point")} done`;
     fill(
       detail,
       h("strong", done),
       h("span.muted", ` · ${number(counts.running)} running${waiting}`),
     );
-    bar.ariaValueNow = String(Math.round((100 * counts.done) / points));
-    bar.firstChild.style.width = `${(100 * counts.done) / points}%`;
+    bar.ariaValueNow = String(Math.round((100 * counts.done) / sweep.expected));
+    bar.firstChild.style.width = `${(100 * counts.done) / sweep.expected}%`;
     const causes = ["cancelled", "failed", "deleted"].filter((status) => counts[status]);
     const lost = list(causes.map((status) => `${number(counts[status])} ${status}`));
     missing.textContent = lost ? `${done}, ${lost}.` : "The search was stopped before its end.";
