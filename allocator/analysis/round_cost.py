@@ -102,6 +102,11 @@ def how_far_to_trust(scenario: Scenario) -> str:
         if factor == 1
         else f"It is multiplied by {factor:.3g}, the scenario's round_cost_factor."
     )
+    if scenario.assumed("round_cost"):
+        machine += (
+            " That was set so that the later rounds match your master's. The first are cheaper, "
+            "as a run starts with no filters."
+        )
     return (
         "This is an estimate, from counts of the steps that Mesos 1.12 would take. On clusters "
         f"that it was not fitted to, over nine rounds in ten were within a factor of 2. {machine}"

@@ -19,6 +19,7 @@ def test_a_queue_that_empties_has_every_figure():
     result = queue(duration=40)
 
     assert result.cluster._asdict() == {
+        "mesos_round": None,
         "launched": 3,
         "pending": 0,
         "finished": 3,

@@ -60,9 +60,13 @@ export async function mount(root, view) {
     api.get(`runs/${run.id}/timings/`, null, { signal }),
     showFigures(view.round),
   ]);
+  const cost = !run.direct && roundCostCard(view, timings.p50);
+  // Whoever follows a link to the estimate has come for that.
+  const costFirst = Boolean(url.get("estimate"));
   fill(
     root,
     steps,
+    costFirst && cost,
     verdict(timings, run),
     card(
       {
@@ -72,7 +76,7 @@ export async function mount(root, view) {
       percentiles(timings, run),
       timingChart(view, open),
     ),
-    !run.direct && roundCostCard(view, timings.p50),
+    !costFirst && cost,
     countCards(view, timings, open),
     roundCard,
     detail,
