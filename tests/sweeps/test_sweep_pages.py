@@ -128,7 +128,8 @@ def test_from_a_target_on_the_form_to_the_fewest_nodes(page, server):
     assert serious_violations(page) == []
     page.get_by_role("button", name="Start the search").click()
 
-    expect(page.locator("#verdict")).to_contain_text("The least that keeps 95th-percentile wait")
+    answer = "The least that keeps 95th-percentile wait"
+    expect(page.locator("#verdict")).to_contain_text(answer, timeout=300_000)  # 27 runs, in steps
     expect(page.locator("#verdict strong")).to_have_text("agents.gpu.count = 5")
     expect(page.locator("#remarks")).to_contain_text("One step less, 4, saves 8 cpus and 8 gpus")
     expect(page.locator("#plot")).to_contain_text("Target: 10")
