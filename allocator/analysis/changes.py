@@ -40,6 +40,7 @@ Verdict = Literal[
     "only after",
     "cluster resized",
     "other length",
+    "other jobs",
 ]
 
 
@@ -178,13 +179,16 @@ def _judge_all(
     bounds: dict[Subject, Interval | None],
     unjudged: Mapping[str, Verdict],
 ) -> tuple[Change, ...]:
-    changes = (_judge(s, _mean(before, s), _mean(after, s), bounds[s]) for s in bounds)
-    return tuple(
-        replace(change, verdict=unjudged[change.figure])
-        if change.figure in unjudged and change.clear
-        else change
-        for change in changes
-    )
+    changes = [_judge(s, _mean(before, s), _mean(after, s), bounds[s]) for s in bounds]
+    unlike = {(c.scope, c.name) for c in changes if c.figure == "net_launched" and c.clear}
+
+    def verdict(change: Change) -> Verdict:
+        # It counts only the jobs that finish, so starving the slow ones would improve it.
+        if change.figure == "bounded_slowdown" and (change.scope, change.name) in unlike:
+            return "other jobs"
+        return unjudged.get(change.figure, change.verdict)
+
+    return tuple(replace(one, verdict=verdict(one)) if one.clear else one for one in changes)
 
 
 def _mean(runs: Sequence[Figures], subject: Subject) -> float | None:

@@ -4,6 +4,8 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from allocator.examples import EXAMPLES
+from allocator.scenario import dump_scenario
+from tests.analysis.test_direct import queue
 from tests.pages.accessibility import serious_violations
 
 BY_SLUG = {example.slug: example for example in EXAMPLES}
@@ -84,3 +86,26 @@ def test_a_run_without_frameworks_has_nothing_to_explain(server, page):
     page.goto(f"/runs/{run['id']}/?tab=why")
 
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+
+
+def test_a_direct_run_leads_to_its_longest_wait_and_to_a_comparison_with_offers(server, page):
+    scenario = server.upload(dump_scenario(queue("wait")))
+    run = server.run(scenario)
+
+    page.goto(f"/runs/{run['id']}/?tab=why&framework=c&round={run['rounds']}")
+    page.get_by_role("link", name="Why did job 1 wait?").click()
+    expect(page.locator(".why .answer")).to_contain_text("The head is job 1 of b")
+    expect(page.locator(".remedies li").first).to_contain_text("This job waits 0 s instead of")
+
+    page.get_by_role("button", name="Compare with offers").click()
+    expect(page.locator(".choices")).to_contain_text("The sorter is drf, since fifo")
+    expect(page.get_by_role("table", name="Cluster figures")).to_contain_text("Bounded slowdown")
+
+    page.goto(f"/scenarios/{run['scenario']}/")
+    page.get_by_text("Gangs, timing and placement").click()
+    page.get_by_label("launch this many").fill("9")
+    page.get_by_label("more tasks of this size?").fill("cpus:1")
+    page.get_by_label("Tasks that start together").fill("9")
+    page.get_by_label("Arriving at").fill("5s")
+    page.get_by_role("button", name="Find out").click()
+    expect(page.locator(".why .answer")).to_contain_text("There is room for 2 of its 9 tasks")

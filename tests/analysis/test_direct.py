@@ -82,7 +82,7 @@ def test_a_gang_is_told_how_many_places_there_are_and_which_job_holds_the_rest()
         [
             "There is room for 2 of its 8 tasks.",
             "The largest in its way is job 1 of a (6 tasks of 1 cpu), which should end in 99 s.",
-            "It is the head of the queue, and can start in 99 s, by the running jobs' estimates.",
+            "This job is the head of the queue, and can start in 99 s, by the estimates.",
             "Tasks of a hold 6 cpus.",
         ],
     )
@@ -265,3 +265,10 @@ def test_if_the_oldest_job_starts_the_answer_is_about_the_oldest_that_does_not()
 
     assert (found.job, found.cause, found.pending, found.left_waiting) == (3, "quota_limit", 3, 1)
     assert found.remedies[0].change == "Raise a's limit to 3 cpus"
+
+
+def test_starving_the_slow_jobs_is_not_called_a_better_slowdown():
+    found = compare(lent("lend"), edit_scenario(lent("lend"), {"roles.prod.limits": "cpus:0"}))
+
+    [change] = [c for c in found.changes if (c.scope, c.figure) == ("cluster", "bounded_slowdown")]
+    assert (change.after < change.before, change.verdict) == (True, "other jobs")

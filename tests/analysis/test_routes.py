@@ -2,9 +2,13 @@
 
 import pytest
 
+from allocator.scenario import dump_scenario
 from explorer.analyses.models import Comparison, Explanation
 from explorer.analyses.what_ifs import run_with
+from explorer.jobs.queue import submit
 from explorer.runs.models import Run
+from explorer.scenarios.editing import create
+from tests.analysis.test_direct import queue
 
 API = "/api/v1/"
 
@@ -245,3 +249,17 @@ def test_a_question_about_a_direct_scenario_leads_to_its_last_new_job(api, direc
     asked = api.post(f"{API}questions/", {"scenario": scenario.pk, "framework": "web", **tasks})
 
     assert asked.json()["url"].endswith("?tab=why&framework=web&why_job=22")
+
+
+def test_with_nothing_waiting_a_direct_run_lists_its_longest_waits(api, work):
+    submit(run := Run.of(create(dump_scenario(queue("wait"))).latest))
+    work()
+
+    job = api.post(f"{API}runs/{run.pk}/explanations/", {"framework": "c"}).json()
+    work()
+
+    found = api.get(f"{API}explanations/{job['id']}/").json()
+    assert found["error"] == ""
+    assert found["result"]["longest_waits"] == [
+        {"framework": "c", "job": 1, "wait": 198, "round": 3}
+    ]

@@ -41,8 +41,8 @@ def in_the_way(wait: DirectWait, cause: Cause) -> Iterator[Blame]:
         text = f"The largest in its way is {job_in_words(job)}, which {ends}"
         yield "framework", job.workload.framework, text
     if wait.head and wait.head.job is wait.batch:
-        text = f"It is the head of the queue, and can start {when(wait, wait.head.time)}"
-        yield "framework", wait.framework.id, f"{text}, by the running jobs' estimates"
+        text = f"This job is the head of the queue, and can start {when(wait, wait.head.time)}"
+        yield "framework", wait.framework.id, f"{text}, by the estimates"
     elif wait.head:
         head = wait.head.job
         yield "framework", head.workload.framework, f"The head of the queue is {job_in_words(head)}"
