@@ -1,6 +1,6 @@
 """Run two scenarios on paired seeds, and say what the difference between them does."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from statistics import geometric_mean
@@ -19,6 +19,7 @@ from allocator.analysis.exports import Export, MasterRequest, Withheld, export_c
 from allocator.analysis.headings import heading_for
 from allocator.analysis.role_settings import surrendered_guarantees
 from allocator.analysis.round_cost import with_estimate
+from allocator.durations import duration
 from allocator.errors import InputError
 from allocator.limits import MAX_COMPARISON_SEEDS
 from allocator.scenario import Scenario, diff_scenarios, edit_scenario, phrases
@@ -125,7 +126,8 @@ def compare(
     export = Export() if after.is_direct else export_changes(before, after)
     return Comparison(
         sentence=_sentence(gains, losses, changed, made if same_offers == seeds else None)
-        + _sacrifice(before, after),
+        + _sacrifice(before, after)
+        + _round_on_mesos(changes),
         changed=changed,
         seeds=seeds,
         seeds_with_same_offers=same_offers,
@@ -199,6 +201,16 @@ def _sentence(gains: list[Change], losses: list[Change], changed: bool, same: st
     if same:
         return f"No change: both make the very same {same}."
     return "No clear change in who gets what: the seeds alone could cause the differences."
+
+
+def _round_on_mesos(changes: Iterable[Change]) -> str:
+    found = next((each for each in changes if each.figure == "mesos_round" and each.clear), None)
+    if not (found and found.before and found.after):
+        return ""
+    before, after = (duration(float(f"{time:.2g}")) for time in (found.before, found.after))
+    if before == after:
+        return ""
+    return f" A round on Mesos would take about {after} instead of {before}."
 
 
 def _sacrifice(before: Scenario, after: Scenario) -> str:

@@ -35,7 +35,9 @@ def test_a_dump_and_a_log_lead_to_the_cause_and_to_shorter_rounds(page, server):
     expect(remedy).to_contain_text("suppress", **SOON)
 
     remedy.get_by_role("button", name="Apply and compare").click()
-    expect(page.get_by_role("button", name="Keep this change")).to_be_visible(**SOON)
+    shorter = re.compile(r"A round on Mesos would take about [\d.]+ ms instead of [\d.]+ s")
+    expect(page.locator(".answer")).to_contain_text(shorter, **SOON)
+    expect(page.get_by_role("button", name="Keep this change")).to_be_visible()
 
 
 def test_a_log_without_round_times_names_the_flag_and_takes_a_dump_later(page, server):

@@ -72,7 +72,7 @@ function withLeadInBold(sentence) {
 
 function pace(timing) {
   if (timing.verdict === "no clear change") return null;
-  return [" The allocator is ", h("strong", changeText(timing)), "."];
+  return [" This engine is ", h("strong", changeText(timing)), "."];
 }
 
 function differencesCard() {
