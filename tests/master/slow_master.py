@@ -12,7 +12,7 @@ def slow_master(agents=30, idle=12, round_seconds=2.3):
     drivers = [f"spark driver {n}" for n in range(1, idle + 1)]
     for round in range(idle):
         time = round * (round_seconds + 1)
-        log.round(time, round_seconds * (1 + (round % 5 - 2) / 50), agents)
+        log.round(time, round_seconds * (1 + (round % 3 - 1) / 50), agents)
         driver = drivers[round % idle]
         log.decline(time + 0.02, driver, log.send(time, driver, agents), refuse=3600)
         if round == 1:

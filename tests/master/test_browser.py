@@ -8,7 +8,7 @@ from tests.master.logs import idle_log
 from tests.master.slow_master import slow_master
 from tests.pages.accessibility import serious_violations
 
-SOON = {"timeout": 120_000}
+SOON = {"timeout": 90_000}
 
 
 def as_file(name, text):
@@ -49,5 +49,5 @@ def test_a_log_without_round_times_names_the_flag_and_takes_a_dump_later(page, s
     page.locator("input[type=file]").set_input_files(as_file("state.json", state))
     page.get_by_role("link", name="See the scenario").click(**SOON)
 
-    expect(page.locator(".assumptions")).to_contain_text("for how long any framework refuses")
+    expect(page.locator(".assumptions")).to_contain_text("for how long spark driver 1 refuses")
     expect(page.get_by_role("link", name="its master")).to_be_visible()
