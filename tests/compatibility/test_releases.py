@@ -24,7 +24,7 @@ OTHER_KEYS = {
     r"> busy_window": "it was given only with advice on windows, which whole traces made needless",
     r"> standing > next": "the first in line was wrong, and there may be none, as there could be",
     r"round=30 > body > results\[\] > dominant": "a role's own frameworks have a row too",
-    r"graph/ > body > edges\[\] > calls": "null where calls were not counted, as before",
+    r"\{sampled\}/.* > calls$": "null where calls were not counted, as before",
 }
 OTHER_VALUES = {
     r"> (workers|next)$": "they are about the server that answers",
