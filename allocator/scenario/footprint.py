@@ -19,11 +19,11 @@ from allocator.scenario.model import Scenario
 from allocator.scenario.scaling import scaled_counts
 
 PROGRAM = 200 * 2**20
-AGENT = 4_000
-FRAMEWORK = 3_200
+AGENT = 4_400
+FRAMEWORK = 4_600
 SUBSCRIPTION = 2_900  # of one framework to one role
 ROLE = 4_000
-RECORD = 750  # of a job that differs from its neighbours, a holding or an event
+RECORD = 1_050  # of a job that differs from its neighbours, a holding or an event
 EQUAL_JOB = 130  # such jobs share a record until they start on different agents
 ENTRY = 1_200  # as it is written
 PART = 200  # a resource, an amount in a quota, or a level of a subscription's role

@@ -33,7 +33,7 @@ agents: [{{name: n, count: {limits.MAX_AGENTS}, resources: "cpus:8;mem:32768"}}]
 frameworks:
   - name: f
     count: {limits.MAX_FRAMEWORKS}
-    tasks: [{{count: 10, resources: "cpus:1;mem:1024", running_on: [n]}}]
+    tasks: [{{count: 7, resources: "cpus:1;mem:1024", running_on: [n]}}]
 """
 RANDOM_TASKS = """
 agents: [{name: n, resources: "cpus:8;mem:32768"}]

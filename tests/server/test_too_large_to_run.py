@@ -56,7 +56,7 @@ def test_a_busy_cluster_of_fifty_thousand_agents_is_well_within_the_limit():
             count: 10000
             role_tree: t
             tasks:
-              - {count: 150, resources: "cpus:1", duration: {distribution: exponential, mean: 1h}}
+              - {count: 100, resources: "cpus:1", duration: {distribution: exponential, mean: 1h}}
         """)
 
     assert too_large_to_run(scenario) is None
