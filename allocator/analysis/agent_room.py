@@ -17,7 +17,7 @@ class AgentRoom(NamedTuple):
     usable: Quantities
     """The largest task of any role that would fit."""
     stranded: Quantities
-    """Free, but beside no CPU or no memory, without which no task runs."""
+    """Free, but on an agent whose CPUs or memory are all allocated, so that no task can run."""
 
 
 class ResourceRoom(NamedTuple):
@@ -30,11 +30,12 @@ class ResourceRoom(NamedTuple):
 
 
 def room_on(agent: AgentType, row: AgentRow) -> AgentRoom:
-    free = minus(minus(agent.total, row.allocated), row.offered)
+    unallocated = minus(agent.total, row.allocated)
+    free = minus(unallocated, row.offered)
     usable = free if row.usable is None else row.usable
     needed = [name for name in ALWAYS_NEEDED if name in agent.total]
     fits = agent.active and all(usable.get(name) for name in needed)
-    is_stranded = agent.active and not all(free.get(name) for name in needed)
+    is_stranded = agent.active and not all(unallocated.get(name) for name in needed)
     return AgentRoom(free, usable if fits else {}, free if is_stranded else {})
 
 

@@ -64,7 +64,6 @@ class Recording:
         self.has_attempts = "attempts" in index
         """Format 1 kept nothing of single jobs."""
         self.has_agents = "agents" in index
-        self.agent_count: int = index.get("agents", 0)
         self._attempt_chunks: int = index.get("attempts", 0)
         self.roles_with_quota: list[str] = index["roles_with_quota"]
         self._excluded: list[str] = index["fairness_exclude"]

@@ -1,6 +1,8 @@
 """A run is a pure function of a revision, some changes to it, a seed, an engine and plug-ins."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from django.db import models
@@ -109,8 +111,7 @@ class Run(Job):
 
     def leave_web_process_if_large(self) -> None:
         """Whatever is read from a run, its summary too, grows with its recording."""
-        stored = self.chunks.aggregate(size=models.Sum(Length("data")))["size"]
-        if (stored or 0) > SMALL_RECORDING_BYTES:
+        if recorded_bytes(self.pk, self.finished) > SMALL_RECORDING_BYTES:
             leave_web_process(f"run {self.pk}")
 
     def read_chunks(self, names: Sequence[str]) -> dict[str, bytes]:
@@ -159,3 +160,9 @@ class Chunk(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "name"], name="one_chunk_a_name")]
+
+
+@lru_cache(maxsize=64)
+def recorded_bytes(run: int, finished: datetime | None) -> int:
+    """Playing asks for every frame, and a long run has thousands of chunks."""
+    return Chunk.objects.filter(run=run).aggregate(size=models.Sum(Length("data")))["size"] or 0

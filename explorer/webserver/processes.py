@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import psutil
 
 from explorer.webserver.answering import answer_requests
-from explorer.worker.pool import kill, megabytes
+from explorer.worker.pool import kill
 
 LARGE_MEGABYTES = 200
 USUALLY_IDLE = 3
@@ -33,8 +33,14 @@ class RequestProcess:
             started.start()
         self.process = psutil.Process(started.pid)
 
+    def megabytes(self) -> float:
+        try:
+            return self.process.memory_info().rss / 2**20
+        except psutil.Error:
+            return 0
+
     def is_large(self) -> bool:
-        return megabytes(self.process) > LARGE_MEGABYTES
+        return self.megabytes() > LARGE_MEGABYTES
 
     def stop(self) -> None:
         kill(self.process)
@@ -91,7 +97,7 @@ class RequestPool:
 
     def _oldest_is_spare(self) -> bool:
         patience = BURST_SECONDS if len(self._idle) > USUALLY_IDLE else IDLE_SECONDS
-        cached = sum(megabytes(each.process) for each in self._idle[:-1] if each.subject)
+        cached = sum(each.megabytes() for each in self._idle[:-1] if each.subject)
         return time.monotonic() - self._idle[0].idle_since > patience or cached > IDLE_MEGABYTES
 
 

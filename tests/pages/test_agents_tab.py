@@ -60,6 +60,12 @@ def test_what_is_left_tells_free_from_stranded_and_from_what_one_task_could_take
     )  # db's 8 are mostly reserved
 
 
+def test_nothing_is_stranded_by_an_offer(run_of):
+    room = {each["resource"]: each for each in run_of(CLUSTER)("agent-picture")["room"]}
+
+    assert (room["cpus"]["free"], room["cpus"]["stranded"]) == (12, 0)
+
+
 def test_groups_come_in_natural_order_and_a_cell_leads_to_its_agent(run_of):
     read = run_of(CLUSTER)
     picture = read("agent-picture", group="rack", agent="gpu-2")

@@ -60,9 +60,11 @@ def map_of(results: Results) -> AgentMap:
 
 
 def opened_map(pk: int, asked: dict[str, Any]) -> tuple[AgentMap, int]:
+    counts, changes = Run.objects.values_list("revision__counts", "changes").get(pk=pk)
+    if counts["agents"] > MOST_AGENTS_IN_WEB_PROCESS or changes:  # a change may add agents
+        # A subject of its own, so that playing never waits for another tab's slow series.
+        leave_web_process(f"agents of run {pk}")
     results = find_detailed(pk)
-    if results.recording.agent_count > MOST_AGENTS_IN_WEB_PROCESS:
-        leave_web_process(f"run {pk}")
     return map_of(results), results.asked_round(asked.get("round"))
 
 

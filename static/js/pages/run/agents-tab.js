@@ -25,7 +25,9 @@ const COLOURINGS = [
   { value: "cause", label: "Why a job waits" },
 ];
 const MOST_TILE_RESOURCES = 4;
-const [SLIDER_REST_MS, POINTER_REST_MS] = [400, 50];
+const POINTER_REST_MS = 50;
+// Listing thousands of agents costs several frames, so it waits until playing has surely stopped.
+const SLIDER_REST_MS = { tiles: 250, grid: 1200 };
 
 /**
  * @param {HTMLElement} root
@@ -40,8 +42,6 @@ export async function mount(root, view) {
   const [drawing, room] = [h(".stack"), h(".agent-room")];
   const hover = h(".agent-hover", { hidden: true, "aria-hidden": true });
   const detail = agentDetail(view);
-  const list = agentTable(view);
-  const listSoon = debounce(() => list.setParams({ round: view.round }), SLIDER_REST_MS);
   /** @type {{picture: Picture, colouring: Colouring}} */
   let shown;
   /** @type {AbortController | undefined} */
@@ -118,7 +118,7 @@ export async function mount(root, view) {
     root.dataset.round = String(shown.picture.round);
   }
 
-  view.onRound(() => show().then(listSoon));
+  view.onRound(show);
   url.watch(STATE, () => show().catch(reportFailure), signal);
   const reveal = () => detail.element.scrollIntoView({ block: "nearest", behavior: "smooth" });
   url.watch(["agent"], () => document.activeElement === grid.canvas || setTimeout(reveal), signal);
@@ -130,9 +130,13 @@ export async function mount(root, view) {
     card({}, controls, question, drawing, keys, hover),
     detail.element,
     card({ title: "What is left" }, room),
-    card({ title: "All agents", note: "At the end of this round." }, list.element),
   );
   await show();
+  // Only now, so that the picture does not wait for the server to list every agent.
+  const list = agentTable(view);
+  const rest = drawing.contains(grid.element) ? SLIDER_REST_MS.grid : SLIDER_REST_MS.tiles;
+  view.onRound(debounce(() => list.setParams({ round: view.round }), rest));
+  root.append(card({ title: "All agents", note: "At the end of this round." }, list.element));
 }
 
 /** @returns {Colouring["by"]} */

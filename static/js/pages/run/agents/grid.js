@@ -25,7 +25,7 @@ function layOut(groups, width, pitch) {
   const across = Math.max(1, Math.floor(width / pitch));
   const top = groups.some(({ name }) => name) ? LABEL_HEIGHT : 0;
   const largest = Math.max(...groups.map(({ count }) => count));
-  const rows = Math.max(Math.ceil(largest / across), Math.min(8, Math.round(largest ** 0.5 / 2)));
+  const rows = Math.max(1, Math.min(8, Math.round(largest ** 0.5 / 2)));
   let [x, y, bottom, first] = [0, 0, 0, 0];
   const blocks = groups.map(({ count, name }) => {
     const named = Math.max(NARROWEST_BLOCK, Math.min(300, name.length * NAME_WIDTH_PER_LETTER + 44));
@@ -86,7 +86,8 @@ export class AgentGrid {
 
   #draw() {
     const width = this.element.clientWidth;
-    const pen = this.canvas.getContext("2d");
+    // This option has it painted in memory, which is far quicker than by an emulated graphics card.
+    const pen = this.canvas.getContext("2d", { willReadFrequently: true });
     if (!this.#shown || !width || !pen) return;
     const { picture, cells } = this.#shown;
     const groups = picture.groups.map((each) => ({ ...each, name: groupName(each, picture.group) }));
@@ -114,12 +115,12 @@ export class AgentGrid {
     const side = pitch - (pitch > 14 ? 2 : pitch > 3 ? 1 : 0);
     const [empty, line, surface] = ["--line", "--line-strong", "--surface"].map(cssColor);
     const colourOf = painter(picture, colouring);
-    /** @type {Map<string, Path2D>} One path for each colour is far quicker than a fill a cell. */
-    const paths = new Map([[empty, new Path2D()]]);
-    /** @type {(colour: string, ...box: [number, number, number, number]) => void} */
-    const paint = (colour, ...box) => {
-      if (!paths.has(colour)) paths.set(colour, new Path2D());
-      paths.get(colour)?.rect(...box);
+    /** @type {Map<string, number[]>} By colour, since setting one costs more than a box does. */
+    const boxes = new Map();
+    /** @type {(colour: string, x: number, y: number, width: number, height: number) => void} */
+    const paint = (colour, x, y, width, height) => {
+      if (!boxes.has(colour)) boxes.set(colour, []);
+      boxes.get(colour)?.push(x, y, width, height);
     };
     const pale = new Map();
     const crosses = new Path2D();
@@ -145,9 +146,11 @@ export class AgentGrid {
         }
       }
     }
-    for (const [colour, path] of paths) {
+    for (const [colour, all] of boxes) {
       pen.fillStyle = colour;
-      pen.fill(path);
+      for (let at = 0; at < all.length; at += 4) {
+        pen.fillRect(all[at], all[at + 1], all[at + 2], all[at + 3]);
+      }
     }
     pen.strokeStyle = cssColor("--ink");
     pen.stroke(crosses);

@@ -36,10 +36,20 @@ export function resourceBars(agent, resources, byRole) {
     return [
       clipped(resourceName(name)),
       h("span.agent-bar", parts("allocated"), parts("offered")),
-      h("span.num", `${amount(name, allocated)} of ${amount(name, total)}`),
+      h("span.num", partOf(amount(name, allocated), amount(name, total))),
     ];
   }
   return h("span.agent-bars", resources.filter((name) => agent.total[name]).map(bar));
+}
+
+/**
+ * "256 of 512 GB", with the unit once where it is the same.
+ * @param {string} part
+ * @param {string} whole
+ */
+function partOf(part, whole) {
+  const [size, unit] = part.split(/\s/);
+  return `${unit === whole.split(/\s/)[1] ? size : part} of ${whole}`;
 }
 
 /**
@@ -63,7 +73,7 @@ export function tiles(picture, colouring, resources) {
       },
       h("span.agent-name", h("strong", clipped(agent.agent)), status && h("small", status)),
       cause && colouring.chip(cause),
-      resourceBars(agent, resources, colouring.by !== "full"),
+      resourceBars(agent, resources, colouring.by === "holder"),
     );
   });
   return picture.groups.map((group) => {

@@ -55,16 +55,16 @@ export function roomTable({ room }) {
     h("th", "Resource"),
     h("th.num", "Free"),
     h("th.num", explained("Stranded", STRANDED)),
-    h("th", explained("Largest task that fits", LARGEST)),
+    h("th.largest", explained("Largest task that fits", LARGEST)),
     h("th.minor", "On"),
   );
   const rows = room.map(({ resource, total, free, stranded, agent, largest_task: task }) =>
     h(
       "tr",
       h("td", clipped(resourceName(resource))),
-      h("td.num", amount(resource, free), h("span.muted", ` of ${amount(resource, total)}`)),
+      h("td.num", amount(resource, free), h("span.muted.whole", ` of ${amount(resource, total)}`)),
       h("td.num", amount(resource, stranded)),
-      h("td", agent ? largestTask(resource, task) : h("span.muted", "None")),
+      h("td.largest", agent ? largestTask(resource, task) : h("span.muted", "None")),
       h("td.minor", agent && agentLink(agent)),
     ),
   );
