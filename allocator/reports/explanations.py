@@ -19,17 +19,16 @@ def explain_findings(
 ) -> list[Explanation]:
     """Of the frameworks named; or of the first that the findings name; or of who has most waiting.
 
-    Each is asked about in the round to which its first finding points.
+    Each is asked about the round and the job to which its first finding points.
     """
-    rounds: dict[str, int] = {}
+    places: dict[str, tuple[int, int | None]] = {}
     for finding in find_findings(recording):
         if finding.framework:
-            rounds.setdefault(finding.framework, finding.round)
-    chosen = dict.fromkeys(frameworks) or [*rounds][:MOST_EXPLAINED] or _most_pending(recording)
+            places.setdefault(finding.framework, (finding.round, finding.job))
+    chosen = dict.fromkeys(frameworks) or [*places][:MOST_EXPLAINED] or _most_pending(recording)
     explanations = []
     for name in chosen:
-        round = rounds.get(name) or _round_of_longest_wait(recording, name)
-        job = _job_left_waiting(recording, name, round)
+        round, job = places.get(name) or _place_of_wait(recording, name)
         explanations.append(
             explain(scenario, name, round, job=job, remedies=remedies, progress=progress)
         )
@@ -41,22 +40,9 @@ def _most_pending(recording: Recording) -> list[str]:
     return sorted(filter(pending.get, pending), key=lambda name: -pending[name])[:1]
 
 
-def _round_of_longest_wait(recording: Recording, framework: str) -> int:
+def _place_of_wait(recording: Recording, framework: str) -> tuple[int, int | None]:
     """A direct run may go on until nothing waits, so its last round would not tell."""
-    waits = longest_waits(recording, framework) if recording.mode == "direct" else []
-    return next((wait.round for wait in waits if wait.framework == framework), recording.rounds)
-
-
-def _job_left_waiting(recording: Recording, framework: str, round: int) -> int | None:
-    """In direct mode, the one that waits longest. The oldest may start in that very round."""
-    if recording.mode != "direct":
-        return None
-    time = recording.time_of(round)
-    waiting = (
-        each
-        for each in recording.attempts()
-        if each.framework == framework and each.queued is not None and each.queued <= time
-        if each.fate == "waiting" or time < (each.stop if each.start is None else each.start)
-    )
-    longest = max(waiting, key=lambda each: (each.wait, -each.job), default=None)
-    return longest.job if longest else None
+    for wait in longest_waits(recording, framework) if recording.mode == "direct" else ():
+        if wait.framework == framework:
+            return wait.round, wait.job
+    return recording.rounds, None

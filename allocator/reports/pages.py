@@ -1,7 +1,7 @@
 """Fills the templates, which escape every value."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from typing import Any
@@ -20,6 +20,7 @@ from allocator.reports.role_tree import ReportedRole, role_tree
 from allocator.scenario import Scenario, find_warnings, phrases, why_ignored
 from allocator.scenario.difference import brief
 from allocator.simulation import Progress, Recording, Result, simulate
+from allocator.simulation.round_costs import RoundCosts
 
 TEMPLATES = Environment(
     loader=PackageLoader("allocator.reports"),
@@ -47,15 +48,17 @@ class ReportedRun:
     scenario: Scenario
     recording: Recording
     note: str = ""
+    round_costs: RoundCosts = field(default_factory=RoundCosts)
+    """A recording does not keep them."""
 
     @classmethod
     def simulate(cls, scenario: Scenario, note: str, progress: Progress | None) -> "ReportedRun":
         result = simulate(scenario, record=True, progress=progress)
-        return cls(scenario, Recording.of(result.chunks), note)
+        return cls(scenario, Recording.of(result.chunks), note, result.round_costs)
 
     @cached_property
     def result(self) -> Result:
-        return self.recording.result()
+        return replace(self.recording.result(), round_costs=self.round_costs)
 
     @cached_property
     def sentences(self) -> list[str]:
