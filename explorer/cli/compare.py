@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import orjson
@@ -12,7 +13,7 @@ from allocator.analysis.comparison import Timing, switch_mode
 from allocator.durations import duration
 from allocator.scenario import edit_scenario
 from allocator.scenario.phrases import number, plural
-from explorer.cli.options import INPUT, json_option, plugin_option
+from explorer.cli.options import INPUT, json_option, plugin_option, set_option
 from explorer.cli.reading import open_scenario
 from explorer.cli.terminal import print_json, print_table, progress_bar, say
 
@@ -29,14 +30,22 @@ ROWS_SHOWN = 40
 )
 @click.option("--seeds", default=DEFAULT_SEEDS, show_default=True, help="Pairs of runs to make.")
 @click.option("--all", "everything", is_flag=True, help="List the unchanged figures too.")
+@set_option
 @plugin_option
 @json_option
 def command(
-    before: Path, after: Path | None, other_mode: bool, seeds: int, everything: bool, as_json: bool
+    before: Path,
+    after: Path | None,
+    other_mode: bool,
+    seeds: int,
+    everything: bool,
+    changes: dict[str, Any],
+    as_json: bool,
 ) -> None:
     """Run two scenarios on paired seeds, and say who gains and loses.
 
     Changed quota and weights are printed as requests for the Mesos master at $MASTER.
+    --set applies to both scenarios.
 
     \b
     Examples:
@@ -46,8 +55,8 @@ def command(
     """
     if other_mode == (after is not None):
         raise click.UsageError("Give either a second scenario, AFTER, or --other-mode.")
-    old = open_scenario(before)
-    new = open_scenario(after) if after else edit_scenario(old, switch_mode(old).changes)
+    old = open_scenario(before, changes)
+    new = open_scenario(after, changes) if after else edit_scenario(old, switch_mode(old).changes)
     with progress_bar("Comparing") as progress:
         found = compare(old, new, seeds=seeds, progress=progress)
     if as_json:
@@ -59,13 +68,13 @@ def command(
     most = None if everything else ROWS_SHOWN
     differences = [(one.path, _text(one.before), _text(one.after)) for one in found.differences]
     _print_some(["field", "before", "after"], differences, "What differs", most)
-    changes = [
+    rows = [
         _row(change)
         for change in (found.changes if everything else telling(found.changes))
         if everything or change.scope == "cluster" or change.verdict != "no clear change"
     ]
     columns = ["", "figure", "before", "after", "change", "95% interval>", "verdict"]
-    _print_some(columns, changes, f"Means over {found.seeds} paired seeds (times in s)", most)
+    _print_some(columns, rows, f"Means over {found.seeds} paired seeds (times in s)", most)
     _print_offers_and_time(found)
     _print_requests(found)
 

@@ -15,7 +15,14 @@ from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
 from allocator.scenario.phrases import MEASURED_IN_MEGABYTES, number
 from explorer.api.spreadsheets import to_csv
-from explorer.cli.options import INPUT, OUTPUT, engine_option, json_option, plugin_option
+from explorer.cli.options import (
+    INPUT,
+    OUTPUT,
+    engine_option,
+    json_option,
+    plugin_option,
+    set_option,
+)
 from explorer.cli.reading import open_scenario
 from explorer.cli.saving import check_outputs, write
 from explorer.cli.terminal import print_json, print_table, progress_bar, say, warn
@@ -47,6 +54,7 @@ from explorer.cli.terminal import print_json, print_table, progress_bar, say, wa
 @click.option("--resume", type=OUTPUT, help="Keep finished points here, and reuse those it has.")
 @click.option("--csv", type=OUTPUT, help="Also write every point's figures to this file.")
 @engine_option
+@set_option
 @plugin_option
 @json_option
 def command(
@@ -59,6 +67,7 @@ def command(
     resume: Path | None,
     csv: Path | None,
     engine: str,
+    changes: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Run a scenario with many settings, and say which is best, or the least that is enough.
@@ -72,7 +81,7 @@ def command(
           --vary allocator.sorter=drf,random --seeds 10 --resume points.jsonl --csv points.csv
     """
     relax_garbage_collector()
-    scenario = open_scenario(file)
+    scenario = open_scenario(file, changes)
     check_outputs(resume, csv, inputs=[file])
     with progress_bar("Sweeping") as progress:
         done = sweep(
