@@ -24,7 +24,7 @@ def longest_waits(recording: Recording, framework: str) -> list[LongWait]:
     waited = [a for a in recording.attempts() if a.wait and a.fate not in QUEUED_AGAIN]
     own = [attempt for attempt in waited if attempt.framework == framework]
     return [
-        LongWait(each.framework, each.job, each.wait, _round_from(recording, each.queued or 0))
+        LongWait(each.framework, each.job, each.wait, round_from(recording, each.queued or 0))
         for each in nlargest(SHOWN, own or waited, key=lambda attempt: attempt.wait)
     ]
 
@@ -33,10 +33,10 @@ def round_of_arrival(recording: Recording, framework: str, job: int) -> int:
     """The last round, if the run did not record that the job arrived."""
     for each in recording.attempts() if recording.has_attempts else ():
         if each.framework == framework and each.job <= job < each.job + each.count:
-            return _round_from(recording, each.arrival)
+            return round_from(recording, each.arrival)
     return recording.rounds
 
 
-def _round_from(recording: Recording, seconds: float) -> int:
+def round_from(recording: Recording, seconds: float) -> int:
     round = recording.round_at(seconds)
     return min(round + (recording.time_of(round) < seconds), recording.rounds)

@@ -99,9 +99,14 @@ def job_rows(attempts: Iterable[Attempt]) -> Iterator[dict[str, Any]]:
     """A flat record for each job that arrived, by framework and then by number."""
     last = [attempt for attempt in attempts if attempt.fate not in QUEUED_AGAIN]
     for each in sorted(last, key=lambda attempt: (attempt.framework, attempt.job)):
-        end = each.stop if each.fate == "finished" else None
-        course = each.arrival, each.start, end, each.wait, each.restarts, " ".join(each.agents)
-        rest = each.fate, each.priority, each.evictions, each.lost_seconds, each.recorded_wait
-        for number in range(each.job, each.job + each.count):
-            row = each.framework, number, each.role, each.tasks, *course, *rest
-            yield dict(zip(JOB_COLUMNS, row, strict=True))
+        first = job_row(each, each.job)
+        yield from (first | {"job": number} for number in range(each.job, each.job + each.count))
+
+
+def job_row(last: Attempt, number: int) -> dict[str, Any]:
+    """Of one of the jobs whose last attempt this is."""
+    end = last.stop if last.fate == "finished" else None
+    course = last.arrival, last.start, end, last.wait, last.restarts, " ".join(last.agents)
+    rest = last.fate, last.priority, last.evictions, last.lost_seconds, last.recorded_wait
+    row = last.framework, number, last.role, last.tasks, *course, *rest
+    return dict(zip(JOB_COLUMNS, row, strict=True))

@@ -1,22 +1,21 @@
 """Writing a recording. The work for a round is in proportion to what the round changed.
 
-docs/simulation.md lists its chunks. Each is JSON, compressed with zlib.
+docs/simulation.md lists its chunks. All but the columns of attempts are JSON, compressed with zlib.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields
-from itertools import islice
 from typing import Any
 
 from allocator.engine import Round
 from allocator.resources import Quantities
 from allocator.resources.lineage import lineage, with_ancestors
 from allocator.simulation.agent_history import AgentRecorder
+from allocator.simulation.attempt_columns import store_attempts
 from allocator.simulation.digests import VERSION
 from allocator.simulation.episodes import Episodes
 from allocator.simulation.history import HistoryWriter, pack
-from allocator.simulation.job_log import Attempt
 from allocator.simulation.result import Result
 from allocator.simulation.round_times import RoundTimes
 from allocator.simulation.rows import FrameworkRow, RoleRow
@@ -27,7 +26,6 @@ from allocator.simulation.workload import Workload
 
 FORMAT = 2
 ROUNDS_IN_A_CHUNK = 4096
-ATTEMPTS_IN_A_CHUNK = 16384
 
 
 class Recorder:
@@ -37,6 +35,7 @@ class Recorder:
         self._allocator = scheduling.allocator
         self._tenants = scheduling.tenants
         self._times = RoundTimes([], [])
+        self._end_times = RoundTimes([], [])
         self._totals: list[tuple[int, Quantities]] = []
         self._chunks: dict[str, bytes] = {}
         self._roles = HistoryWriter("roles", self._chunks)
@@ -85,7 +84,7 @@ class Recorder:
             "quota_model": config.quota_model,
             "policy": self._plan.settings.model_dump(include=set(Policy._fields)),
             "agents": len(self._plan.agents),
-            "attempts": self._store_attempts(result),
+            "attempts": store_attempts(result.attempts, self._chunks),
             "fairness_exclude": config.fairness_exclude,
             "roles_with_quota": sorted(episodes.roles_with_quota),
             "totals": self._totals,
@@ -95,20 +94,12 @@ class Recorder:
         }
         if self._allocator.cluster.usage:
             index |= {"usage": self._usage.close(), "half_life": config.half_life}
+            index["end_times"] = self._end_times
         stored = {f.name: getattr(result, f.name) for f in fields(result)}
         del stored["digests"], stored["chunks"], stored["attempts"], stored["round_costs"]
         found = episodes.close(result.rounds)
         whole = {"index": index, "result": stored, "spells": found, "times": self._times}
         return self._chunks | {name: pack(value) for name, value in whole.items()}
-
-    def _store_attempts(self, result: Result) -> int:
-        """Returns the number of chunks."""
-        attempts, number = iter(result.attempts), 0
-        while part := list(islice(attempts, ATTEMPTS_IN_A_CHUNK)):
-            columns = dict(zip(Attempt._fields, zip(*part, strict=True), strict=True))
-            self._chunks[f"attempts/{number}"] = pack(columns)
-            number += 1
-        return number
 
     def _record_frameworks(self, round: int, workloads: list[Workload]) -> set[str]:
         """Returns the roles whose count of pending or running tasks has changed."""
@@ -164,6 +155,7 @@ class Recorder:
             for subject, curve in cluster.usage.curves(cluster.share_basis).items():
                 self._usage.put(round, subject, curve)
             self._usage.end_round(round)
+            self._end_times.note(round, self._scheduling.events.now)
 
     def _record_cluster(self, round: int, made: Round, digest: int, activity: Activity) -> None:
         cluster, whole = self._allocator.cluster, self._allocator.role_status("")

@@ -13,6 +13,7 @@ from allocator.errors import InputError
 from allocator.resources import Quantities
 from allocator.resources.quantities import nonzero, plus
 from allocator.simulation.agent_history import AgentHistory
+from allocator.simulation.attempt_columns import AttemptColumns
 from allocator.simulation.episodes import Episodes
 from allocator.simulation.events import moment
 from allocator.simulation.history import History, Loader, unpack
@@ -73,6 +74,7 @@ class Recording:
         self._frameworks = History(index["frameworks"], load, FrameworkRow)
         self._usage = History(index["usage"], load, UsageCurve) if "usage" in index else None
         self._half_life: float = index.get("half_life", 0.0)
+        self._end_times = RoundTimes(*index.get("end_times", ([], [])))
         self._cluster_chunk = lru_cache(1)(lambda n: self._columns(self._chunk(f"cluster/{n}")))
 
     @classmethod
@@ -290,10 +292,12 @@ class Recording:
         return Result(**stored)
 
     def attempts(self) -> Iterator[Attempt]:
-        """In the order in which they ended. One chunk is in memory at a time."""
-        for number in range(self._attempt_chunks):
-            columns = self._chunk(f"attempts/{number}")
-            yield from map(Attempt, *(columns[name] for name in Attempt._fields))
+        """In the order in which they ended. One block is in memory at a time."""
+        return iter(self.attempt_columns)
+
+    @cached_property
+    def attempt_columns(self) -> AttemptColumns:
+        return AttemptColumns(self._load, self._attempt_chunks)
 
     def lending(self, path: str) -> list[tuple[int, Lending]]:
         """Round 1, and each round in which what a role lends or borrows changed."""
@@ -341,8 +345,9 @@ class Recording:
         sorter = SORTERS.get(self.sorter)
         if not (sorter and sorter.has_standing_order and sorter.digest == self._sorter_digest):
             return None
-        usage, time = {}, self.time_of(round)
+        usage = {}
         if self._usage:
+            time = self._end_times.time_of(round)
             for subject, curve in zip(self._usage.subjects, self._usage.at(round), strict=True):
                 if curve:
                     usage[tuple(subject)] = curve.at(time, self._half_life)

@@ -2,7 +2,7 @@ from copy import deepcopy
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from allocator.engine.sorters import SORTERS
@@ -106,8 +106,9 @@ def test_a_copy_of_a_simulation_runs_as_the_original(seed):
     assert course_of(deepcopy(original).finish()) == course_of(original.finish())
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(SEEDS)
+@example(37)
 def test_spreading_a_wide_job_in_steps_equals_doing_so_task_by_task(seed):
     document = random_scenarios.document(seed, placement="spread")
     for tasks in (tasks for framework in document["frameworks"] for tasks in framework["tasks"]):

@@ -291,7 +291,7 @@ def test_an_open_what_if_follows_the_slider(page, two_breaches):
 
     expect(page.get_by_role("textbox", name="Guarantee")).to_have_value("cpus:40")
     with page.expect_request("**/comparisons/") as request:
-        page.get_by_role("button", name="Compare").click()
+        page.get_by_role("button", name="Compare", exact=True).click()
     sent = request.value.post_data_json
     assert (sent["round"], sent["keep"]) == (150, False)
     assert sent["changes"] == [{"role": "prod", "weight": 3}]

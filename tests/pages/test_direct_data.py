@@ -99,7 +99,7 @@ frameworks: [{name: batch, tasks: [{count: 3, resources: "cpus:1", arrival: 1h, 
 
 
 def test_job_rows_download_as_csv(api, finished_run):
-    reply = api.get(f"/api/v1/runs/{finished_run.pk}/job-rows.csv")
+    reply = api.get(f"/api/v1/runs/{finished_run.pk}/jobs/?format=csv")
 
     rows = list(csv.DictReader(io.StringIO(reply.getvalue().decode())))
 

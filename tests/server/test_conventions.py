@@ -112,7 +112,7 @@ def test_the_api_docs_load_nothing_from_another_host(page, server):
     page.on("request", lambda request: requested.append(request.url))
     page.goto("/api/v1/docs/")
 
-    page.get_by_text("/api/v1/runs/", exact=True).first.wait_for()
+    page.get_by_text("/api/v1/benchmark-runs/", exact=True).first.wait_for()
     assert all(url.startswith((server.url, "data:")) for url in requested)
 
 

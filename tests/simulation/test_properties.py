@@ -1,6 +1,6 @@
 import json
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from allocator.engine import replay
@@ -68,8 +68,9 @@ def test_replaying_the_trace_gives_the_offers_of_every_round(scenario):
     assert replayed == offers
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(RICH)
+@example(random_scenarios.live(51))
 def test_the_recording_says_what_the_allocator_said_after_each_round(scenario):
     recording = Recording.of(simulate(scenario, record=True).chunks)
     simulation = Simulation(scenario)

@@ -141,12 +141,13 @@ class SiteList:
         gang.assignments = {id: gang.assignments[id] for id in in_order if id in gang.assignments}
 
     def _rank_ahead(self, gang: "_Gang", site: Site, tasks: int) -> Ranked | None:
-        """A site as the last of so many more tasks would find it, if that many fit."""
+        """A site with the key at which the last of so many more tasks finds it, if they all fit."""
         site, batch = gang.site(site), gang.batch
         if not (found := fit(batch, site, self.counts, tasks)) or found.tasks < tasks:
             return None
         before = fit(batch, site, self.counts, tasks - 1)
-        return self.rank(site.post(batch.workload.framework, before, 1) if before else site)
+        later = site.post(batch.workload.framework, before, 1) if before else site
+        return self.rank(later)[0], site.position, site
 
     def _place_at_random(self, gang: "_Gang", random: Random) -> None:
         """Trying agents blindly is quick while many have room, and as fair as listing those."""

@@ -51,7 +51,6 @@ def outline(request: Request, pk: int) -> Response:
             "opening_round": results.opening_round,
             "policy": recording.policy._asdict(),
             "has_quota": bool(recording.roles_with_quota),
-            "has_jobs": recording.has_attempts,
             "has_agents": recording.has_agents,
             "sorter": recording.sorter,
             "sorter_facts": describe_sorter(recording.sorter),

@@ -47,7 +47,6 @@ class RunOutline(TypedDict):
     opening_round: int
     policy: SchedulingPolicy
     has_quota: bool
-    has_jobs: bool
     has_agents: bool
     sorter: str
     sorter_facts: SorterWords

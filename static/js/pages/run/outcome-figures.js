@@ -1,8 +1,9 @@
-// The whole cluster's figures over a run, and its waits beside those that its trace recorded.
+// The whole cluster's figures over a run, and whether its waits are like those that its trace recorded.
 import { card, stats } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
-import { number, percent, plural, resourceName, seconds, work } from "../../ui/format.js";
+import { number, percent, resourceName, seconds, work } from "../../ui/format.js";
 import { term } from "../../ui/terms.js";
+import { stateLink } from "../tabs.js";
 
 /**
  * @typedef {{mean: number, median: number, p95: number}} Waits
@@ -72,25 +73,7 @@ export function figures(outcome, { direct }) {
 /** @param {Outcome} outcome */
 export function recordedCard({ recorded: waits, recorded_verdict: verdict }) {
   if (!waits) return null;
-  /**
-   * @param {string} title
-   * @param {Waits} row
-   */
-  const line = (title, { mean, median, p95 }) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, title),
-      [mean, median, p95].map((wait) => h("td.num", seconds(wait))),
-    );
-  const headings = ["Mean", "Median", term("percentile", "p95")].map((title) =>
-    h("th.num", { scope: "col" }, title),
-  );
-  const grid = h(
-    "table.data",
-    { "aria-label": "Recorded and simulated waits" },
-    h("thead", h("tr", h("th", { scope: "col" }, plural(waits.jobs, "job")), headings)),
-    h("tbody", line("In this run", waits.simulated), line("Recorded", waits.recorded)),
-  );
   const title = ["Against the ", term("recorded wait", "recorded waits")];
-  return card({ title }, h(".columns", h("p", verdict?.replace(/(\d) /g, "$1\u00a0")), grid));
+  const actions = stateLink("a.button.small", { tab: "jobs", role: null, agent: null }, "See them side by side");
+  return card({ title, actions }, h("p", verdict?.replace(/(\d) /g, "$1\u00a0")));
 }

@@ -1,7 +1,5 @@
 // How each framework and each role fared over the whole run.
-import { apiUrl } from "../../ui/api.js";
 import { card, clipped } from "../../ui/controls.js";
-import { h } from "../../ui/dom.js";
 import { number, percent, seconds } from "../../ui/format.js";
 import { roleChip } from "../../ui/roles.js";
 import { table } from "../../ui/table.js";
@@ -10,7 +8,7 @@ import { stateLink } from "../tabs.js";
 
 /**
  * @typedef {import("./outcome-figures.js").Outcome} Outcome
- * @typedef {{id: number, rounds: number, direct: boolean, has_jobs: boolean, roles: string[]}} Run
+ * @typedef {{id: number, rounds: number, direct: boolean, roles: string[]}} Run
  */
 
 /**
@@ -68,10 +66,8 @@ export function outcomeCards({ run, signal }, outcome) {
     urlKey: "outcomes",
     empty: "This run has no frameworks.",
   });
-  const href = apiUrl(`runs/${run.id}/job-rows.csv`);
-  const actions = run.has_jobs && h("a.button.small", { href, download: "" }, "Every job, as CSV");
   const title = [term("framework", "Frameworks"), " over the whole run"];
-  const cards = [card({ title, actions }, frameworks.element)];
+  const cards = [card({ title }, frameworks.element)];
   if (!run.direct || run.roles.length < 2) return cards;
 
   const roles = table({

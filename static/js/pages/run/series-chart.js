@@ -149,7 +149,7 @@ function captionOf({ series, left_out: leftOut }) {
   ];
 }
 
-function chosenSpan({ rounds }) {
+export function chosenSpan({ rounds }) {
   const [first, last] = (url.get("span") ?? "").split("-").map(Number);
   const valid =
     Number.isInteger(first) &&

@@ -23,6 +23,7 @@ const TABS = {
   roles: { title: "Roles", module: () => import("./roles-tab.js") },
   quota: { title: "Quota", module: () => import("./quota-tab.js") },
   agents: { title: "Agents", module: () => import("./agents-tab.js") },
+  jobs: { title: "Jobs", module: () => import("./jobs-tab.js") },
   rounds: { title: "Rounds", module: () => import("./rounds-tab.js") },
   why: { title: "Why", module: () => import("../../analyses/why-tab.js") },
   profile: { title: "Profile", module: () => import("../../profiles/profile-tab.js") },

@@ -1,0 +1,140 @@
+"""Choosing among a run's jobs, by arithmetic on whole columns of its attempts.
+
+A *place* is an attempt's position in the recording. A job is known by the place of its last
+attempt, which equal jobs may share.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from allocator.resources.lineage import lineage
+from allocator.simulation import Recording
+from allocator.simulation.job_log import QUEUED_AGAIN, Attempt
+
+Column = NDArray[Any]
+Mask = NDArray[np.bool_]
+Places = NDArray[np.intp]
+JobState = Literal["waiting", "running"]
+
+NUMBERS_IN_A_FRAMEWORK = 1 << 40
+
+
+class JobIndex:
+    """`index[name]` is a stored column, read when first needed."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self._stored = recording.attempt_columns
+        self.values = self._stored.values
+        self._columns: dict[str, Column] = {}
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self._columns:
+            parts = [np.asarray(part) for part in self._stored.column(name)]
+            self._columns[name] = np.concatenate(parts or [np.empty(0, np.int8)])
+        return self._columns[name]
+
+    def where(self, name: str, wanted: Callable[[Any], bool]) -> Mask:
+        """The attempts that have a wanted value in a coded column."""
+        return np.array([wanted(value) for value in self.values[name]], bool)[self[name]]
+
+    def ranks(self, name: str, key: Callable[[Any], Any] = lambda value: value) -> Places:
+        """A coded column, as numbers that sort as its values do."""
+        keys = list(map(key, self.values[name]))
+        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+        return np.argsort(order)[self[name]]
+
+    @cached_property
+    def is_last(self) -> Mask:
+        return self.where("fate", lambda fate: fate not in QUEUED_AGAIN)
+
+    @cached_property
+    def identity(self) -> Column:
+        """Of each attempt's first job. The others have the numbers that follow."""
+        return self.ranks("framework") * NUMBERS_IN_A_FRAMEWORK + self["job"]
+
+    @cached_property
+    def never_started(self) -> Mask:
+        first_attempt: Mask = self["restarts"] == 0
+        return np.isnan(self["start"]) & first_attempt
+
+    def count(self, jobs: Mask) -> int:
+        return int(self["count"][jobs].sum())
+
+    def jobs(self, role: str = "", agent: str = "") -> Mask:
+        """Those of a role and its subroles, and that ran on an agent at some time."""
+        chosen = self.jobs_with(self._on_agent(agent)) if agent else self.is_last
+        return chosen & self.where("role", lambda path: role in lineage(path)) if role else chosen
+
+    def jobs_with(self, attempts: Mask) -> Mask:
+        """The jobs that made one of these attempts."""
+        jobs, earlier = attempts & self.is_last, attempts & ~self.is_last
+        if earlier.any():
+            # Equal jobs may part between attempts, but never join. So one job speaks for its group.
+            firsts, asked = self.identity[earlier], self.identity[self._restarted]
+            begun = np.searchsorted(np.sort(firsts), asked, "right")
+            ended = np.searchsorted(np.sort(firsts + self["count"][earlier]), asked, "right")
+            jobs[self._restarted[begun > ended]] = True
+        return jobs
+
+    def jobs_in(self, state: JobState, round: int, agent: str = "") -> Mask:
+        """Those in a state at the end of a round. With `agent`, running means running there."""
+        time = self.recording.time_of(round)
+        goes_on = (self["stop"] > time) | self._unended
+        started = self["start"] <= time
+        if state == "waiting":
+            return self.jobs_with(goes_on & ~started & (self["queued"] <= time))
+        return self.jobs_with(goes_on & started & (self._on_agent(agent) if agent else True))
+
+    def attempts(self, places: Places) -> Iterator[Attempt]:
+        def column(name: str) -> list[Any]:
+            cells = self._agent_cells(places) if name == "agents" else places
+            return list(self[name][cells].tolist())
+
+        return self._stored.decoded(column)
+
+    def history(self, last: Attempt, place: int, number: int) -> list[Attempt]:
+        """Every attempt of one of the jobs whose last is at `place`, in order."""
+        if not last.restarts:
+            return [last]
+        places, firsts, ends = self._earlier
+        job = self.identity[place] + number - last.job
+        return [*self.attempts(places[(firsts <= job) & (job < ends)]), last]
+
+    @cached_property
+    def _earlier(self) -> tuple[Places, Column, Column]:
+        places = np.flatnonzero(~self.is_last)
+        return places, self.identity[places], self.identity[places] + self["count"][places]
+
+    @cached_property
+    def _restarted(self) -> Places:
+        return np.flatnonzero(self.is_last & (self["restarts"] > 0))
+
+    @cached_property
+    def _unended(self) -> Mask:
+        return self.where("fate", lambda fate: fate in ("waiting", "running"))
+
+    @cached_property
+    def _agent_ends(self) -> Column:
+        return np.cumsum(self["agent_count"])
+
+    def _agent_cells(self, places: Places) -> Places:
+        sizes = self["agent_count"][places]
+        shifts = self._agent_ends[places] - np.cumsum(sizes)
+        return np.arange(int(sizes.sum()), dtype=np.intp) + np.repeat(shifts, sizes)
+
+    def _on_agent(self, agent: str) -> Mask:
+        cells = np.flatnonzero(self.where("agents", agent.__eq__))
+        there = np.zeros_like(self.is_last)
+        there[np.searchsorted(self._agent_ends, cells, "right")] = True
+        return there
+
+
+def jobs_at(ends: Column, positions: Column) -> tuple[Places, Column]:
+    """Of groups laid end to end: the group at each position, and how many of it come after."""
+    groups = np.searchsorted(ends, positions, "right")
+    return groups, ends[groups] - positions - 1
