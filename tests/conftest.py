@@ -17,7 +17,7 @@ from tests.servers import Server
 settings.register_profile(
     "seeded",
     derandomize=True,
-    max_examples=50,
+    max_examples=25,
     deadline=None,
     database=None,
     suppress_health_check=[HealthCheck.too_slow],

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Model, QuerySet
 from django.db.models.deletion import Collector
 from drf_spectacular.utils import extend_schema
@@ -15,10 +15,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from explorer.database.disk_space import make_room, shrink_database
-from explorer.database.faults import breaks_foreign_key, is_deadlock
+from explorer.database.faults import retry_after_conflicts
 
 INNER_PARTS = {"jobs.Job", "runs.Chunk", "sweeps.SearchStep"}
-TRIES = 5
 
 Target = Model | QuerySet[Any]
 
@@ -75,17 +74,14 @@ def delete_with_dependants(find_targets: Callable[[], Sequence[Target]]) -> None
     SQLite has one writer at a time. On PostgreSQL a job's row is locked first, as a worker locks
     it, and the deletion starts again if something was added all the same.
     """
+
+    def delete() -> None:
+        if connection.features.has_select_for_update:
+            Cascade(*find_targets()).lock_jobs()
+        Cascade(*find_targets()).delete()
+
     make_room()
-    for tries_left in reversed(range(TRIES)):
-        try:
-            with transaction.atomic():
-                if connection.features.has_select_for_update:
-                    Cascade(*find_targets()).lock_jobs()
-                Cascade(*find_targets()).delete()
-            break
-        except DatabaseError as error:
-            if not (tries_left and (is_deadlock(error) or breaks_foreign_key(error))):
-                raise
+    retry_after_conflicts(delete)
     shrink_database()
 
 

@@ -1,11 +1,11 @@
-"""Recognises the two ways in which storage fails: it is out of reach, or it is full."""
+"""The ways in which storage fails: it is out of reach or full, or two transactions clash."""
 
 import errno
 import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 
 from explorer.database.disk_space import make_room
 
@@ -16,6 +16,8 @@ DISK_FULL = (
     "The database's disk is full, so nothing was saved. "
     "Delete some runs or scenarios, or free other space on it, and try again."
 )
+
+TRIES_AFTER_A_CONFLICT = 4
 
 POSTGRESQL_DISK_FULL, POSTGRESQL_DEADLOCK, POSTGRESQL_FOREIGN_KEY = "53100", "40P01", "23503"
 SQLITE_DISK_FULL = {"SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
@@ -40,6 +42,17 @@ def breaks_foreign_key(error: BaseException) -> bool:
         getattr(error.__cause__, "sqlstate", None) == POSTGRESQL_FOREIGN_KEY
         or getattr(error.__cause__, "sqlite_errorname", None) == "SQLITE_CONSTRAINT_FOREIGNKEY"
     )
+
+
+def retry_after_conflicts(change: Callable[[], T]) -> T:
+    """Makes a change in one transaction, which starts again if it clashes with another."""
+    for _ in range(TRIES_AFTER_A_CONFLICT):
+        try:
+            return transaction.atomic(change)()
+        except DatabaseError as error:
+            if not (is_deadlock(error) or breaks_foreign_key(error)):
+                raise
+    return transaction.atomic(change)()
 
 
 def retry_until_connected(query: Callable[[], T]) -> T:

@@ -23,6 +23,7 @@ from explorer.api.deletion import DeletionSerializer, delete_with_dependants, de
 from explorer.api.parameters import validated
 from explorer.api.schema import Page, Typed
 from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response
+from explorer.database.faults import retry_after_conflicts
 from explorer.runs.api import named_revision
 from explorer.runs.serializers import WhichScenarioSerializer
 from explorer.sweeps import queueing
@@ -96,7 +97,7 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
     def cancel(self, request: Request, pk: str) -> Response:
         """Stop the points that are queued or running. Finished ones stay."""
         sweep = self.get_object()
-        queueing.stop(sweep)
+        retry_after_conflicts(lambda: queueing.stop(sweep))
         return Response(self._described(sweep))
 
     @extend_schema(request=None)
@@ -104,7 +105,7 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
     def resume(self, request: Request, pk: str) -> Response:
         """Queue again the points that have no result."""
         sweep = self.get_object()
-        queueing.resume(sweep)
+        retry_after_conflicts(lambda: queueing.resume(sweep))
         return Response(self._described(sweep))
 
     @extend_schema(parameters=[FigureSerializer], responses=Typed(SweepResults))

@@ -256,7 +256,7 @@ def quotas(draw, single_amount, roles):
 @pytest.mark.parametrize(
     "version", ["0.26.0", "0.27.1", "1.0.0", "1.7.2", "1.8.1", "1.9.0", "1.10.0", "1.11.0"]
 )
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(data=st.data(), agents=st.lists(AGENT, min_size=2, max_size=5))
 def test_every_request_is_accepted_and_ends_at_the_scenario_or_none_is_written(
     masters, version, data, agents

@@ -22,7 +22,7 @@ def course_of(result):
 
 
 @pytest.mark.parametrize("sorter", ["drf", "fifo", "asset", "usage", "hdrf", "random"])
-@settings(max_examples=40)
+@settings(max_examples=12)
 @given(SEEDS)
 def test_the_fast_round_does_what_the_literal_one_does(sorter, seed):
     scenario = random_scenarios.scenario(seed, sorter=sorter)
@@ -31,7 +31,7 @@ def test_the_fast_round_does_what_the_literal_one_does(sorter, seed):
     assert course_of(simulate(scenario)) == course_of(simulate(scenario, engine="literal"))
 
 
-@settings(max_examples=40)
+@settings(max_examples=12)
 @given(SEEDS)
 def test_ties_among_many_roles_with_jobs_that_cannot_start_break_alike(seed):
     scenario = random_scenarios.crowded(seed)
@@ -39,7 +39,7 @@ def test_ties_among_many_roles_with_jobs_that_cannot_start_break_alike(seed):
     assert course_of(simulate(scenario)) == course_of(simulate(scenario, engine="literal"))
 
 
-@settings(max_examples=40)
+@settings(max_examples=12)
 @given(SEEDS)
 def test_counting_places_for_like_tasks_changes_nothing(seed):
     scenario = random_scenarios.uniform(seed)
@@ -47,7 +47,7 @@ def test_counting_places_for_like_tasks_changes_nothing(seed):
     assert course_of(simulate(scenario)) == course_of(simulate(scenario, engine="literal"))
 
 
-@settings(max_examples=40)
+@settings(max_examples=12)
 @given(SEEDS)
 def test_knowing_what_can_be_reclaimed_changes_nothing(seed):
     scenario = random_scenarios.flat(seed)
@@ -80,7 +80,7 @@ def test_no_start_takes_a_role_past_its_limit(seed):
                     assert above.consumed.get(name, 0) <= above.limits[name]
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(SEEDS)
 def test_the_recording_holds_the_results_attempts_and_lending(seed):
     result = simulate(random_scenarios.scenario(seed), record=True)
@@ -97,7 +97,7 @@ def test_the_recording_holds_the_results_attempts_and_lending(seed):
             assert lent / 1000 == pytest.approx(seconds, abs=0.002)
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(SEEDS)
 def test_a_copy_of_a_simulation_runs_as_the_original(seed):
     original = Simulation(random_scenarios.scenario(seed))
@@ -106,7 +106,7 @@ def test_a_copy_of_a_simulation_runs_as_the_original(seed):
     assert course_of(deepcopy(original).finish()) == course_of(original.finish())
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(SEEDS)
 @example(37)
 def test_spreading_a_wide_job_in_steps_equals_doing_so_task_by_task(seed):

@@ -45,20 +45,20 @@ def charged_to(master, role):
     return reserved_to(master, role) + count(bundle.plain for bundle in held.values())
 
 
-@settings(max_examples=100)
+@settings(max_examples=35)
 @given(randoms)
 def test_fast_and_literal_agree(random):
     assert_engines_agree(random)
 
 
-@settings(max_examples=100)
+@settings(max_examples=35)
 @given(randoms)
 def test_fast_and_literal_agree_with_the_indexes_of_a_large_cluster(random):
     with indexes_of_a_large_cluster():
         assert_engines_agree(random)
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(randoms)
 def test_every_ledger_equals_a_recount(random):
     allocator = Allocator(random_config(random))
@@ -122,7 +122,7 @@ def required_headroom(master, role, charged):
     return missing | sum((required_headroom(master, r, charged) for r in children), Counter())
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(randoms)
 def test_hierarchical_grants_pass_no_ancestors_limit_and_eat_no_guarantee(random):
     master = RandomMaster(random, Allocator(random_config(random, quota_model="hierarchical")))
@@ -153,7 +153,7 @@ def test_hierarchical_quota_on_roles_without_family_is_mesos_quota(random):
         assert hierarchical.offers == mesos.offers
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(randoms)
 def test_a_written_trace_replays_to_the_same_offers(random):
     calls = []

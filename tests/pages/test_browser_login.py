@@ -27,6 +27,7 @@ def log_in(page, name):
     page.get_by_label("Password").fill(PASSWORD)
     press(page, "Log in")
     expect(page.get_by_role("button", name="Log out")).to_be_visible()
+    page.wait_for_load_state()  # Buttons do nothing until the page's scripts have run.
 
 
 def test_logging_out_leaves_neither_pages_nor_drafts_for_the_next_user(page, team_server):

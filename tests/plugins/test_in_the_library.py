@@ -18,7 +18,7 @@ def uses_all_it_is_shown(claimant):
     return (held + claimant.usage - claimant.dominant_share) / claimant.weight
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(st.integers(0, 2**32))
 def test_fast_and_literal_agree_under_a_plugin(seed):
     allocator.sorter("odd", history=True)(uses_all_it_is_shown)

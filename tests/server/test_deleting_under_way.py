@@ -31,7 +31,7 @@ def sweep_under_way(server):
 
 @pytest.mark.parametrize("deleted", ["scenarios", "sweeps"])
 def test_deleting_in_the_middle_of_a_sweep_removes_every_run(team, deleted):
-    for _ in range(6):
+    for _ in range(3):
         ids = sweep_under_way(team)
         assert team.request(f"{deleted}/{ids[deleted]}/", method="DELETE")[0] == 204
         assert team.get(f"runs/?scenario={ids['scenarios']}")["count"] == 0

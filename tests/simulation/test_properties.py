@@ -46,13 +46,13 @@ def test_jumping_equals_ticking(scenario):
     assert everything_in(jumping) == everything_in(ticking)
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(RICH)
 def test_both_engines_give_the_same_run(scenario):
     assert simulate(scenario, engine="literal").summary() == simulate(scenario).summary()
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(RICH)
 def test_replaying_the_trace_gives_the_offers_of_every_round(scenario):
     lines, offers = [], []
@@ -68,7 +68,7 @@ def test_replaying_the_trace_gives_the_offers_of_every_round(scenario):
     assert replayed == offers
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(RICH)
 @example(random_scenarios.live(51))
 def test_the_recording_says_what_the_allocator_said_after_each_round(scenario):

@@ -125,7 +125,8 @@ class JobIndex:
     def _agent_cells(self, places: Places) -> Places:
         sizes = self["agent_count"][places]
         shifts = self._agent_ends[places] - np.cumsum(sizes)
-        return np.arange(int(sizes.sum()), dtype=np.intp) + np.repeat(shifts, sizes)
+        cells: Places = np.repeat(shifts, sizes) + np.arange(sizes.sum())
+        return cells
 
     def _on_agent(self, agent: str) -> Mask:
         cells = np.flatnonzero(self.where("agents", agent.__eq__))
