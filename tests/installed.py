@@ -1,6 +1,6 @@
 """Installs Offerscope into a clean environment outside the checkout, and does the main job there.
 
-python -m tests.installed dist/offerscope-0.1.0-py3-none-any.whl
+python -m tests.installed dist/offerscope-0.2.0-py3-none-any.whl
 python -m tests.installed git+file://$PWD
 """
 

@@ -87,6 +87,11 @@ def to_offers(scenario: Scenario) -> ModeSwitch:
     if settings.filter_gpu_resources and lacks_capability and "gpus" in cluster_total(scenario):
         note = "Agents with GPUs are offered to every framework."
         choose("allocator.filter_gpu_resources", False, note)
+    if any(t.gang > 1 and not f.behavior.gather for f in scenario.frameworks for t in f.tasks):
+        switch.notes.append(
+            "A gang starts only when one round's offers hold all of it, so a wide one may never "
+            "start. Set behavior.gather to let its framework keep offers."
+        )
     return switch
 
 

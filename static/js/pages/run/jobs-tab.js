@@ -64,7 +64,8 @@ function verdict({ jobs, whole, restarted, never_started: never }, { role, agent
   const share = jobs > 100 && waited < jobs ? ` (${percent(waited / jobs)})` : "";
   return [
     ["Of ", subject, ", ", h("strong", `${waited === jobs ? "all" : number(waited)} waited`), `${share}. `],
-    median > 0 ? ["The median wait was ", h("strong", seconds(median)), ", and the longest "] : "The longest wait was ",
+    queued < jobs && `${plural(jobs - queued, "was", "were")} running from the start. `,
+    median > 0 ? [queued < jobs ? "Among the rest, the median wait was " : "The median wait was ", h("strong", seconds(median)), ", and the longest "] : "The longest wait was ",
     h("strong", seconds(longest)),
     queued > 100 && p95 > 0 && p95 < longest ? `; 95% waited ${seconds(p95)} or less.` : ".",
     others,
