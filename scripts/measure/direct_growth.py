@@ -1,10 +1,11 @@
 """How direct scheduling grows with ten times the agents, roles and backlog, in CPU time.
 
-python scripts/measure/direct_growth.py [AGENTS [WORD]]    (default 200; WORD picks policies)
+python scripts/measure/direct_growth.py [AGENTS [POLICY...]]    (default: 200, and every policy)
 """
 
 import sys
 from random import Random
+from statistics import mean
 from time import process_time
 from typing import Any
 
@@ -16,6 +17,7 @@ SIZES = ["cpus:2;mem:8192", "cpus:4;mem:16384;gpus:0.5", "cpus:8;mem:32768;gpus:
 SIZES += ["cpus:16;mem:65536;gpus:2", "cpus:32;mem:131072;gpus:4"]
 AGENT = {"cpus": 64, "mem": 262144, "gpus": 8}
 AGENTS_A_ROLE = 10
+REPEATS = 4
 POLICIES: dict[str, dict[str, Any]] = {
     "pack": {"placement": "pack"},
     "reclaim": {"unused_guarantees": "reclaim"},
@@ -55,18 +57,23 @@ def cluster(agents: int, policy: dict[str, Any]) -> Scenario:
     )
 
 
-def main(agents: str = "200", word: str = "") -> None:
+def timed(scenario: Scenario) -> tuple[float, str]:
+    started = process_time()
+    outcome = simulate(scenario).cluster
+    return process_time() - started, f"{outcome.launched:,} starts, {outcome.evictions:,} evictions"
+
+
+def main(agents: str = "200", *names: str) -> None:
     relax_garbage_collector()
-    for name, policy in POLICIES.items():
-        if word in name:
-            seconds, work = [], []
-            for scenario in (cluster(int(agents), policy), cluster(10 * int(agents), policy)):
-                started = process_time()
-                outcome = simulate(scenario).cluster
-                seconds.append(process_time() - started)
-                starts = f"{outcome.launched:,} starts, {outcome.evictions:,} evictions"
-                work.append(f"{seconds[-1]:.2f} s ({starts})")
-            print(f"{name:16}{seconds[1] / seconds[0]:5.1f} times: {' to '.join(work)}", flush=True)
+    for name in names or POLICIES:
+        small, large = (cluster(times * int(agents), POLICIES[name]) for times in (1, 10))
+        # A shared machine's speed swings within seconds, so the short run is timed on both sides.
+        before = [timed(small) for _ in range(REPEATS)]
+        long, much = timed(large)
+        runs = before + [timed(small) for _ in range(REPEATS)]
+        short, little = mean(seconds for seconds, _ in runs), runs[0][1]
+        work = f"{short:.2f} s ({little}) to {long:.2f} s ({much})"
+        print(f"{name:16}{long / short:5.1f} times: {work}", flush=True)
 
 
 if __name__ == "__main__":
