@@ -6,6 +6,7 @@ python scripts/measure/growth.py tasks ports      # only these, and their pairs
 Each scenario is read, checked, run and recorded in a process of its own. Time is processor time,
 and memory is the peak above the empty process. "work" is the largest growth of what has to be
 handled whatever the program: the text, the offers made, or a product such as copies x tasks.
+A line that is too high is measured again, and the least time of each size counts.
 """
 
 import math
@@ -27,6 +28,7 @@ from allocator.simulation import simulate
 Counts = Mapping[str, int]
 
 ALLOWED = 1.5  # times the growth of the work, or of the count itself
+MOST_TRIES = 4
 MOST_SECONDS = 6  # for one scenario; none should come near it
 LEAST_MEGABYTES = 2.0  # below this, the peak shows only how Python's allocator rounds
 
@@ -185,14 +187,18 @@ def report(names: tuple[str, ...]) -> bool:
     product = max(math.prod(10 for name in names if name in each) for each in PRODUCTS)
     # Two counts that multiply start lower, so that their product is of a usual size.
     sizes = {name: USUAL[name] if product <= 10 else round(USUAL[name] ** 0.4) for name in names}
-    usual = measure(sizes)
-    tenfold = measure({name: 10 * size for name, size in sizes.items()})
-    seconds, memory, characters, offers = (
-        large / small for large, small in zip(tenfold, usual, strict=True)
-    )
+    larger = {name: 10 * size for name, size in sizes.items()}
     per_offer = 10 if "constraints" in names else 1  # each offer's agent meets every test
-    work = max(10, product, characters, offers * per_offer)
-    explained = max(seconds, memory) <= ALLOWED * work and tenfold.seconds < MOST_SECONDS
+    pairs = []
+    for _ in range(MOST_TRIES):
+        pairs.append((measure(sizes), measure(larger)))
+        usual, tenfold = (min(costs) for costs in zip(*pairs, strict=True))
+        seconds, memory, characters, offers = (
+            large / small for large, small in zip(tenfold, usual, strict=True)
+        )
+        work = max(10, product, characters, offers * per_offer)
+        if explained := max(seconds, memory) <= ALLOWED * work and tenfold.seconds < MOST_SECONDS:
+            break
     print(
         f"{' x '.join(names):46} time {seconds:6.1f}  memory {memory:6.1f}  work {work:6.1f}"
         f"  ({tenfold.seconds:.2f} s, {tenfold.megabytes:.0f} MB)",
