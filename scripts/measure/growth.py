@@ -205,7 +205,7 @@ def report(names: tuple[str, ...]) -> bool:
         "" if explained else "UNEXPLAINED",
         flush=True,
     )
-    return explained
+    return bool(explained)
 
 
 def main(chosen: list[str]) -> None:
