@@ -59,9 +59,13 @@ class Process:
         top = psutil.Process(self.process.pid)
         return [top, *top.children(recursive=True)]
 
+    def forked(self):
+        """The fork server's children: the Celery worker and the request processes."""
+        return [p for child in self.family()[0].children() for p in child.children()]
+
     def celery(self):
         """The Celery worker, then the processes that perform jobs."""
-        (worker,) = [p for p in self.family()[0].children() if "explorer.worker" in p.cmdline()]
+        (worker,) = [p for p in self.forked() if p.children()]
         return [worker, *worker.children()]
 
     def kill(self):

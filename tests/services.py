@@ -20,10 +20,11 @@ when_missing = pytest.skip
 
 def wait_until(condition, seconds=60):
     """The condition's first true value."""
-    give_up = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < give_up, f"Still waiting after {seconds} s"
-        time.sleep(0.05)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"Still waiting after {seconds} s"
+        time.sleep(min(0.03 + waited / 5, 0.5))  # Asking takes the processor from the work.
     return value
 
 

@@ -1,5 +1,6 @@
 """The `offerscope` command. Each module here is one subcommand, named `command` inside it."""
 
+import gc
 import os
 import signal
 import sys
@@ -12,24 +13,26 @@ from explorer.cli.terminal import warn
 
 __all__ = ["main"]
 
+# The summaries are here so that `offerscope --help` need not import every command.
 COMMANDS = {
-    "serve": "serve",
-    "run": "run",
-    "explain": "explain",
-    "compare": "compare",
-    "sweep": "sweep",
-    "report": "report",
-    "import": "import_files",
-    "replay": "replay",
-    "profile": "profile",
-    "bench": "bench",
-    "bench-log": "bench_log",
-    "worker": "worker",
-    "account": "account",
-    "migrate": "migrate",
-    "backup": "backup",
-    "restore": "restore",
+    "serve": "Start the web server and a worker.",
+    "run": "Simulate a scenario, and say who launched what.",
+    "explain": "Say why a framework is waiting, and prove what would help.",
+    "compare": "Run two scenarios on paired seeds, and say who gains and loses.",
+    "sweep": "Run a scenario with many settings, and say which is best or enough.",
+    "report": "Write a run, or a comparison of two, as one HTML file.",
+    "import": "Make a scenario from Mesos dumps or traces, or read a master's log.",
+    "replay": "Carry out a trace of allocator calls.",
+    "profile": "Profile a scenario, or summarise, convert or compare a profile.",
+    "bench": "Time the allocator on its workloads and micro-benchmarks.",
+    "bench-log": "Show a Mesos benchmark log's series side by side.",
+    "worker": "Perform queued jobs.",
+    "account": "Make an account, or reset its password.",
+    "migrate": "Create the database, or bring it up to this version.",
+    "backup": "Write all scenarios, results and accounts to a file.",
+    "restore": "Load a backup into an empty database, of either kind.",
 }
+MODULES = {"import": "import_files", "bench-log": "bench_log"}  # The others have their own name.
 
 
 class LazyCommands(click.Group):
@@ -38,10 +41,20 @@ class LazyCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"{__name__}.{COMMANDS[cmd_name]}").command
+        gc.disable()  # Importing leaves no garbage, and looking for it takes a fifth of the time.
+        try:
+            module = import_module(f"{__name__}.{MODULES.get(cmd_name, cmd_name)}")
+        finally:
+            gc.freeze()
+            gc.enable()
+        command: click.Command = module.command
         return command
 
     def resolve_command(

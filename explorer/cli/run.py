@@ -25,7 +25,6 @@ from explorer.cli.options import (
     set_option,
 )
 from explorer.cli.reading import open_scenario
-from explorer.cli.run_summary import describe
 from explorer.cli.saving import check_outputs, write_file_or_dash, writing
 from explorer.cli.terminal import print_json, progress_bar, warn
 
@@ -105,6 +104,8 @@ def command(
     if as_json:
         print_json(result.summary())
     else:
+        from explorer.cli.run_summary import describe  # which imports the analyses
+
         describe(scenario.name or file.name, result)
 
 

@@ -23,9 +23,10 @@ frameworks:
 """
 ENDLESS = BUSY.replace("600s", "100d")
 RECOVERY_SECONDS = 30
+GATE = str(Path(__file__).with_name("gate"))
 UNDER_TEST = {
     "OFFERSCOPE_WORKER_SILENCE_SECONDS": 2,
-    "PYTHONPATH": Path(__file__).with_name("gate"),
+    "PYTHONPATH": os.pathsep.join(filter(None, [GATE, os.environ.get("PYTHONPATH")])),
 }
 
 

@@ -2,15 +2,23 @@
 
 import json
 import re
+import threading
 from functools import cache
 from urllib.parse import urlsplit
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
+GENERATING = threading.Lock()  # drf-spectacular fails if two threads do it at once.
+
+
+def openapi():
+    with GENERATING:
+        return generated_schema()
+
 
 @cache
-def openapi():
+def generated_schema():
     from drf_spectacular.generators import SchemaGenerator  # Django is set up after conftest loads.
 
     return SchemaGenerator().get_schema(public=True)
@@ -46,6 +54,7 @@ def validator(path, method, status):
     return Draft202012Validator(closed(schema) | {"components": components()})
 
 
+@cache
 def path_in_schema(address):
     paths = openapi()["paths"]
     matching = (path for path in paths if re.fullmatch(re.sub("{.*?}", "[^/]+", path), address))

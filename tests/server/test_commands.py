@@ -22,10 +22,17 @@ def test_every_commands_help_has_an_example(name):
     assert f"offerscope {name} " in rest.replace("\n", " ")
 
 
+def test_the_help_lists_every_command():
+    listed = CliRunner().invoke(main, ["--help"]).output.partition("Commands:\n")[2]
+
+    assert [line.split()[0] for line in listed.splitlines()] == list(COMMANDS)
+
+
 def test_no_command_loads_django_before_it_needs_a_database():
     program = (
-        "import sys; from explorer.cli import main;"
-        "main(['--help'], standalone_mode=False); sys.exit('django' in sys.modules)"
+        "import sys; from explorer.cli import COMMANDS, main;"
+        "[main([name, '--help'], standalone_mode=False) for name in COMMANDS];"
+        "sys.exit('django' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
 

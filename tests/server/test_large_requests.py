@@ -55,10 +55,6 @@ def stage(web, job):
     return web.get(f"jobs/{job}/")["stage"]
 
 
-def request_processes(web):
-    return [p for child in web.family()[0].children() for p in child.children()]
-
-
 def test_a_small_upload_is_answered_at_once_even_if_its_sender_would_follow_a_job(web):
     assert web.request("scenarios/", text(SMALL_SCENARIO), ASYNC)[0] == 201
 
@@ -80,7 +76,7 @@ def test_a_job_holds_the_reply_that_its_request_would_have_had(web):
 def test_a_short_request_that_takes_long_becomes_a_job_and_cancelling_it_stores_nothing(web, gate):
     stored = web.get("scenarios/")["count"]
     job = start(web, "scenarios/", held())
-    busiest = max(request_processes(web), key=lambda process: process.cpu_times().user)
+    busiest = max(web.forked(), key=lambda process: process.cpu_times().user)
 
     assert web.post(f"jobs/{job}/cancel/")["status"] == "cancelled"
     wait_until(lambda: has_ended(busiest))
@@ -112,9 +108,7 @@ def test_checking_a_text_stops_when_its_sender_leaves(web, gate):
     editor.request(
         "POST", "/api/v1/scenarios/validate/", held(), {"Content-Type": "application/json"}
     )
-    (busy,) = wait_until(
-        lambda: [p for p in request_processes(web) if sum(p.cpu_times()[:2]) > 1.1]
-    )
+    (busy,) = wait_until(lambda: [p for p in web.forked() if sum(p.cpu_times()[:2]) > 1.1])
     editor.close()
 
     wait_until(lambda: has_ended(busy))
