@@ -89,9 +89,8 @@ def _figures(result: Result) -> Iterator[tuple[Subject, float | None]]:
         yield Subject("cluster", "", figure), _figure(cluster, figure)
     for name in sorted(cluster.utilisation):
         yield Subject("cluster", name, "lost_work"), (cluster.lost_work or {}).get(name, 0)
-        if result.mode == "direct":
-            part = (cluster.fragmentation or {}).get(name, 0)
-            yield Subject("cluster", name, "fragmentation"), part
+    for name in sorted(cluster.utilisation) if result.mode == "direct" else ():
+        yield Subject("cluster", name, "fragmentation"), (cluster.fragmentation or {}).get(name, 0)
     for figure in OUTCOME_FIGURES:
         for path, outcome in result.roles.items():
             yield Subject("role", path, figure), _figure(outcome, figure)
@@ -151,13 +150,17 @@ def hinted_changes(
 
 
 def telling(changes: Sequence[Change]) -> list[Change]:
-    """Without the figures of restarts if there were none, or of fragmentation where it is nil."""
+    """Without the figures of restarts if there were none, or of fragmentation where it is nil.
+
+    Where tasks restart, more launches are no gain, so only the net figure is kept.
+    """
     restarts = any(one.figure == "restarts" and (one.before or one.after) for one in changes)
+    has_net = any(one.figure == "net_launched" for one in changes)
+    left_out = "launched" if restarts and has_net else "net_launched"
     return [
         one
         for one in changes
-        if (restarts or one.figure != "net_launched")
-        and (one.before or one.after or one.figure not in USUALLY_NIL)
+        if one.figure != left_out and (one.before or one.after or one.figure not in USUALLY_NIL)
     ]
 
 

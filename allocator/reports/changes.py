@@ -22,22 +22,15 @@ class ChangeInWords(NamedTuple):
 
 
 def cluster_changes(changes: Sequence[Change]) -> list[ChangeInWords]:
-    return [_in_words(change) for change in _worth_showing(changes) if change.scope == "cluster"]
+    return [_in_words(change) for change in telling(changes) if change.scope == "cluster"]
 
 
 def member_changes(changes: Sequence[Change], scope: Scope) -> list[ChangeInWords]:
     """The figures of frameworks or roles that clearly change. Who gains or loses most is first."""
     places = {name: place for place, name in enumerate(find_effects(changes, scope))}
-    clear = [change for change in _worth_showing(changes) if change.scope == scope and change.clear]
+    clear = [change for change in telling(changes) if change.scope == scope and change.clear]
     clear.sort(key=lambda change: (places.get(change.name, len(places)), change.name))
     return [_in_words(change) for change in clear]
-
-
-def _worth_showing(changes: Sequence[Change]) -> list[Change]:
-    """Where tasks restart, more launches are no gain, so only the net figure is shown."""
-    shown = telling(changes)
-    has_net = any(change.figure == "net_launched" for change in shown)
-    return [change for change in shown if not (has_net and change.figure == "launched")]
 
 
 def _in_words(change: Change) -> ChangeInWords:

@@ -90,7 +90,7 @@ def run_page(
     run: ReportedRun, explanations: Sequence[Explanation], cautions: Sequence[str] = ()
 ) -> str:
     """`cautions` stand above all else."""
-    return _page(
+    return fill_template(
         "run.html",
         title=run.scenario.name,
         cautions=cautions,
@@ -111,7 +111,7 @@ def comparison_page(
 ) -> str:
     """`comparison` is what `Comparison.as_json` gives, or gave in an earlier release."""
     changes = [Change(**row) for row in comparison["changes"]]
-    return _page(
+    return fill_template(
         "comparison.html",
         title=heading or comparison.get("heading") or "Two runs of one scenario",
         cautions=cautions,
@@ -124,5 +124,5 @@ def comparison_page(
     )
 
 
-def _page(template: str, **values: Any) -> str:
+def fill_template(template: str, **values: Any) -> str:
     return TEMPLATES.get_template(template).render(values, version=version("offerscope"))

@@ -13,13 +13,17 @@ RUNS_TO_CHOOSE_FROM = 200
 
 
 def choose_runs(request: HttpRequest) -> HttpResponse:
-    """The latest runs, and any that `?before=` and `?after=` name."""
+    """The latest runs, any that `?before=` and `?after=` name, and the rest of their sweeps."""
     named = {side: request.GET.get(side, "") for side in ("before", "after")}
     chosen = {side: int(pk) for side, pk in named.items() if pk.isdecimal() and len(pk) < 10}
     rows = Run.objects.only("seed", "engine", "note", "changes").annotate(
         name=F("revision__scenario__name"), number=F("revision__number")
     )
+    given = Run.objects.filter(pk__in=chosen.values())
+    sweeps = given.values("sweep_points__sweep")
+    same_seed = rows.filter(seed__in=given.values("seed"))
     found = [
+        *same_seed.filter(sweep_points__sweep__in=sweeps)[:RUNS_TO_CHOOSE_FROM],
         *rows.filter(background=False)[:RUNS_TO_CHOOSE_FROM],
         *rows.filter(pk__in=chosen.values()),
     ]

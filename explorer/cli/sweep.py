@@ -13,6 +13,7 @@ from allocator.analysis.sweeps.resuming import FinishedPoints
 from allocator.analysis.sweeps.running import sweep
 from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError, Problem
+from allocator.reports import sweep_page
 from allocator.scenario.phrases import MEASURED_IN_MEGABYTES, number
 from explorer.api.spreadsheets import to_csv
 from explorer.cli.options import (
@@ -53,6 +54,7 @@ from explorer.cli.terminal import print_json, print_table, progress_bar, say, wa
 @click.option("--jobs", type=click.IntRange(1, 256), help="Processes.  [default: one a core]")
 @click.option("--resume", type=OUTPUT, help="Keep finished points here, and reuse those it has.")
 @click.option("--csv", type=OUTPUT, help="Also write every point's figures to this file.")
+@click.option("--report", type=OUTPUT, help="Also write the answer to this file, as HTML.")
 @engine_option
 @set_option
 @plugin_option
@@ -66,6 +68,7 @@ def command(
     jobs: int | None,
     resume: Path | None,
     csv: Path | None,
+    report: Path | None,
     engine: str,
     changes: dict[str, Any],
     as_json: bool,
@@ -82,7 +85,7 @@ def command(
     """
     relax_garbage_collector()
     scenario = open_scenario(file, changes)
-    check_outputs(resume, csv, inputs=[file])
+    check_outputs(resume, csv, report, inputs=[file])
     with progress_bar("Sweeping") as progress:
         done = sweep(
             scenario,
@@ -104,6 +107,8 @@ def command(
         warn(f"Some points failed: {failure}")
     if csv:
         write(to_csv(done.rows()), csv)
+    if report:
+        write(sweep_page(done, scenario), report)
     if as_json:
         print_json(_as_json(done))
     else:
@@ -138,10 +143,9 @@ def _as_json(done: Sweep) -> dict[str, Any]:
 
 
 def _describe(done: Sweep) -> None:
-    answer, marks = _answer(done)
-    for sentence in (answer, *done.remarks):
+    for sentence in (done.answer, *done.remarks):
         say(sentence)
-    rows, totals = [], done.totals
+    rows, totals, marks = [], done.totals, done.marks
     for place, each in enumerate(done.settings):
         spread = each.mean, min(each.known, default=None), max(each.known, default=None)
         figures = map(done.figure.measure.text, spread)
@@ -154,21 +158,3 @@ def _describe(done: Sweep) -> None:
     run = len(done.settings) * len(done.grid.seeds)
     of_all = f" of a full sweep's {len(done.readings):,}" if done.target else ""
     say(f"Points: {run:,}{of_all}, of which {done.reused:,} were reused.")
-
-
-def _answer(done: Sweep) -> tuple[str, dict[int, str]]:
-    """A sentence, and what to mark settings with, by their first point."""
-    if sizing := done.sizing:
-        marks = {setting.first_point: "enough" for setting in sizing.met}
-        least = {sizing.smallest.first_point: "least that is enough"} if sizing.smallest else {}
-        return sizing.answer, marks | least
-    verdict, measure = done.verdict, done.figure.measure
-    if verdict is None:
-        return f"No setting has a value for {measure.label} on every seed.", {}
-    value = measure.text(verdict.best.mean)
-    if verdict.tied:
-        return f"These settings make no difference to {measure.label}: {value}.", {}
-    marks = {rival.first_point: "not clearly worse" for rival in verdict.rivals}
-    best = done.grid.describe(verdict.best)
-    answer = f"The best setting is {best}, with {measure.label} at {value}."
-    return answer, marks | {verdict.best.first_point: "best"}

@@ -17,15 +17,17 @@ from allocator.analysis.sweeps.plan import check_searchable, usual_points
 from allocator.analysis.sweeps.suggestions import suggest_fields
 from allocator.analysis.sweeps.targets import Target
 from allocator.errors import InputError
+from allocator.reports import sweep_page
 from allocator.scenario.capacity import cluster_total
 from allocator.scenario.roles import all_roles, list_members
 from explorer.api.deletion import DeletionSerializer, delete_with_dependants, dependants
 from explorer.api.parameters import validated
 from explorer.api.schema import Page, Typed
-from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, table_response
+from explorer.api.tables import TABLE_PARAMETERS, TableListMixin, attachment, table_response
 from explorer.database.faults import retry_after_conflicts
 from explorer.runs.api import named_revision
 from explorer.runs.serializers import WhichScenarioSerializer
+from explorer.scenarios.models import Revision
 from explorer.sweeps import queueing
 from explorer.sweeps.models import Sweep
 from explorer.sweeps.readings import read_results, some_summary
@@ -126,6 +128,15 @@ class SweepViewSet(TableListMixin, mixins.RetrieveModelMixin, viewsets.GenericVi
         sweep = self.get_object()
         rows = read_results(sweep, _figure(request)).rows()
         return table_response(request, rows, f"sweep-{sweep.pk}")
+
+    @extend_schema(parameters=[FigureSerializer], responses={(200, "text/html"): str})
+    @action(detail=True)
+    def report(self, request: Request, pk: str) -> HttpResponse:
+        """The answer, the settings and the assumptions, as one HTML file."""
+        sweep = self.get_object()
+        scenario = Revision.objects.defer(*Revision.HEAVY).get(pk=sweep.revision_id).load()
+        html = sweep_page(read_results(sweep, _figure(request)), scenario)
+        return attachment(html, f"sweep-{sweep.pk}-report.html", "text/html; charset=utf-8")
 
     @extend_schema(responses=Typed(FigureChoices))
     @action(detail=True)

@@ -119,6 +119,34 @@ def test_the_command_prints_the_smallest_or_says_that_none_is_enough(tmp_path):
     assert "The closest is agents.gpu.count = 3, at 30 min. Try larger values." in said
 
 
+def test_a_report_has_the_answer_and_each_value_tried_and_names_stay_text(tmp_path):
+    (tmp_path / "pool.yaml").write_text(f"name: <b>Pool</b>\n{POOL}")
+    options = ["--vary=agents.gpu.count=4..5", "--target", TARGET, "--jobs=1", "--seeds=1"]
+    report = tmp_path / "size.html"
+    CliRunner().invoke(main, ["sweep", str(tmp_path / "pool.yaml"), *options, "--report", report])
+
+    html = report.read_text()
+    assert "is agents.gpu.count = 5." in html
+    assert "20 min" in html and "40 cpus and 40 gpus</td>" in html
+    assert "&lt;b&gt;Pool" in html and "<b>" not in html
+
+
+def test_a_setting_is_not_called_the_present_one_if_another_field_is_changed_in_all():
+    def remarks(held):
+        vary = {"agents.gpu.count": "1, 2", "scale.cluster": held}
+        return sweep(parse_scenario(POOL), vary, seeds=1).remarks
+
+    assert remarks("1") == ["That is what the scenario has now."]
+    assert remarks("2") == ["Against agents.gpu.count = 1, it takes another 16 cpus and 16 gpus."]
+
+
+def test_lending_is_said_to_have_no_effect_until_a_role_has_a_guarantee():
+    scenario, vary = parse_scenario(POOL), {"allocator.unused_guarantees": "lend, reclaim"}
+
+    assert "no role has a guarantee" in sweep(scenario, vary, seeds=1).warnings[0]
+    assert sweep(scenario, vary | {"roles.ml.guarantees.gpus": "4"}, seeds=1).warnings == []
+
+
 @pytest.mark.parametrize(
     ("text", "bound"),
     [("p95_wait ≤ 1h30m", 5400), ("utilisation.gpus>=92.5 %", 0.925), ("pending<1", 1)],

@@ -117,9 +117,9 @@ def test_the_revision_that_was_open_is_named_and_swept_and_back_keeps_the_form(p
 
 
 def test_from_a_target_on_the_form_to_the_fewest_nodes(page, server):
-    page.goto(f"/sweeps/new/?scenario={server.upload(POOL)}")
-    page.get_by_label("Field").first.select_option("agents.gpu.count")
-    page.get_by_role("button", name="The least that is enough").click()
+    page.goto(f"/scenarios/{server.upload(POOL)}/")
+    page.get_by_role("link", name="Size", exact=True).click()
+    expect(page.get_by_label("Field").first).to_have_value("agents.gpu.count")
     expect(page.get_by_label("Values")).to_have_value("1..8")
     page.get_by_label("Values").fill("1..64")
     page.get_by_role("combobox", name="For").select_option("roles.ml")
@@ -136,6 +136,22 @@ def test_from_a_target_on_the_form_to_the_fewest_nodes(page, server):
     expect(page.get_by_role("row", name="least that is enough")).to_contain_text("40")
     assert serious_violations(page) == []
 
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Save a report").click()
+    assert "is agents.gpu.count = 5." in download.value.path().read_text()
+
     page.get_by_role("link", name="Sweep again").click()
     expect(page.get_by_label("Target")).to_have_value("10m")
     expect(page.get_by_role("combobox", name="For")).to_have_value("roles.ml")
+
+
+def test_a_sweep_without_the_estimate_offers_one_and_a_setting_leads_to_a_comparison(page, server):
+    axes = [{"field": "allocator.sorter", "values": "drf, random"}]
+    asked = {"scenario": server.upload(SMALL_SCENARIO), "axes": axes, "seeds": 1}
+    page.goto(f"{server.post('sweeps/', asked)['url']}?figure=mesos_round")
+    page.get_by_role("button", name="Sweep again with the estimate").click()
+    expect(page.locator("#plot .barlayer .point")).to_have_count(2)
+
+    page.locator("#settings").get_by_role("button", name="Compare").click()
+    expect(page.get_by_text("allocator.sorter = random")).to_be_visible()
+    assert "/compare/" in page.url

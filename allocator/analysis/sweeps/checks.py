@@ -14,7 +14,7 @@ from allocator.scenario.model import AllocatorSettings
 from allocator.scenario.modes import why_ignored
 from allocator.scenario.naming import Directory, Group
 from allocator.scenario.paths import EVERY, Step, parse_path
-from allocator.scenario.roles import all_roles
+from allocator.scenario.roles import all_roles, resolve_roles
 
 CHECKED_AT_EACH_END = 10
 EVENTS_THAT_REPLACE = {
@@ -69,7 +69,22 @@ def grid_warnings(grid: Grid, scenario: Scenario) -> list[str]:
         for axis in grid.axes
         for steps in [parse_path(axis.field)]
         for warning in [*_ignored(policies, steps)] or _replaced_by_event(scenario, steps)
-    ] + [*_instant_rounds(grid, scenario)]
+    ] + [*_instant_rounds(grid, scenario), *_nothing_to_lend(grid, scenario)]
+
+
+def _nothing_to_lend(grid: Grid, scenario: Scenario) -> Iterator[str]:
+    swept = [parse_path(axis.field) for axis in grid.axes]
+    if not scenario.is_direct or ["allocator", "unused_guarantees"] not in swept:
+        return
+    if not (
+        any("guarantees" in steps for steps in swept)
+        or any(event.set_quota for event in scenario.events)
+        or any(role.guarantees for role in resolve_roles(scenario, scenario.seed).values())
+    ):
+        yield (
+            "allocator.unused_guarantees: this has no effect, since no role has a guarantee. "
+            "Add one as another field, such as roles.NAME.guarantees.cpus."
+        )
 
 
 def _instant_rounds(grid: Grid, scenario: Scenario) -> Iterator[str]:

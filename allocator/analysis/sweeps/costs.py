@@ -36,10 +36,11 @@ def _cost(sweep: "Sweep", best: Setting, complete: list[Setting]) -> Iterator[st
     """Against what the scenario has now, if that is among the settings; or else the first."""
     seeds, present = len(sweep.grid.seeds), sweep.facts.present
     now = next((each for each in complete if each.first_point // seeds == present), None)
-    if now == best:
+    # With another field changed in every setting, none of them is the scenario as it stands.
+    if now == best and not sweep.facts.holds_changes:
         yield "That is what the scenario has now."
-    elif other := now or next((each for each in complete if each != best), None):
-        against = sweep.grid.describe(other) + ", as now" * bool(now)
+    elif other := next((each for each in (now, *complete) if each and each != best), None):
+        against = sweep.grid.describe(other) + ", as now" * (other == now)
         runs = [_role_figures(sweep, setting) for setting in (other, best)]
         costs = [*_more_used(sweep, other, best), *_losses(*runs)]
         if costs or all(runs[0]):

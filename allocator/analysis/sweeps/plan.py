@@ -27,6 +27,8 @@ class ScenarioFacts:
     agent_size: str = ""
     """What each has, in the entry whose count is searched."""
     direct: bool = False
+    holds_changes: bool = False
+    """Whether a field is held, in every setting, at another value than the scenario's."""
 
 
 def plan_sweep(
@@ -51,6 +53,10 @@ def plan_sweep(
         sum(group.count for group in scenario.agents),
         _agent_size(scenario, grid.varied[0]),
         scenario.is_direct,
+        any(
+            axis.field not in (*grid.varied, ESTIMATE_FIELD) and _present(axis, scenario) is None
+            for axis in grid.axes
+        ),
     )
 
 
@@ -72,24 +78,29 @@ def usual_points(grid: Grid) -> int:
 
 def _present_setting(grid: Grid, scenario: Scenario) -> int | None:
     """A field that is only held at one value need not have it now."""
+    place = 0
+    for axis in grid.axes:
+        if len(axis.values) > 1:
+            if (position := _present(axis, scenario)) is None:
+                return None
+            place = place * len(axis.values) + position
+    return place
 
-    def same(value: Any, now: Any) -> bool:
+
+def _present(axis: Axis, scenario: Scenario) -> int | None:
+    """The position of the value that the scenario has."""
+    try:
+        now = value_at(scenario, axis.field)
+    except InputError:
+        return None
+    now = 1 if now is None and axis.field.endswith(".weight") else now
+
+    def same(value: Any) -> bool:
         if (size := magnitude(now)) is not None:
             return magnitude(value) == size
         return value_text(value).lower() == value_text(now).lower()
 
-    place = 0
-    for axis in grid.axes:
-        try:
-            now = value_at(scenario, axis.field)
-        except InputError:
-            return None
-        now = 1 if now is None and axis.field.endswith(".weight") else now
-        matches = [n for n, value in enumerate(axis.values) if same(value, now)]
-        if not matches and len(axis.values) > 1:
-            return None
-        place = place * len(axis.values) + next(iter(matches), 0)
-    return place
+    return next((n for n, value in enumerate(axis.values) if same(value)), None)
 
 
 def _agent_size(scenario: Scenario, path: str) -> str:

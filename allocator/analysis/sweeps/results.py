@@ -74,6 +74,31 @@ class Sweep:
         return self.sizing.smallest if self.sizing else None
 
     @property
+    def answer(self) -> str:
+        if self.sizing:
+            return self.sizing.answer
+        verdict, measure = self.verdict, self.figure.measure
+        if verdict is None:
+            return f"No setting has a value for {measure.label} on every seed."
+        value = measure.text(verdict.best.mean)
+        if verdict.tied:
+            return f"These settings make no difference to {measure.label}: {value}."
+        best = self.grid.describe(verdict.best)
+        return f"The best setting is {best}, with {measure.label} at {value}."
+
+    @property
+    def marks(self) -> dict[int, str]:
+        """A few words on the settings that stand out, by their first point."""
+        if self.sizing:
+            marks = {setting.first_point: "enough" for setting in self.sizing.met}
+            least = self.smallest
+            return marks | ({least.first_point: "least that is enough"} if least else {})
+        if not (verdict := self.verdict) or verdict.tied:
+            return {}
+        marks = {rival.first_point: "not clearly worse" for rival in verdict.rivals}
+        return marks | {verdict.best.first_point: "best"}
+
+    @property
     def remarks(self) -> list[str]:
         """Sentences to go with the answer, such as what it costs."""
         if self.sizing:

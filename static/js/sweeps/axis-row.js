@@ -10,6 +10,7 @@ export class AxisRow {
   constructor(onRemove) {
     const text = { type: "text", required: true, spellcheck: false, autocomplete: "off" };
     this.choice = h("select", { onchange: () => this.propose() });
+    this.choice.addEventListener("change", () => (this.chosen = true));
     this.path = h("input", { ...text, placeholder: "frameworks[*].behavior.hold_offers" });
     this.values = h("input", { ...text, oninput: () => (this.typed = true) });
     this.pathField = field("Path of the field", this.path);

@@ -27,10 +27,11 @@ export function readView({ axes, target }, best) {
   // A search tries other values on each line, which would leave a heat map mostly empty.
   const chart = url.get("chart") ?? (target ? "lines" : "heat");
   const heat = y != null && !(lineable && chart === "lines");
-  return { x, y, varied, held, lineable, heat };
+  const words = !axes[x].values.some((value) => /^-?[\d.]/.test(valueText(value)));
+  return { x, y, varied, held, lineable, heat, words };
 }
 
-export function viewChoices(axes, { x, y, varied, held, lineable, heat }) {
+export function viewChoices(axes, { x, y, varied, held, lineable, heat, words }) {
   const choose = (label, key, options, value) =>
     field(
       label,
@@ -40,7 +41,7 @@ export function viewChoices(axes, { x, y, varied, held, lineable, heat }) {
   const values = (axis) => axis.values.map((v, n) => ({ value: String(n), label: valueText(v) }));
   const kinds = [
     { value: "heat", label: "Heat map" },
-    { value: "lines", label: "Lines" },
+    { value: "lines", label: words ? "Bars" : "Lines" },
   ];
   return [
     y != null && choose("Across", "x", fields(varied), x),

@@ -47,11 +47,14 @@ class SweepForm {
       row.typed = true;
     }
     this.target.text = earlier?.target ?? "";
+    if (!earlier && url.get("find") === "least") this.target.search();
   }
 
   retarget() {
+    const [first] = this.rows;
+    if (first && !first.chosen && !first.typed) first.offer(this.suggestions, this.unused(first));
     this.show(this.rows);
-    this.remember();
+    if (first) this.remember();
     document.getElementById("start").textContent =
       `Start the ${this.target.searching ? "search" : "sweep"}`;
   }
@@ -100,14 +103,18 @@ class SweepForm {
     showWarnings("warnings", warnings);
     for (const row of this.rows) {
       const kept = row.typed || this.suggestions.some((each) => each.field === row.field);
-      row.offer(this.suggestions, kept ? row.field : this.unused());
+      row.offer(this.suggestions, kept ? row.field : this.unused(row));
     }
     this.recount();
   }
 
-  unused() {
-    const free = this.suggestions.filter((each) => !this.rows.some((r) => r.field === each.field));
-    return free[0]?.field ?? OTHER;
+  /** A search of a cluster with one pool of agents is for their number. */
+  unused(except) {
+    const others = this.rows.filter((row) => row !== except);
+    const free = this.suggestions.filter((each) => !others.some((row) => row.field === each.field));
+    const pools = this.suggestions.filter((each) => /^agents\b.*\.count$/.test(each.field));
+    const counted = this.target.searching && !others.length && pools.length === 1;
+    return (counted ? pools : free)[0]?.field ?? OTHER;
   }
 
   add(path = this.unused()) {

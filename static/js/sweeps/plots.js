@@ -16,9 +16,9 @@ const STAR = {
 };
 
 /** `settings` differ only along the axes `x` and `y`, which are places in `axes`. */
-export function lines({ axes, x, y, settings, figure, bound }) {
+export function lines({ axes, x, y, settings, figure, bound, ceiling }) {
   const across = scaleOf(axes[x], { even: false });
-  const unit = unitOf(figure, settings);
+  const unit = unitOf(figure, ceiling ? [{ most: ceiling }] : settings);
   const at = (setting) => across.positions[setting.places[x]];
   const names = y == null ? [null] : axes[y].values.map(valueText);
   const traces = names.flatMap((name, index) => {
@@ -42,7 +42,7 @@ export function lines({ axes, x, y, settings, figure, bound }) {
         legendgroup: style.legendgroup,
         line: { color: style.color, width: 2, dash: DASHES[index % DASHES.length] },
         marker: { size: line.length > 60 ? 3 : 8 },
-        cliponaxis: false,
+        cliponaxis: Boolean(ceiling),
       },
     ];
   });
@@ -53,12 +53,62 @@ export function lines({ axes, x, y, settings, figure, bound }) {
       title: title(capitalised(figure.label)),
       ticksuffix: unit.suffix,
       rangemode: "tozero",
+      ...(ceiling && { range: [-0.04, 1].map((part) => part * unit.scaled(ceiling)) }),
     },
     ...(bound != null && targetLine(unit.scaled(bound), `Target: ${figureText(figure, bound)}`)),
     legend: y == null ? {} : { title: { ...title(axes[y].field), side: "top" } },
     hovermode: "closest",
   };
   return [[...traces, stars], layout];
+}
+
+/** For words, such as policies, between which a line would suggest that there is something. */
+export function bars({ axes, x, y, settings, figure }) {
+  const [across, unit] = [scaleOf(axes[x], { even: true }), unitOf(figure, settings)];
+  const names = y == null ? [null] : axes[y].values.map(valueText);
+  const width = Math.min(0.4, 0.8 / names.length);
+  const group = (setting) => (y == null ? 0 : setting.places[y]);
+  const at = (setting) =>
+    across.positions[setting.places[x]] + width * (group(setting) - (names.length - 1) / 2);
+  const traces = names.map((name, index) => {
+    const own = settings.filter((setting) => group(setting) === index && setting.mean != null);
+    const gaps = (gap) => own.map((setting) => unit.scaled(gap(setting)));
+    return {
+      ...{ type: "bar", width, name: name ?? "mean", showlegend: name != null },
+      x: own.map(at),
+      y: gaps(({ mean }) => mean),
+      error_y: {
+        ...{ visible: own.some(({ least, most }) => most > least), color: "var(--ink)" },
+        array: gaps(({ mean, most }) => most - mean),
+        arrayminus: gaps(({ mean, least }) => mean - least),
+      },
+      customdata: own.map((setting) => setting.run),
+      hovertext: own.map((setting) => describe(setting, axes, [x, y], figure)),
+      hoverinfo: "text",
+      marker: { color: seriesColor(index) },
+    };
+  });
+  const layout = {
+    barmode: "overlay",
+    xaxis: { ...across.axis, range: [-0.5, across.positions.length - 0.5] },
+    yaxis: { title: title(capitalised(figure.label)), ticksuffix: unit.suffix, rangemode: "tozero" },
+    legend: y == null ? {} : { title: { ...title(axes[y].field), side: "top" } },
+    hovermode: "closest",
+  };
+  return [[...traces, star(settings, at, (setting) => unit.scaled(setting.mean))], layout];
+}
+
+/**
+ * Where to end the axis, if far too small a cluster would flatten everything near the target. It
+ * leaves room for the setting that misses the target least.
+ */
+export function ceilingFor(settings, bound) {
+  const above = settings.filter((each) => each.most > bound);
+  if (!above.length || above.some((each) => each.met) || !settings.some((each) => each.met))
+    return null;
+  const heights = above.map((each) => each.most);
+  const ceiling = 2 * Math.min(...heights);
+  return Math.max(...heights) > 2 * ceiling ? ceiling : null;
 }
 
 function targetLine(height, text) {

@@ -1,8 +1,10 @@
 // A row for each setting, with a link to the run on each seed.
-import { badge, clipped } from "../ui/controls.js";
+import { api } from "../ui/api.js";
+import { badge, button, clipped } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { amount, inUnit, percent, resourceName, timeUnit } from "../ui/format.js";
 import { table } from "../ui/table.js";
+import { url } from "../ui/url.js";
 import { figureText, valueText } from "./grid.js";
 
 const MOST_LINKS = 10;
@@ -51,18 +53,22 @@ export function settingsTable(element, { axes, seeds }) {
     ...resources.map(total),
     ...(seeds.length > 1 ? spread : []),
     { key: "runs", title: "Run on each seed", sortable: false, format: links },
+    { key: "comparison", label: "Compare", sortable: false, format: compareButton },
   ];
   let view, totalled, watching;
 
-  const row = (setting, best) => {
+  const row = (setting, best, first) => {
     const values = axes.map(({ field, values: all }, place) => {
       const value = all[setting.places[place]];
       return [field, typeof value === "number" ? value : valueText(value)];
     });
     const verdict = standing(setting, best);
     const runs = setting.points.map((point) => point.run).join(" ");
+    const [before, after] = best ? [setting, best] : [first, setting];
+    const comparable = before !== after && before.mean != null && after.mean != null;
+    const comparison = comparable ? `${before.run} ${after.run}` : null;
     const totals = Object.entries(setting.totals).map(([name, each]) => [`total.${name}`, each]);
-    return { ...Object.fromEntries([...values, ...totals]), ...setting, verdict, runs };
+    return { ...Object.fromEntries([...values, ...totals]), ...setting, verdict, runs, comparison };
   };
   return (settings, figure) => {
     format = columnFormat(figure, settings);
@@ -77,10 +83,19 @@ export function settingsTable(element, { axes, seeds }) {
       view = table({ ...options, rows: [], columns: columns(resources) });
     }
     const best = settings.find((setting) => setting.best);
-    view.setRows(settings.map((setting) => row(setting, best)));
+    view.setRows(settings.map((setting) => row(setting, best, settings[0])));
     if (!view.element.isConnected) element.append(view.element);
     element.hidden = false;
   };
+}
+
+function compareButton(runs) {
+  if (!runs) return null;
+  const [before, after] = runs.split(" ");
+  const compare = async () =>
+    url.open((await api.post("comparisons/", { before_run: before, after_run: after })).url);
+  const title = "With the starred setting, or else the first: who gains and who loses";
+  return Object.assign(button("Compare", compare, "small"), { title });
 }
 
 /** A setting that is clearly worse may be so by very little, so it says how much. */

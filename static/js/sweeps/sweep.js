@@ -1,7 +1,7 @@
 // The Sweep page: fills in as the points finish.
 import { api, apiUrl } from "../ui/api.js";
 import { chart } from "../ui/chart.js";
-import { whenClicked } from "../ui/controls.js";
+import { button, whenClicked } from "../ui/controls.js";
 import { deleteAfterAsking } from "../ui/deletion.js";
 import { fill, h, pageData } from "../ui/dom.js";
 import { keepingFocus } from "../ui/focus.js";
@@ -11,11 +11,13 @@ import { emptyState, failedState } from "../ui/states.js";
 import { onThemeChange } from "../ui/theme.js";
 import { url } from "../ui/url.js";
 import { figureChoices, readView, viewChoices, viewKeys } from "./choices.js";
-import { settingsOf } from "./grid.js";
-import { heatMap, lines } from "./plots.js";
+import { figureText, settingsOf } from "./grid.js";
+import { bars, ceilingFor, heatMap, lines } from "./plots.js";
 import { settingsTable } from "./settings-table.js";
 import { standing } from "./standing.js";
 import { verdict } from "./verdict.js";
+
+const ESTIMATE_FIELD = "allocator.estimate_cost";
 
 const byId = (id) => document.getElementById(id);
 
@@ -81,11 +83,18 @@ function draw() {
   showSettings(all, figure);
   showPlot(view, settings, figure);
   const csv = apiUrl(`${path}points/`, { figure: figure.name, format: "csv" });
+  byId("report").href = apiUrl(`${path}report/`, { figure: figure.name });
   byId("download").href = plot.element.querySelector(":scope > a").href = csv;
 }
 
 function showPlot(view, settings, figure) {
   byId("legend").hidden = settings.every((setting) => setting.mean == null);
+  if (byId("legend").hidden && lacksEstimate(figure)) {
+    const again = button("Sweep again with the estimate", sweepWithEstimate, "primary");
+    fill(byId("plot"), emptyState("Not estimated", `It takes ${ESTIMATE_FIELD}, which was off.`, again));
+    byId("verdict").textContent = "These runs did not estimate what a round would cost Mesos.";
+    return;
+  }
   if (byId("legend").hidden) {
     const why = isActive(sweep)
       ? "The chart fills in as points finish."
@@ -95,8 +104,23 @@ function showPlot(view, settings, figure) {
   }
   if (!plot.element.isConnected) fill(byId("plot"), plot.element);
   const bound = results.sizing?.figure === figure.name ? results.sizing.bound : null;
-  plot.draw(...(view.heat ? heatMap : lines)({ axes, ...view, settings, figure, bound }));
-  byId("legend").textContent = legend(view, settings, figure);
+  const kind = view.heat ? heatMap : view.words ? bars : lines;
+  const ceiling = kind === lines && bound != null ? ceilingFor(settings, bound) : null;
+  plot.draw(...kind({ axes, ...view, settings, figure, bound, ceiling }));
+  const cut = ceiling ? ` What is over ${figureText(figure, ceiling)} is only in the table.` : "";
+  byId("legend").textContent = legend(view, settings, figure) + cut;
+}
+
+const lacksEstimate = (figure) =>
+  figure.name === "mesos_round" &&
+  sweep.counts.done > 0 &&
+  !axes.some(({ field }) => field === ESTIMATE_FIELD);
+
+async function sweepWithEstimate() {
+  const { scenario, revision, engine, target, seeds } = sweep;
+  const grid = { axes: [...axes, { field: ESTIMATE_FIELD, values: [true] }], seeds: seeds.length };
+  const again = await api.post("sweeps/", { scenario, revision, engine, target, ...grid });
+  url.open(`${again.url}?figure=mesos_round`);
 }
 
 // Only when they differ, or an open list would close each time that a point finishes.
@@ -110,10 +134,12 @@ function showChoices(view, figure) {
   );
 }
 
-function legend({ heat }, settings, figure) {
+function legend({ heat, words }, settings, figure) {
   const spread = heat
     ? "A cell is the mean over the seeds; point at it for the least and the most."
-    : "A line is the mean over the seeds, and its band runs from the least to the most.";
+    : words
+      ? "A bar is the mean over the seeds, and its whisker runs from the least to the most."
+      : "A line is the mean over the seeds, and its band runs from the least to the most.";
   const starred = sweep.target ? "the least that is enough" : "the best";
   const star = settings.some((setting) => setting.best) ? `; a star marks ${starred}` : "";
   const better = sweep.target

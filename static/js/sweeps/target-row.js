@@ -50,6 +50,10 @@ export class TargetRow {
     this.figure = figure;
     this.comparison.value = "<≤".includes(sign) ? "<=" : ">=";
     this.bound.value = bound;
+    this.search();
+  }
+
+  search() {
     this.goal.value = "least";
     this.show();
   }

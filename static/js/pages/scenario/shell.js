@@ -74,6 +74,7 @@ document.getElementById("scenario-actions").append(
   action("Run", "Run", () => startRun({ scenario: id, revision }), "primary"),
   action("Run with…", "Run", () => askHowToRun({ scenario: id, revision })),
   action("Compare", "Compare", compare),
+  link("Size", `/sweeps/new/?scenario=${id}&revision=${revision}&find=least`),
   link("Sweep", `/sweeps/new/?scenario=${id}&revision=${revision}`),
   action("Fork", "Fork", fork),
   link("Download", apiUrl(`${path}download/`, { revision })),
