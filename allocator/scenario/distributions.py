@@ -97,11 +97,12 @@ class RandomNumber(Distribution[Number]):
 def fixed_or(random: type[Distribution[float]], fixed: Any) -> tuple[Any, Any]:
     """Chooses by the value's form, so that an error speaks of that form alone."""
     adapter = TypeAdapter(fixed)
+    read_fixed = adapter.validator.validate_python
 
     def read(value: object) -> object:
-        if isinstance(value, dict | Distribution):
+        if not isinstance(value, str) and isinstance(value, dict | Distribution):
             return random.model_validate(value)
-        return adapter.validate_python(value)
+        return read_fixed(value)
 
     def write(value: object) -> Any:
         if isinstance(value, Distribution):

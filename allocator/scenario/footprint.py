@@ -109,8 +109,10 @@ def framework_costs(
     yield FRAMEWORKS, copies, ENTRY + copies * (FRAMEWORK + name)
     subscriptions = sum(SUBSCRIPTION + name + PART * role.count("/") for role in group.roles)
     yield SUBSCRIPTIONS, copies * len(group.roles), copies * subscriptions
-    for spec in group.tasks:
-        yield JOBS, copies * spec.jobs, ENTRY + copies * size_of_jobs(spec, is_direct)
+    if entries := group.tasks:
+        jobs = sum([spec.jobs for spec in entries])
+        size = sum([size_of_jobs(spec, is_direct) for spec in entries])
+        yield JOBS, copies * jobs, ENTRY * len(entries) + copies * size
     for holding in (*group.running, *group.offers):
         count = copies * agents.get(holding.agent, 1)
         yield HOLDINGS, count, ENTRY + count * RECORD
@@ -118,9 +120,9 @@ def framework_costs(
 
 def size_of_jobs(spec: TaskGroup, is_direct: bool) -> int:
     jobs = spec.jobs
-    if isinstance(spec.size, Distribution) and not spec.size.values:
+    is_drawn = not spec.has_equal_jobs
+    if is_drawn and isinstance(spec.size, Distribution) and not spec.size.values:
         return jobs * (RECORD + PART * (1 + len(spec.resources)))  # each its own amounts
-    is_drawn = isinstance(spec.size, Distribution) or isinstance(spec.duration, Distribution)
     if is_drawn or is_direct:
         return jobs * RECORD
     records = -(-jobs // spec.burst) if spec.every else min(jobs, 1)

@@ -134,6 +134,12 @@ class TaskGroup(Section):
     def jobs(self) -> int:
         return self.count // self.gang
 
+    @property
+    def has_equal_jobs(self) -> bool:
+        """Whether neither their sizes nor their durations are drawn."""
+        # Asking whether each is a `Distribution` would take ten times as long.
+        return isinstance(self.size, float) and isinstance(self.duration, float)
+
     def constraint_groups(self) -> list[list[Constraint]]:
         return [[test.constraint() for test in tests] for tests in self.constraints]
 

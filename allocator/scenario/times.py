@@ -22,15 +22,27 @@ SPELLINGS = {
 UNITS = {unit: Decimal(size) for size, units in SPELLINGS.items() for unit in units.split()}
 NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?"
 TERM = re.compile(rf"({NUMBER})\s*([a-zµ]*)\s*", re.ASCII)
+WHOLE_UNITS = {unit: int(UNITS[unit]) for unit in "smhd"}
 
 
 def parse_time(value: object) -> float:
     """Seconds, from a number of them or from text such as `90s`, `1h30m` or `forever`."""
+    if isinstance(value, str):
+        return whole_seconds_in(value) or seconds_in(value.strip())
     if value == FOREVER:
         return FOREVER
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, bool) or not isinstance(value, int | float):
         raise InputError("must be a time, such as 30s, 5m or forever.")
-    return seconds_in(str(value).strip())
+    return seconds_in(str(value))
+
+
+def whole_seconds_in(text: str) -> float | None:
+    """A short cut for a time such as `90s`, of which a trace has too many to cache."""
+    digits, unit = text[:-1], WHOLE_UNITS.get(text[-1:])
+    if unit and len(digits) <= 10 and digits.isdigit() and digits.isascii():
+        seconds = float(int(digits) * unit)
+        return seconds if seconds <= LONGEST else None
+    return None
 
 
 @lru_cache(maxsize=4096)

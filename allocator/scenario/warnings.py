@@ -129,7 +129,7 @@ def tasks_that_never_fit(scenario: Scenario, sizes: AgentSizes) -> Iterator[Faul
 def largest_task(tasks: TaskGroup) -> Bundle:
     """Where a random size has no bound, the task as it is written."""
     size = tasks.size
-    if isinstance(size, Distribution):
+    if not isinstance(size, float):
         size = size.max or max(size.values or [1])
     return resized(tasks.resources, size)
 

@@ -21,6 +21,9 @@ def draw_jobs(spec: TaskGroup, member: Member, entry: int, first: int, seed: int
     role, count = spec.role or member.roles[0], spec.jobs
     if not count:
         return []
+    if not spec.every and isinstance(spec.size, float) and isinstance(spec.duration, float):
+        each = demand_of(spec, spec.size)  # The usual entry of a trace, which has one for each job.
+        return [Job(spec, entry, role, each, first, count, spec.arrival, spec.duration)]
     stream = f"{seed}/{member.id}/{entry}"
     burst = spec.burst if spec.every else count
     gaps = draw(spec.every, math.ceil(count / burst) - 1, f"{stream}/every")

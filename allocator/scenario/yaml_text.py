@@ -7,6 +7,7 @@ or `1e3` from becoming false, 8 or 1000, as YAML's own typing would have it.
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NoReturn
 
@@ -14,6 +15,7 @@ import yaml
 
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_ALIAS_VALUES, MAX_NESTING
+from allocator.scenario.yaml_rows import ROWS_TAG, Row, lift_rows
 
 Location = tuple[str | int, ...]
 Fault = tuple[Location, str]  # where something is wrong, and what
@@ -28,12 +30,23 @@ class Document:
     """The values in a text, the line of each, and any keys that it repeats."""
 
     def __init__(self, text: str) -> None:
+        text = SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
+        shortened, runs = lift_rows(text)
+        if runs:
+            with suppress(InputError):  # An error must speak of the text as it was written.
+                self._parse(shortened, runs)
+                if not runs:  # Each was indeed part of a list.
+                    return
+        self._parse(text, {})
+
+    def _parse(self, text: str, runs: dict[str, list[Row]]) -> None:
+        """Takes each run of rows out of `runs` as it puts it in its list."""
+        self._runs = runs
         self.problems: list[Problem] = []
         self._lines: dict[int, list[int]] = {}  # of each entry, by the id of its list or map
         self._anchors: dict[str, tuple[Any, int, int]] = {}  # value, size, height
         self._values = self._aliased = self._deepest = 0
         self._replaced: list[Any] = []  # kept alive, so that no id in `_lines` is used again
-        text = SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
         try:
             self._parser = yaml.CBaseLoader(text)
             self.root = self._read_stream()
@@ -47,6 +60,8 @@ class Document:
         """The line of the value at `location`, or of the nearest thing around it that exists."""
         node, line = self.root, self._first_line
         for step in location:
+            if id(node) not in self._lines:  # A scalar, or a row: all of it is on one line.
+                break
             if isinstance(node, dict) and step in node:
                 position = list(node).index(step)
             elif isinstance(node, list) and isinstance(step, int) and step < len(node):
@@ -88,12 +103,27 @@ class Document:
         self._descend(event, depth)
         if type(event) is yaml.MappingStartEvent:
             return self._read_map(depth)
-        items, lines = [], []
+        return self._read_list(depth)
+
+    def _read_list(self, depth: int) -> list[Any]:
+        items: list[Any] = []
+        lines: list[int] = []
         while type(event := self._next()) is not yaml.SequenceEndEvent:
-            lines.append(line_at(event))
-            items.append(self._read(event, depth + 1))
+            line = line_at(event)
+            if rows := self._rows_for(event):
+                self._descend(event, depth + 1)
+                self._values += len(rows) + sum(map(len, rows))
+                items += rows
+                lines += range(line, line + len(rows))
+            else:
+                lines.append(line)
+                items.append(self._read(event, depth + 1))
         self._lines[id(items)] = lines
         return items
+
+    def _rows_for(self, event: Any) -> list[Row] | None:
+        stands_in = type(event) is yaml.ScalarEvent and event.tag == ROWS_TAG
+        return self._runs.pop(event.value, None) if stands_in else None
 
     def _read_map(self, depth: int) -> dict[str, Any]:
         entries: dict[str, Any] = {}
