@@ -46,7 +46,8 @@ class EventQueue:
     def __init__(self) -> None:
         self.now = 0
         self._later: list[tuple[int, int, Stage, Any]] = []
-        self._due: dict[Stage, list[Any]] = {}
+        self.due: dict[Stage, list[Any]] = {}
+        """What is left of this instant."""
         self._passed: int = Stage.RECORD
         self._numbers = count()
 
@@ -57,7 +58,7 @@ class EventQueue:
     @property
     def next_stage(self) -> Stage | None:
         """None once the instant is over."""
-        return min(self._due) if self._due else None
+        return min(self.due) if self.due else None
 
     @property
     def next_time(self) -> int:
@@ -66,27 +67,30 @@ class EventQueue:
 
     def add(self, time: int, stage: Stage, subject: object) -> None:
         if time <= self.now and stage > self._passed:
-            self._due.setdefault(stage, []).append(subject)
+            self.due.setdefault(stage, []).append(subject)
         elif time < NEVER:
             heappush(self._later, (time, next(self._numbers), stage, subject))
 
     def include(self, *stages: Stage) -> None:
         """Make these stages of this instant happen even if they have no events."""
         for stage in stages:
-            self._due.setdefault(stage, [])
+            self.due.setdefault(stage, [])
 
     def discard(self, is_void: Callable[[Stage, Any], bool]) -> None:
         """Drop void events from the front, so that `next_time` is that of a real one."""
-        while self._later and is_void(*self._later[0][2:]):
-            heappop(self._later)
+        later = self._later
+        while later and is_void(later[0][2], later[0][3]):
+            heappop(later)
 
     def advance(self, to: int) -> None:
         self.now, self._passed = to, 0
-        due = []
-        while self._later and self._later[0][0] <= to:
-            due.append(heappop(self._later))
-        for _, _, stage, subject in sorted(due, key=itemgetter(1)):
-            self._due.setdefault(stage, []).append(subject)
+        later, due = self._later, []
+        while later and later[0][0] <= to:
+            due.append(heappop(later))
+        if len(due) > 1:
+            due.sort(key=itemgetter(1))
+        for _, _, stage, subject in due:
+            self.due.setdefault(stage, []).append(subject)
 
     def delay(self, to: int) -> None:
         """Move the rest of this instant to a later time, as when a round takes long.
@@ -98,11 +102,11 @@ class EventQueue:
             due.append(heappop(self._later))
         for event in sorted(due, key=itemgetter(1)):
             if event[2] > self._passed:
-                self._due.setdefault(event[2], []).append(event[3])
+                self.due.setdefault(event[2], []).append(event[3])
             else:
                 heappush(self._later, event)
 
     def pop(self) -> tuple[Stage, list[Any]]:
         """The next stage of this instant, and the subjects of its events."""
-        self._passed = stage = min(self._due)
-        return stage, self._due.pop(stage)
+        self._passed = stage = min(self.due)
+        return stage, self.due.pop(stage)

@@ -39,6 +39,7 @@ class Operator:
             self._events.add(moment(event.at), Stage.OPERATE, event)
 
     def join_agents(self, due: list[PlannedAgent]) -> None:
+        self._scheduling.settle()
         for agent in due:
             used = self._scheduling.held_on_joining(agent.id)
             about = agent.hostname, agent.attributes, agent.region, agent.zone
@@ -52,6 +53,7 @@ class Operator:
         self._events.include(Stage.OPERATE)
 
     def carry_out_events(self, due: list[Event]) -> None:
+        self._scheduling.settle()
         for event in due:
             self._carry_out(event)
         self._retry_conversions()

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import groupby
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -17,7 +18,7 @@ from allocator.simulation.job_log import Fate
 from allocator.simulation.lending import Lending
 from allocator.simulation.placing.cards import Cards
 from allocator.simulation.placing.sites import groups_of
-from allocator.simulation.tracker import JobTracker
+from allocator.simulation.tracker import Holdings, JobTracker
 from allocator.simulation.workload import Assignment, Batch, Executor, Workload
 
 Handler = Callable[[list[Any]], None]
@@ -116,6 +117,13 @@ class Scheduling(ABC, Generic[T]):
 
         The round is `after` again if something happens first that need not lead to one.
         """
+
+    def unobserved(self) -> AbstractContextManager[None]:
+        """For a stretch of the run in which nobody else reads the cluster, which may then lag."""
+        return nullcontext()
+
+    def settle(self) -> None:
+        """Bring the cluster up to date, if it lags."""
 
     def open_instant(self, time: int) -> None:
         self.events.advance(time)
@@ -242,9 +250,12 @@ class Scheduling(ABC, Generic[T]):
 
     def stop(self, batch: Batch, fate: Fate, evicted_by: str | None = None) -> None:
         """End a running batch, and give back what it holds."""
-        for holding in self.jobs.stop(batch, fate, self.events.now):
-            self.allocator.release(batch.workload.framework, *holding)
+        self.release(batch, self.jobs.stop(batch, fate, self.events.now))
         self.jobs.log.add(batch, fate, self.events.seconds, evicted_by)
+
+    def release(self, batch: Batch, holdings: Holdings) -> None:
+        for holding in holdings:
+            self.allocator.release(batch.workload.framework, *holding)
 
     def requeue(self, batch: Batch, fate: Fate, evicted_by: str | None = None) -> None:
         """Jobs that lost their place wait again, and will run in full."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import cached_property
 from time import perf_counter
 from typing import Any
@@ -111,7 +112,8 @@ class Simulation:
         if self.scheduling.knows_rounds:
             return self.plan.rounds
         scout = Simulation(*self._inputs)
-        scout.run_until(math.inf)
+        with scout.scheduling.unobserved():
+            scout.run_until(math.inf)
         return scout.round
 
     def step(self, at_most: int | None = None) -> bool:
@@ -119,7 +121,7 @@ class Simulation:
 
         No jump over quiet rounds passes the round `at_most`.
         """
-        if self.events.next_stage is not None:
+        if self.events.due:
             stage, due = self.events.pop()
             self._handlers[stage](due)
         elif upcoming := self.scheduling.next_instant(self.round, at_most):
@@ -144,7 +146,7 @@ class Simulation:
         """Finish every round that comes at or before this time."""
         limit, events = moment(seconds), self.events
         while True:
-            while events.next_stage is not None:
+            while events.due:
                 self.step()
             upcoming = self.scheduling.next_instant(self.round, None)
             if not upcoming or upcoming[1] > limit:
@@ -167,7 +169,8 @@ class Simulation:
 
     def finish(self, progress: Progress | None = None) -> Result:
         if self._result is None:
-            self.run_until(math.inf, progress)
+            with nullcontext() if self._recorder else self.scheduling.unobserved():
+                self.run_until(math.inf, progress)
             self._result = self._sum_up()
             if progress:
                 progress(self.round, self.round)
@@ -197,7 +200,7 @@ class Simulation:
             self._costs.add(self.round, self.made.mesos_seconds)
 
     def _record_round(self, _: list[object]) -> None:
-        if offers := digest(self.made.offers):
+        if offers := digest(self.made.offers) if self.made.offers else 0:
             self._digests[self.round] = offers
         if self._recorder:
             self._recorder.record(self.round, self.made, offers)

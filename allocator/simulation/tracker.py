@@ -90,10 +90,10 @@ class JobTracker:
         workload.started[batch] = self.activity.workloads[workload] = None
         workload.running += batch.tasks
         self._events.add(now + moment(batch.job.duration), Stage.FINISH_JOBS, batch)
-        holdings = []
+        holdings, touched = [], self.activity.agents
         for agent, tasks, held, _, executor, _ in assignments:
             self._on_agent[agent][batch] = None
-            self.activity.agents.add(agent)
+            touched.add(agent)
             holdings.append((workload.role, agent, held))
             if executor:
                 key = workload.framework, agent
@@ -108,17 +108,15 @@ class JobTracker:
         workload, tasks = batch.workload, batch.tasks
         del workload.started[batch]
         workload.running -= tasks
-        holdings = []
+        self.activity.workloads[workload] = None
+        holdings, touched, lasted = [], self.activity.agents, now - batch.start
         for agent, count, held, _, executor, _ in batch.assignments:
             del self._on_agent[agent][batch]
-            holdings.append(self._end_use(workload, agent, held, now - batch.start))
+            touched.add(agent)
+            _add_use(workload.usage, held, lasted)
+            holdings.append((workload.role, agent, held))
             if executor:
-                running = self.executors[workload.framework, agent]
-                running.tasks -= count
-                if not running.tasks:
-                    del self.executors[workload.framework, agent]
-                    held, lasted = running.executor.held, now - running.start
-                    holdings.append(self._end_use(running.workload, agent, held, lasted))
+                holdings += self._leave_executor(workload.framework, agent, count, now)
         if fate == "finished":
             workload.finished += tasks
             self.activity.finished += tasks
@@ -144,13 +142,17 @@ class JobTracker:
             lost=stopped.lost + nanoseconds / SECOND,
         )
 
-    def _end_use(
-        self, workload: Workload, agent: str, held: Bundle, nanoseconds: int
-    ) -> tuple[str, str, Bundle]:
-        self.activity.workloads[workload] = None
-        self.activity.agents.add(agent)
-        _add_use(workload.usage, held, nanoseconds)
-        return workload.role, agent, held
+    def _leave_executor(self, framework: str, agent: str, tasks: int, now: int) -> Holdings:
+        """It stops with its last task."""
+        running = self.executors[framework, agent]
+        running.tasks -= tasks
+        if running.tasks:
+            return []
+        del self.executors[framework, agent]
+        owner, held = running.workload, running.executor.held
+        self.activity.workloads[owner] = None
+        _add_use(owner.usage, held, now - running.start)
+        return [(owner.role, agent, held)]
 
 
 def _add_use(usage: Quantities, held: Bundle, nanoseconds: int) -> None:

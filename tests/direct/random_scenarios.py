@@ -114,14 +114,48 @@ def crowded(seed):
 
 
 def uniform(seed):
-    """Every task is one processor, as in a supercomputer's log."""
-    found = document(seed)
+    """All tasks are alike, as in a supercomputer's log."""
+    return from_document(_uniform(seed))
+
+
+def first_come(seed):
+    """All tasks are alike, and only age decides between jobs."""
+    found = _uniform(seed) | {"roles": {}}
+    found["allocator"] |= {
+        "sorter": "fifo",
+        "blocked": ["skip", "wait", *["backfill"] * 3][seed % 5],
+    }
+    found["events"] = _without(found["events"], "set_quota", "deactivate_framework")
+    for tasks in (tasks for framework in found["frameworks"] for tasks in framework["tasks"]):
+        tasks["priority"] = 0
+    return from_document(found)
+
+
+def _uniform(seed):
+    found, random = document(seed), Random(seed)
+    size = random.choice(["cpus:1", "cpus:1", "cpus:1.5;mem:1500", "cpus:2;mem:512"])
+    for agent in found["agents"][:-1]:
+        agent["resources"] = random.choice([*PLAIN_AGENTS, "cpus:7;mem:4096;ports:[80-83]"])
+    changes = "update_agent", "deactivate_agent", "reserve", "unreserve"
+    found["events"] = _without(found["events"], *changes)
     for framework in found["frameworks"]:
         framework |= {"running": [], "executor": None, "constraints": []}
         for tasks in framework["tasks"]:
-            tasks |= {"resources": "cpus:1", "constraints": [], "max_per": {}, "accepts": "any"}
-            tasks |= {"count": 3 * tasks["count"], "gang": 3 * tasks["gang"], "running_on": []}
-    return from_document(found)
+            tasks |= {"resources": size, "constraints": [], "max_per": {}, "accepts": "any"}
+            if "running_on" not in tasks:
+                width = random.randint(1, 4)
+                tasks |= {"count": width * tasks["count"], "gang": width * tasks["gang"]}
+    return found
+
+
+def _without(events, *actions):
+    return [event for event in events if event.keys().isdisjoint(actions)]
+
+
+def without_guarantees(seed):
+    found = document(seed)
+    found["roles"] = {path: role | {"guarantees": {}} for path, role in found["roles"].items()}
+    return from_document(found | {"events": _without(found["events"], "set_quota")})
 
 
 def flat(seed):

@@ -9,9 +9,10 @@ from allocator.engine.sorters import SORTERS
 from allocator.resources.lineage import lineage
 from allocator.scenario import from_document
 from allocator.simulation import Recording, Simulation, simulate
-from allocator.simulation.direct.fast import dispatcher
+from allocator.simulation.direct.fast import FirstComeDispatcher, dispatcher
 from allocator.simulation.direct.quota import QuotaLedger
 from allocator.simulation.placing import site_list
+from allocator.simulation.placing.slot_index import SlotIndex
 from tests.direct import random_scenarios
 
 SEEDS = st.integers(0, 2**32)
@@ -43,8 +44,42 @@ def test_ties_among_many_roles_with_jobs_that_cannot_start_break_alike(seed):
 @given(SEEDS)
 def test_counting_places_for_like_tasks_changes_nothing(seed):
     scenario = random_scenarios.uniform(seed)
+    fast = Simulation(scenario)
 
-    assert course_of(simulate(scenario)) == course_of(simulate(scenario, engine="literal"))
+    assert isinstance(fast.scheduling.occupancy.sites, SlotIndex)
+    assert course_of(fast.finish()) == course_of(simulate(scenario, engine="literal"))
+
+
+@settings(max_examples=25)
+@given(SEEDS)
+def test_taking_like_tasks_by_age_alone_changes_nothing(seed):
+    scenario = random_scenarios.first_come(seed)
+    fast = Simulation(scenario)
+
+    assert isinstance(fast.scheduling.dispatcher, FirstComeDispatcher)
+    assert course_of(fast.finish()) == course_of(simulate(scenario, engine="literal"))
+
+
+def books_of(cluster):
+    subscriptions = [s for each in cluster.frameworks.values() for s in each.subscriptions.values()]
+    contenders = [*cluster.roles.values(), *subscriptions]
+    contenders += [role.stand_in for role in cluster.roles.values() if role.stand_in]
+    return (
+        [(each.path, each.count, each.held.quantities) for each in contenders],
+        {id: agent.available for id, agent in cluster.agents.items()},
+    )
+
+
+@settings(max_examples=12)
+@given(SEEDS)
+def test_entering_jobs_in_the_cluster_only_when_it_is_read_changes_nothing(seed):
+    scenario = random_scenarios.without_guarantees(seed)
+    deferring, stepping = Simulation(scenario), Simulation(scenario)
+    while stepping.step():
+        pass
+
+    assert course_of(deferring.finish()) == course_of(stepping.finish())
+    assert books_of(deferring.allocator.cluster) == books_of(stepping.allocator.cluster)
 
 
 @settings(max_examples=12)

@@ -36,7 +36,8 @@ class Head:
 
 
 def expected_end(batch: Batch, start: int) -> int:
-    return min(start + moment(batch.job.estimate), NEVER)
+    end = start + moment(batch.job.estimate)
+    return end if end < NEVER else NEVER
 
 
 def victim_order(running: Batch) -> tuple[int, int, int]:

@@ -123,3 +123,11 @@ class Occupancy:
                         idle, change = self.idle_reserved[kind.role], {kind.name: amount}
                         self.idle_reserved[kind.role] = (minus if sign > 0 else plus)(idle, change)
         return charges
+
+
+class UniformOccupancy(Occupancy):
+    """Where tasks have a `common_demand`, a job holds just what it asks for, wherever it runs."""
+
+    def post(self, batch: Batch, assignments: Sequence[Assignment], sign: int) -> None:
+        self.quota.charge(batch.job.role, size_of_job(batch), sign)
+        self.sites.post(batch, assignments, sign)

@@ -69,7 +69,7 @@ class QuotaLedger:
         """Count unreserved resources as allocated to a role or, with a `sign` of -1, given back."""
         more, less = (plus, minus) if sign > 0 else (minus, plus)
         self.unreserved = less(self.unreserved, plain)
-        for path in lineage(role):
+        for path in lineage(role) if self._followed else ():
             if path in self._followed:
                 self.used[path] = more(self.used[path], plain)
                 self._update_need(path)

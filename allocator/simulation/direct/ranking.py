@@ -9,8 +9,9 @@ from math import log
 from allocator.engine.cluster import Cluster
 from allocator.engine.fairness import Contender, ShareBasis
 from allocator.engine.seeded_random import PRIME, ticket
-from allocator.engine.sorters import SortKey
+from allocator.engine.sorters import SortKey, no_key
 from allocator.resources.lineage import parent_of
+from allocator.simulation.direct.bookings import Bookings
 from allocator.simulation.direct.hdrf import HierarchicalShares
 from allocator.simulation.direct.past_usage import UsageOnDemand
 from allocator.simulation.workload import Batch, Workload
@@ -42,8 +43,8 @@ class Node:
 class Ranking:
     """Keys are asked for only among siblings that both lead to a waiting job."""
 
-    def __init__(self, cluster: Cluster, workloads: Iterable[Workload]) -> None:
-        self._cluster = cluster
+    def __init__(self, cluster: Cluster, bookings: Bookings, workloads: Iterable[Workload]) -> None:
+        self._cluster, self._bookings = cluster, bookings
         self.sorter = cluster.sorter
         self.root = Node(None, "", True)
         self.roles = {"": self.root}
@@ -58,7 +59,7 @@ class Ranking:
         self._wanted: defaultdict[Workload, Counter[frozenset[str]]] = defaultdict(Counter)
         self._shares: HierarchicalShares | None = None
         self._basis: ShareBasis = cluster.share_basis
-        self._seed = ""
+        self._seed: object = None
         self._usage: UsageOnDemand | None = None
         if cluster.usage:
             cluster.usage = self._usage = UsageOnDemand(cluster.roles, cluster.config.half_life)
@@ -67,6 +68,11 @@ class Ranking:
     def is_stable(self) -> bool:
         """Whether a key lasts until its own node's holdings change, or `rescale` is called."""
         return not (self.sorter.drawn or self.sorter.needs_history or self.sorter.name == "hdrf")
+
+    @property
+    def has_no_keys(self) -> bool:
+        """Whether all siblings always tie, so that age alone decides."""
+        return self.sorter.key is no_key and self.is_stable
 
     def rescale(self) -> None:
         """The cluster's total has changed."""
@@ -87,7 +93,7 @@ class Ranking:
 
     def refresh(self, seed: object) -> None:
         """Call it at the start of a round, and whenever a job has started or stopped."""
-        self._shares, self._seed = None, str(seed)
+        self._shares, self._seed = None, seed
 
     def key(self, node: Node) -> SortKey:
         contender = self.contender(node)
@@ -103,6 +109,7 @@ class Ranking:
         return self.sorter.key(contender, self._basis)
 
     def contender(self, node: Node) -> Contender:
+        self._bookings.settle()
         role = self._cluster.roles[node.role]
         if node.workload:
             framework = self._cluster.frameworks.get(node.workload.framework)

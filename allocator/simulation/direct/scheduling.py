@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from operator import attrgetter
 from time import thread_time
 
@@ -11,10 +12,11 @@ from allocator.resources import Quantities
 from allocator.scenario import Job, Plan, PlannedFramework
 from allocator.simulation.direct.agent_sites import AgentSites
 from allocator.simulation.direct.balances import Balances
+from allocator.simulation.direct.bookings import Bookings
 from allocator.simulation.direct.dispatcher import Dispatcher
-from allocator.simulation.direct.fast import FastDispatcher
+from allocator.simulation.direct.fast import FastDispatcher, FirstComeDispatcher, only_age_decides
 from allocator.simulation.direct.literal import LiteralDispatcher
-from allocator.simulation.direct.occupancy import Occupancy
+from allocator.simulation.direct.occupancy import Occupancy, UniformOccupancy
 from allocator.simulation.direct.quota import QuotaLedger
 from allocator.simulation.direct.ranking import Ranking
 from allocator.simulation.events import NEVER, EventQueue, Stage, moment
@@ -23,7 +25,9 @@ from allocator.simulation.lending import Lending
 from allocator.simulation.placing import cards
 from allocator.simulation.placing.site_index import SiteIndex
 from allocator.simulation.placing.site_list import SiteList
+from allocator.simulation.placing.slot_index import SlotIndex, common_demand
 from allocator.simulation.scheduling import ClusterBalance, Scheduling, Tenant
+from allocator.simulation.tracker import Holdings
 from allocator.simulation.workload import Assignment, Batch
 
 ONLY_WITH_OFFERS = {"suppress", "revive", "set_maintenance"}
@@ -50,20 +54,22 @@ class DirectScheduling(Scheduling[Submitter]):
         super().__init__(plan, allocator, events)
         cluster, settings, is_fast = allocator.cluster, plan.settings, engine == "fast"
         jobs = self._number_by_age()
-        agents, keeps = [agent.id for agent in plan.agents], settings.unused_guarantees == "keep"
-        sites = (SiteIndex if is_fast else SiteList)(
-            PLACEMENTS[settings.placement], plan.largest, agents, Counter()
-        )
-        self.occupancy = Occupancy(sites, QuotaLedger(cluster), keeps)
-        self.ranking = Ranking(cluster, self.jobs.workloads.values())
+        self._bookings = Bookings(cluster)
+        # Lending and past usage are worked out from the cluster in every round.
+        self._may_defer = is_fast and not (plan.has_guarantees or cluster.usage)
+        self._duration = moment(plan.duration)
+        self.occupancy = _occupancy_for(plan, QuotaLedger(cluster), is_fast)
+        self.ranking = Ranking(cluster, self._bookings, self.jobs.workloads.values())
         self._sites = AgentSites(plan, (job for _, job in jobs), self.occupancy)
         self._balances = Balances(cluster, self.occupancy, plan.has_guarantees)
         parts = settings, cluster, self.occupancy, self.ranking, self
-        self.dispatcher: Dispatcher = (
-            FastDispatcher(*parts, [(t.workloads[job.role], job) for t, job in jobs])
-            if is_fast
-            else LiteralDispatcher(*parts)
-        )
+        self.dispatcher: Dispatcher
+        if not is_fast:
+            self.dispatcher = LiteralDispatcher(*parts)
+        elif isinstance(self.occupancy.sites, SlotIndex) and only_age_decides(plan, self.ranking):
+            self.dispatcher = FirstComeDispatcher(*parts)
+        else:
+            self.dispatcher = FastDispatcher(*parts, [(t.workloads[j.role], j) for t, j in jobs])
         self._was_operated = True
         self._victims: list[Batch] | None = None
         self._placed: list[Offer] = []
@@ -75,13 +81,23 @@ class DirectScheduling(Scheduling[Submitter]):
 
     @property
     def end(self) -> int:
-        duration = moment(self.plan.duration)
-        return self.events.now if duration == NEVER else duration
+        return self.events.now if self._duration == NEVER else self._duration
+
+    def unobserved(self) -> AbstractContextManager[None]:
+        return self._bookings.deferred() if self._may_defer else nullcontext()
+
+    def settle(self) -> None:
+        self._bookings.settle()
+
+    def move_clock(self) -> None:
+        cluster = self.allocator.cluster
+        if gap := self.events.now - cluster.now:
+            cluster.advance(gap)
 
     def next_instant(self, after: int, at_most: int | None) -> tuple[int, int] | None:
         self.events.discard(_is_void)
         time = self.events.now if self._has_evicted or not after else self.events.next_time
-        return (after + 1, time) if time < moment(self.plan.duration) else None
+        return (after + 1, time) if time < self._duration else None
 
     def open_round(self) -> None:
         super().open_round()
@@ -98,22 +114,21 @@ class DirectScheduling(Scheduling[Submitter]):
             self.dispatcher.note_waiting(victim, 1)
         self._has_evicted = bool(victims)
         seconds = thread_time() - started
-        self.jobs.count_offers(self._placed, round)
+        if self._placed:
+            self.jobs.count_offers(self._placed, round)
         changed = None if self._was_operated else self.jobs.activity.workloads
         self._balances.update(changed, self.dispatcher.is_fragmented())
         self._was_operated = False
         return Round(self._placed, [], seconds, {"schedule": seconds})
 
     def start(self, batch: Batch, assignments: Sequence[Assignment]) -> None:
-        framework, cluster = batch.workload.framework, self.allocator.cluster
+        framework, role = batch.workload.framework, batch.job.role
         self._dequeue(batch)
         self.tenants[framework].pending -= batch.tasks
         self.occupancy.post(batch, assignments, 1)
-        subscriptions = cluster.frameworks[framework].subscriptions
-        for role, agent, held in self.jobs.launch(batch, assignments):
-            cluster.accept(cluster.grant(subscriptions[role], cluster.agents[agent], held), held)
+        self._bookings.book(batch, self.jobs.launch(batch, assignments))
         self.ranking.note_holdings(batch)
-        self._placed += [Offer(framework, batch.role, a.agent, a.held) for a in assignments]
+        self._placed += [Offer(framework, role, a.agent, a.held) for a in assignments]
         self.dispatcher.note_running(batch, 1)
 
     def evict(self, victim: Batch, by: Batch) -> None:
@@ -124,6 +139,9 @@ class DirectScheduling(Scheduling[Submitter]):
         super().stop(batch, fate, evicted_by)
         self.ranking.note_holdings(batch)
         self.dispatcher.note_running(batch, -1)
+
+    def release(self, batch: Batch, holdings: Holdings) -> None:
+        self._bookings.release(batch, holdings)
 
     def batches_of(self, tenant: Submitter, job: Job) -> Iterator[Batch]:
         workload, since = tenant.workloads[job.role], max(job.arrival, tenant.spec.joins)
@@ -148,6 +166,7 @@ class DirectScheduling(Scheduling[Submitter]):
             self.dispatcher.note_running(job, 1)
 
     def subscribe(self, tenant: Submitter) -> None:
+        self.settle()
         self.allocator.add_framework(tenant.id, list(tenant.workloads))
         if not tenant.spec.active:
             self.dispatcher.inactive.add(tenant.id)
@@ -188,7 +207,7 @@ class DirectScheduling(Scheduling[Submitter]):
         self.dispatcher.note_operation()
 
     def balance(self) -> ClusterBalance:
-        return self._balances.latest
+        return self._balances.latest()
 
     def claim(self, role: str) -> tuple[Quantities, Quantities]:
         return self._balances.claim(role)
@@ -228,6 +247,15 @@ class DirectScheduling(Scheduling[Submitter]):
     def _note_operation(self) -> None:
         self._was_operated = True
         self.events.include(Stage.CATCH_UP)
+
+
+def _occupancy_for(plan: Plan, quota: QuotaLedger, is_fast: bool) -> Occupancy:
+    agents = [agent.id for agent in plan.agents]
+    layout = PLACEMENTS[plan.settings.placement], plan.largest, agents
+    keeps = plan.settings.unused_guarantees == "keep"
+    if is_fast and (demand := common_demand(plan)):
+        return UniformOccupancy(SlotIndex(*layout, demand), quota, keeps)
+    return Occupancy((SiteIndex if is_fast else SiteList)(*layout, Counter()), quota, keeps)
 
 
 def _is_void(stage: Stage, subject: Batch | Submitter) -> bool:

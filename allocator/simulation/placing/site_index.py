@@ -64,7 +64,7 @@ class SiteIndex(SiteList):
         self._keys = Column()
         self._key_of: dict[int, int] = {}
         self._is_sorted = placement.ignores_task and placement.key is not same_for_all
-        self._stale: dict[int, Site | None] = {}
+        self._stale: set[int] = set()
         self._admitting: dict[Hashable, Bits] = {}
         self._misfits: dict[Hashable, Bits] = {}
         self._reopened: Bits = 0
@@ -73,7 +73,8 @@ class SiteIndex(SiteList):
         self._hostnames_are_ids = True
 
     def put(self, site: Site, grown: bool) -> None:
-        self.sites[site.agent.id] = self._stale[site.position] = site
+        self.sites[site.agent.id] = site
+        self._stale.add(site.position)
         if grown:
             self.grown[site.agent.id] = None
             self.traits |= site.agent.traits
@@ -82,7 +83,7 @@ class SiteIndex(SiteList):
                 self._reopened |= 1 << site.position
 
     def drop(self, agent: str) -> None:
-        self._stale[self.sites.pop(agent).position] = None
+        self._stale.add(self.sites.pop(agent).position)
 
     def post(self, batch: Batch, assignments: Sequence[Assignment], sign: int) -> None:
         super().post(batch, assignments, sign)
@@ -156,7 +157,8 @@ class SiteIndex(SiteList):
         return self._amounts.covering(batch.job.demand.quantities) & self.admitting(batch)
 
     def _catch_up(self) -> None:
-        for position, site in self._stale.items():
+        for position in self._stale:
+            site = self.sites.get(self.agents[position])
             in_use = site is not None and site.agent.active
             self._amounts.set(position, site.amounts if site and in_use else {})
             for name, amount in self._free.get(position, {}).items():

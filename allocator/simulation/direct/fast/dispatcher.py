@@ -17,17 +17,16 @@ from allocator.simulation.direct.fast.queues import Queues
 from allocator.simulation.direct.fast.quota_sets import QuotaSets
 from allocator.simulation.direct.fast.reclaimable import Reclaimable
 from allocator.simulation.direct.fast.space import SpaceSets
-from allocator.simulation.direct.fast.uniform_trial import UniformTrial, uniform_places
+from allocator.simulation.direct.fast.uniform_trial import UniformTrial
 from allocator.simulation.direct.fast.victims import VictimIndex
 from allocator.simulation.direct.occupancy import Occupancy
 from allocator.simulation.direct.ranking import Ranking
 from allocator.simulation.direct.trial import Trial
 from allocator.simulation.events import NEVER, moment
 from allocator.simulation.placing.site_index import SiteIndex
+from allocator.simulation.placing.slot_index import SlotIndex
 from allocator.simulation.workload import Assignment, Batch, Workload
 
-FEW_OPERATIONS = 100
-"""Places are counted afresh after each. On a cluster that keeps changing, that does not pay."""
 LONG_SEARCH = 12
 """Victims taken away for each task of a job."""
 
@@ -62,9 +61,7 @@ class FastDispatcher(Dispatcher):
         """Made once a search for victims has proved long."""
         self._from_outsiders: Bits = 0
         """Queues whose jobs can evict only by reclaiming from other top-level roles."""
-        self._operations = 0
-        self._places: int | None = None
-        """How many more tasks fit, if all are alike."""
+        self._slots = self._sites if isinstance(self._sites, SlotIndex) else None
         self._last_trial: CountingTrial | None = None
         self._only_delays_head = False
 
@@ -72,8 +69,6 @@ class FastDispatcher(Dispatcher):
         self._queues.note(batch, sign)
 
     def note_running(self, batch: Batch, sign: int) -> None:
-        if self._places is not None:
-            self._places -= sign * batch.job.spec.gang
         leaves = [batch.workload]
         if batch.workload.executor:  # It may be held in another of the framework's roles.
             leaves = self.ranking.workloads_of[batch.workload.framework]
@@ -97,9 +92,6 @@ class FastDispatcher(Dispatcher):
     def note_operation(self) -> None:
         self._sites.forget_agents()
         self._space.reopen()
-        self._operations += 1
-        is_steady = self._operations <= FEW_OPERATIONS
-        self._places = uniform_places(self._sites, self._queues) if is_steady else None
         self._keys.forget()
         self._quota = QuotaSets(self.occupancy, self.ranking, self._queues)
         if self._victims:
@@ -153,15 +145,15 @@ class FastDispatcher(Dispatcher):
             and expected_end(job, self.cluster.now) > head.time
         ):
             self._only_delays_head = True
-            if head.future.places - job.job.spec.gang < head.job.job.spec.gang:
+            if job.job.spec.gang > head.future.spare:
                 return False
         return super().backfill(job, head)
 
     def trial(self, job: Batch) -> CountingTrial:
-        if self._places is None:
-            self._last_trial = CountingTrial(job, self.occupancy, self._sites.traits)
+        if self._slots:
+            self._last_trial = UniformTrial(job, self.occupancy, self._slots.places)
         else:
-            self._last_trial = UniformTrial(job, self.occupancy, self._places)
+            self._last_trial = CountingTrial(job, self.occupancy, self._sites.traits)
         return self._last_trial
 
     def evict_for(self, job: Batch) -> bool:
@@ -224,7 +216,7 @@ class FastDispatcher(Dispatcher):
         quota.catch_up()
         among &= ~self._failed
         may_start = among & ~quota.limited & ~self._without_space()
-        if may_start and self._places is None:
+        if may_start and not self._slots:
             may_start &= ~self._space.too_large_in_sum()
         if may_start and self.occupancy.keeps_guarantees:
             may_start &= ~quota.kept_out(self._sites.traits)
@@ -238,9 +230,9 @@ class FastDispatcher(Dispatcher):
         return viable
 
     def _without_space(self) -> Bits:
-        if self._places is None:
-            return self._space.without_space()
-        return self._queues.gangs.above(self._places)
+        if self._slots:
+            return self._queues.gangs.above(self._slots.places)
+        return self._space.without_space()
 
     def _may_evict(self) -> Bits:
         assert self._victims

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from allocator.engine.sorters import no_key
 from allocator.simulation.bitsets import Bits, Column, first_of, sortable
 from allocator.simulation.direct.fast.queues import Queues
 from allocator.simulation.direct.ranking import Node, Ranking
@@ -15,7 +14,7 @@ class KeyColumns:
     """
 
     def __init__(self, ranking: Ranking, queues: Queues) -> None:
-        self.all_equal = ranking.sorter.key is no_key and ranking.is_stable
+        self.all_equal = ranking.has_no_keys
         self._ranking, self._queues = ranking, queues
         self._columns: defaultdict[int, Column] = defaultdict(Column)
         self._values: dict[Node, int] = {}
