@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol, TypeAlias
 
 from allocator.engine.cluster import Cluster
+from allocator.engine.fairness import Contender
 from allocator.engine.roles import Role
 from allocator.resources import Limits, Quantities
 from allocator.resources.quantities import minus, nonzero, plus, room_under
@@ -19,6 +20,10 @@ class Account(Protocol):
 
     required: Quantities
     """The headroom that its guarantees need."""
+
+    @property
+    def claimants(self) -> Contender | None:
+        """Every framework that may claim one of its guarantees is below this one."""
 
     def terms(self, role: Role) -> Terms: ...
 
@@ -37,7 +42,7 @@ def open_account(cluster: Cluster, top: Role) -> Account:
 
 
 def account_for(model: str, top: Role, with_quota: Iterable[Role]) -> Account:
-    return TreeAccount(with_quota) if model == "hierarchical" else MesosAccount(top)
+    return TreeAccount(top, with_quota) if model == "hierarchical" else MesosAccount(top)
 
 
 class MesosAccount:
@@ -48,6 +53,10 @@ class MesosAccount:
         self._role = role
         self.required = minus(role.guarantees, charged)
         self._room = room_under(role.limits, charged)
+
+    @property
+    def claimants(self) -> Contender | None:
+        return self._role.stand_in if self._role.children else self._role
 
     def terms(self, role: Role) -> Terms:
         return (self.required, self._room) if role is self._role else NO_TERMS
@@ -91,7 +100,8 @@ class TreeAccount:
     Cost: O(depth) for `terms` and for `charge`.
     """
 
-    def __init__(self, with_quota: Iterable[Role]) -> None:
+    def __init__(self, top: Role, with_quota: Iterable[Role]) -> None:
+        self.claimants = top
         roles = {above for role in with_quota for above in role.lineage[:-1]}
         self._branches = {role: RoleQuota(role) for role in roles}
         self.required: Quantities = {}

@@ -11,7 +11,7 @@ from allocator.engine.config import Config, check_choice, nanoseconds, refusal_n
 from allocator.engine.constraints import ConstraintGroups
 from allocator.engine.fast import FastEngine
 from allocator.engine.frameworks import Framework, Subscription
-from allocator.engine.holdings import Holding, Usage
+from allocator.engine.holdings import Holding, Returned, Usage
 from allocator.engine.literal import LiteralEngine
 from allocator.engine.mesos_cost import CostEstimator
 from allocator.engine.offers import Grants, Round, Stages
@@ -243,14 +243,33 @@ class Allocator:
         resources: Bundle,
         refuse_seconds: float | None = None,
     ) -> None:
-        holding = self._on_offer(framework, role, agent, resources)
-        if resources:
-            self._decline(holding, resources, refusal_nanoseconds(refuse_seconds))
+        if returned := self._returned(framework, role, agent, resources):
+            self._decline(returned[0].subscription, [returned], refusal_nanoseconds(refuse_seconds))
+
+    def decline_many(
+        self,
+        framework: str,
+        role: str,
+        offers: Iterable[tuple[str, Bundle]],
+        refuse_seconds: float | None = None,
+    ) -> None:
+        """`decline` for each agent and offer, at less cost. No two may hold the same resources."""
+        subscription = self.cluster.subscription(self._framework(framework), role)
+        holdings, agents = subscription.holdings, self.cluster.agents
+        declined = []
+        for agent, resources in offers:
+            holding = holdings.get(agents[agent]) if agent in agents else None
+            if holding and resources is holding.offered is not EMPTY:
+                declined.append((holding, resources))
+            elif returned := self._returned(framework, role, agent, resources):
+                declined.append(returned)
+        if declined:
+            self._decline(subscription, declined, refusal_nanoseconds(refuse_seconds))
 
     def decline_all(self, refuse_seconds: float | None = None) -> None:
         refusal = refusal_nanoseconds(refuse_seconds)
         for holding in list(self.cluster.on_offer):
-            self._decline(holding, holding.offered, refusal)
+            self._decline(holding.subscription, [(holding, holding.offered)], refusal)
 
     def release(self, framework: str, role: str, agent: str, resources: Bundle) -> None:
         holding = self._holding(framework, role, agent)
@@ -358,13 +377,16 @@ class Allocator:
         agent.active = active
         self.cluster.journal.agents.add(agent)
 
-    def _decline(self, holding: Holding, resources: Bundle, refusal: int) -> None:
-        if resources is not holding.offered and resources == holding.offered:
-            resources = holding.offered  # Already measured, and free to subtract.
-        self.cluster.withdraw(holding, resources)
+    def _returned(self, framework: str, role: str, agent: str, part: Bundle) -> Returned | None:
+        holding = self._on_offer(framework, role, agent, part)
+        # The holding's own bundle is already measured, and free to subtract.
+        return (holding, holding.offered if part == holding.offered else part) if part else None
+
+    def _decline(self, subscription: Subscription, declined: list[Returned], refusal: int) -> None:
+        self.cluster.withdraw(subscription, declined)
         if refusal:
             end = self.cluster.now + max(refusal, self._interval)
-            self.cluster.filters.add(holding.subscription, holding.agent, resources, end)
+            self.cluster.filters.add(subscription, declined, end)
 
     def _holding(self, framework: str, role: str, agent: str) -> Holding:
         subscription = self.cluster.subscription(self._framework(framework), role)

@@ -1,13 +1,15 @@
 """The cluster's one state, and the few moves by which resources change hands."""
 
+from collections.abc import Sequence
+
 from allocator.engine.agents import Agent
 from allocator.engine.config import SECOND, Config
 from allocator.engine.fairness import ShareBasis, share_basis
 from allocator.engine.filters import Filters
 from allocator.engine.frameworks import Framework, Subscription
-from allocator.engine.holdings import Holding
+from allocator.engine.holdings import Holding, Returned
 from allocator.engine.journal import Journal
-from allocator.engine.ledger import post
+from allocator.engine.ledger import post, post_many
 from allocator.engine.maintenance import Maintenance
 from allocator.engine.roles import Role, RolesByPath
 from allocator.engine.sorters import SORTERS
@@ -129,21 +131,28 @@ class Cluster:
         post(holding.subscription.allocated_ledgers, holding.agent.id, resources, 1)
         self.changed_subscriptions.add(holding.subscription)
 
-    def withdraw(self, holding: Holding, resources: Bundle) -> None:
-        """Offered is returned."""
-        self._take_off_offer(holding, resources)
-        self._give_back(holding, resources)
+    def withdraw(self, subscription: Subscription, returned: Sequence[Returned]) -> None:
+        """Offered is returned, on any number of agents."""
+        parts = [(holding.agent.id, resources) for holding, resources in returned]
+        post_many(subscription.held_ledgers, parts, -1)
+        for holding, resources in returned:
+            self._take_off_offer(holding, resources)
+            self._make_available(holding, resources)
+        self._note_change(subscription)
 
     def release(self, holding: Holding, resources: Bundle) -> None:
         """Allocated is returned."""
         holding.allocated -= resources
-        post(holding.subscription.allocated_ledgers, holding.agent.id, resources, -1)
-        self._give_back(holding, resources)
+        subscription = holding.subscription
+        ledgers = subscription.allocated_ledgers + subscription.held_ledgers
+        post(ledgers, holding.agent.id, resources, -1)
+        self._make_available(holding, resources)
+        self._note_change(subscription)
 
     def vacate(self, holding: Holding) -> None:
         """Offered and allocated are both returned."""
         if holding.offered:
-            self.withdraw(holding, holding.offered)
+            self.withdraw(holding.subscription, [(holding, holding.offered)])
         if holding.allocated:
             self.release(holding, holding.allocated)
 
@@ -166,19 +175,19 @@ class Cluster:
         if holding.offered is EMPTY:
             del self.on_offer[holding]
 
-    def _give_back(self, holding: Holding, resources: Bundle) -> None:
+    def _make_available(self, holding: Holding, resources: Bundle) -> None:
         subscription, agent = holding.subscription, holding.agent
-        post(subscription.held_ledgers, agent.id, resources, -1)
         if holding.offered is EMPTY and holding.allocated is EMPTY:
             del agent.holdings[subscription], subscription.holdings[agent]
             if not subscription.subscribed:
                 self.update_standing(subscription)
         if agent.overdrawn:
             self.set_total(agent, agent.total)
-        else:
+        elif resources.traits & (SHARED | REVOCABLE):
             self._set_available(agent, agent.available + resources.without(SHARED))
+        else:
+            agent.available += resources
         self.journal.agents.add(agent)
-        self._note_change(subscription)
 
     def _set_available(self, agent: Agent, available: Bundle) -> None:
         if self.revocable_available or agent.traits & REVOCABLE:

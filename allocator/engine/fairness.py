@@ -34,10 +34,11 @@ def share_basis(total: Mapping[str, int], excluded: Collection[str] = ()) -> Sha
 
 
 def dominant_share(held: Mapping[str, int], basis: ShareBasis) -> float:
-    largest = 0.0
+    largest = bar = 0.0
     for name, amount in held.items():
-        # Same double arithmetic as Mesos: an exact ratio would break some ties the other way.
-        share = (amount // 1000 + amount % 1000 / 1000.0) / basis[name]
-        if share > largest:
-            largest = share
+        if amount > bar * (total := basis[name]):  # Cheap, and true of any share near the largest.
+            # Same double arithmetic as Mesos: an exact ratio would break some ties the other way.
+            share = (amount // 1000 + amount % 1000 / 1000.0) / total
+            if share > largest:
+                largest, bar = share, share * 999.0
     return largest

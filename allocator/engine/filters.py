@@ -1,9 +1,12 @@
 """Refusals: what a framework has declined and is not to be offered again for a while."""
 
+from collections.abc import Sequence
+
 from sortedcontainers import SortedDict
 
 from allocator.engine.agents import Agent
 from allocator.engine.frameworks import Subscription
+from allocator.engine.holdings import Returned
 from allocator.engine.journal import Journal
 from allocator.resources import Bundle
 
@@ -49,17 +52,18 @@ class Filters:
     def next_expiry(self) -> int | None:
         return next(iter(self._by_end), None)
 
-    def add(self, subscription: Subscription, agent: Agent, resources: Bundle, end: int) -> None:
-        added = Filter(subscription, agent, resources, end)
-        if subscription in agent.filters:
-            agent.filters[subscription].append(added)
-        else:
-            agent.filters[subscription] = [added]
-            subscription.filtered_agents.add(agent)
-        if end not in self._by_end:
-            self._by_end[end] = set()
-        self._by_end[end].add(added)
-        self._count += 1
+    def add(self, subscription: Subscription, declined: Sequence[Returned], end: int) -> None:
+        bucket = self._by_end.setdefault(end, set())
+        for holding, resources in declined:
+            agent = holding.agent
+            added = Filter(subscription, agent, resources, end)
+            if subscription in agent.filters:
+                agent.filters[subscription].append(added)
+            else:
+                agent.filters[subscription] = [added]
+                subscription.filtered_agents.add(agent)
+            bucket.add(added)
+        self._count += len(declined)
 
     def expire(self, now: int) -> None:
         for end in list(self._by_end.irange(maximum=now)):

@@ -1,6 +1,6 @@
 """What one framework holds on one agent in one role's name."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from allocator.engine.agents import Agent
 from allocator.engine.frameworks import Subscription
@@ -15,6 +15,10 @@ class Holding:
         self.agent = agent
         self.offered = EMPTY
         self.allocated = EMPTY
+
+
+Returned: TypeAlias = tuple[Holding, Bundle]
+"""A holding, and the part of it that is given back."""
 
 
 class Usage(NamedTuple):

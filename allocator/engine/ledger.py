@@ -1,7 +1,7 @@
 """Running totals of what a framework or a role holds."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from allocator.resources import Bundle, Kind, Quantities
 from allocator.resources.kinds import RESERVED, REVOCABLE
@@ -65,6 +65,21 @@ def post(ledgers: Sequence[Ledger], agent: str, bundle: Bundle, sign: int) -> No
                     ledger.post_special(agent, kind, sign * amount)
         bundle = bundle.plain
     for name, amount in bundle.quantities.items():
+        amount *= sign
+        for ledger in ledgers:
+            ledger.amounts[name] += amount
+
+
+def post_many(ledgers: Sequence[Ledger], parts: Iterable[tuple[str, Bundle]], sign: int) -> None:
+    """`post` for bundles on several agents. What is plain is summed first, and posted once."""
+    summed: defaultdict[str, int] = defaultdict(int)
+    for agent, bundle in parts:
+        if bundle.traits & (RESERVED | REVOCABLE):
+            post(ledgers, agent, bundle, sign)
+        else:
+            for name, amount in bundle.quantities.items():
+                summed[name] += amount
+    for name, amount in summed.items():
         amount *= sign
         for ledger in ledgers:
             ledger.amounts[name] += amount

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.frameworks import Subscription
+from allocator.engine.holdings import Holding
 from allocator.resources import Bundle
 
 
@@ -36,21 +37,21 @@ class Grants:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._granted: dict[tuple[Subscription, Agent], Bundle] = {}
+        self._granted: dict[Holding, Bundle] = {}
 
     def add(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
-        recipient = subscription, agent
-        earlier = self._granted.get(recipient)
+        holding = agent.holdings.get(subscription)
+        earlier = self._granted.get(holding) if holding else None
         if earlier is None:
-            self._granted[recipient] = resources
+            self._granted[self._cluster.grant(subscription, agent, resources)] = resources
         else:
             # Both stages can grant one shared volume, but the offer holds a single copy.
             resources = resources.filter(lambda kind: not (kind.shared and earlier.get(kind)))
-            self._granted[recipient] = earlier + resources
-        self._cluster.grant(subscription, agent, resources)
+            self._granted[self._cluster.grant(subscription, agent, resources)] = earlier + resources
 
     def merge_by_recipient(self) -> list[Offer]:
+        offer = tuple.__new__  # A third of the time of `Offer(...)`, and a round makes thousands.
         return [
-            Offer(subscription.path, subscription.role.path, agent.id, resources)
-            for (subscription, agent), resources in self._granted.items()
+            offer(Offer, (to.subscription.path, to.subscription.role.path, to.agent.id, resources))
+            for to, resources in self._granted.items()
         ]

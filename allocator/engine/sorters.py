@@ -54,7 +54,12 @@ class Sorter:
         def rank(contender: Contender, tag: Any) -> Rank:
             return key(contender, basis), contender.count, contender.path, tag
 
-        return rank
+        def rank_by_share(contender: Contender, tag: Any) -> Rank:
+            share = dominant_share(contender.held.amounts, basis) / contender.weight
+            return share, contender.count, contender.path, tag
+
+        # Rounds rank at every level of every grant, so DRF is spared the call of its key.
+        return rank_by_share if key is weighted_share else rank
 
 
 SORTERS: Registry[Sorter] = Registry("sorter")

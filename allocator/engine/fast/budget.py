@@ -67,8 +67,6 @@ class FastBudget(QuotaBudget):
     def cut(self, role: Role, terms: Terms, free: Bundle, guaranteed: bool) -> Cut:
         """The same as `cut_for_guarantee` or `cut_for_remainder`, often with no new bundle."""
         missing, room = terms
-        if not (guaranteed or room) and self.spare is None:
-            return free, {}
         if free.traits & SOURCED and free.plain.traits & SOURCED:
             # Several disks share a name, and some cannot be divided.
             return (self.cut_for_guarantee if guaranteed else self.cut_for_remainder)(role, free)
@@ -77,6 +75,17 @@ class FastBudget(QuotaBudget):
         if guaranteed and not core:
             return NO_CUT
         return free if kept == plain else free.with_plain(kept), core
+
+    def caps_on(self, free: Bundle) -> Quantities:
+        """The surplus of each resource of which there is more here than the surplus allows."""
+        if (spare := self.spare) is None:
+            return {}
+        plain = free.plain_quantities
+        return {name: cap for name in plain if (cap := spare.get(name, 0)) < plain[name]}
+
+    def allows_at_most(self, caps: Quantities) -> bool:
+        spare = self.spare
+        return spare is not None and all(spare.get(name, 0) <= caps[name] for name in caps)
 
     def charge(self, role: Role, cut: Cut) -> None:
         offer, core = cut

@@ -13,13 +13,14 @@ from allocator.engine.fast.invariants import (
     check_queue,
     check_vacancies,
 )
-from allocator.engine.fast.places import Branch, Place
+from allocator.engine.fast.places import Place
 from allocator.engine.fast.queue import OfferQueue
 from allocator.engine.fast.search import Search, Taker
 from allocator.engine.fast.vacancies import Vacancies
 from allocator.engine.offers import Grants, Stages
 from allocator.engine.order import GUARANTEES, REMAINDER, agent_order
 from allocator.resources import EMPTY, Quantities
+from allocator.resources.kinds import SOURCED
 
 
 class FastEngine:
@@ -76,7 +77,8 @@ class FastRound:
         self.budget = FastBudget(engine.cluster, engine.accounts)
 
     def serve_guarantees(self) -> None:
-        if self.queue.branches.keys().isdisjoint(self.unmet.keys()):
+        claimants = (self.budget.accounts[top].claimants for top in self.unmet)
+        if self.queue.branches.keys().isdisjoint(claimants):
             return
         search = Search(self.cluster, GUARANTEES, self.queue, self.agent_classes, self.budget)
         for agent in agent_order(self.cluster, GUARANTEES, self.vacancies.open):
@@ -88,11 +90,9 @@ class FastRound:
     def share_remainder(self) -> None:
         search = Search(self.cluster, REMAINDER, self.queue, self.agent_classes, self.budget)
         for agent in agent_order(self.cluster, REMAINDER, self.vacancies.open):
-            # Quota moves with every grant, so a refusal lasts only if quota had no part in it.
-            if self.offer_agent(agent, search) and (
-                not self.budget.accounts or search.refusals == self.cluster.eligible_subscriptions
-            ):
-                self.vacancies.set_aside(agent, self.vacancies.refused)
+            caps = self.vacancies.refused_within.get(agent)
+            if not (caps and self.budget.allows_at_most(caps)) and self.offer_agent(agent, search):
+                self.remember_refusal(agent, search)
         self.budget.close()
 
     def offer_agent(self, agent: Agent, search: Search) -> bool:
@@ -100,24 +100,36 @@ class FastRound:
         taker = search.try_front(agent) or self.next_taker(agent, search)
         if taker is None:
             return agent in self.vacancies.open
-        served: dict[Place, Branch] = {}
+        served: list[Place] = []
         while taker:
-            place, subscription, cut = taker
-            self.grants.add(subscription, agent, cut[0])
+            leaf, cut = taker
+            self.grants.add(leaf.subscription, agent, cut[0])
             if self.budget.accounts:
-                self.budget.charge(subscription.role, cut)
-            while parent := place.parent:
-                served[place] = parent
-                parent.cursor = place
-                place = parent
+                self.budget.charge(leaf.subscription.role, cut)
+            served += leaf.lineage
             if agent.available is EMPTY:
                 self.vacancies.open.remove(agent)
                 break
+            leaf.pass_over()
             taker = self.next_taker(agent, search)
-        # The order is fixed for the whole agent, so those served move only now.
-        for place, parent in served.items():
-            parent.move_back(place, self.queue.rank)
+        # The order is fixed for the whole agent, so those served move only now, and each once.
+        self.queue.move_back(served if served[0] is leaf else dict.fromkeys(served))
         return False
+
+    def remember_refusal(self, agent: Agent, search: Search) -> None:
+        """Whoever refused an offer refuses any part of it, until the agent or its filters change.
+
+        So a refusal holds for as long as quota would cut the offers at least as much.
+        """
+        vacancies = self.vacancies
+        if search.refusals == self.cluster.eligible_subscriptions:
+            vacancies.set_aside(agent, vacancies.refused)
+        elif self.queue.limited:
+            pass  # The room under a limit moves with every grant.
+        elif not (caps := self.budget.caps_on(agent.available)):
+            vacancies.set_aside(agent, vacancies.refused)
+        elif not agent.traits & SOURCED:  # With disks, a smaller offer need not be a part.
+            vacancies.refused_within[agent] = caps
 
     def next_taker(self, agent: Agent, search: Search) -> Taker | None:
         vacancy = self.vacancies.on(agent)

@@ -25,6 +25,7 @@ def check_queue(cluster: Cluster, queue: OfferQueue) -> None:
     for subscription in eligible - moved.keys():
         path = _path_to_root(queue.leaves[subscription])
         assert tuple(place.contender for place in path) == subscription.lineage
+        assert path[:-1] == queue.leaves[subscription].lineage
     outdated = {who for each in moved for who in (each, each.role.stand_in, *each.role.lineage)}
     for leaf in filter(None, map(queue.leaves.get, moved)):
         outdated.update(place.contender for place in _path_to_root(leaf))
@@ -35,14 +36,15 @@ def check_queue(cluster: Cluster, queue: OfferQueue) -> None:
             _check_order(branch)
             if len(branch.children) > 1 and not cluster.journal.rescaled:
                 for child in branch.children.keys() - branch.stale.keys():
-                    current = branch.keys[child] == queue.rank(child.contender, child)
+                    current = child.key == queue.rank(child.contender, child)
                     assert current or child.contender in outdated
 
 
 def _check_order(branch: Branch) -> None:
     assert branch.cursor is None
-    assert branch.keys.keys() ^ branch.children.keys() <= branch.stale.keys()
-    assert list(branch.order.keys) == sorted(branch.keys.values(), key=lambda key: key[:3])
+    ranked = {key[3] for key in branch.order.keys}
+    assert ranked ^ branch.children.keys() <= branch.stale.keys()
+    assert list(branch.order.keys) == sorted((each.key for each in ranked), key=lambda k: k[:3])
     for mask, shortlist in branch.shortlists.items():
         listed = {key[3] for key in shortlist.keys}
         assert list(shortlist.keys) == [key for key in branch.order.keys if key[3] in listed]

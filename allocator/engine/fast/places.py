@@ -16,19 +16,48 @@ MOST_SHORTLISTS = 10
 SHORT = 12
 """A branch with no more children than this is quicker to walk than to index."""
 
+UNRANKED: Key = (0.0, 0, "", None)
+
 
 class Place:
-    """A contender's place in the queue. That of an eligible framework is a leaf."""
+    """A contender's place in the queue."""
 
-    __slots__ = ("contender", "parent", "skip_mask", "subscription")
+    __slots__ = ("contender", "key", "parent", "skip_mask", "subscription")
 
-    def __init__(self, contender: Contender, subscription: Subscription | None = None) -> None:
+    def __init__(self, contender: Contender) -> None:
         self.contender = contender
-        self.subscription = subscription
+        self.subscription: Subscription | None = None
         self.parent: Branch | None = None
+        self.key: Key = UNRANKED  # By which its parent has it in order.
         # A bit for each class of agent on which nobody at or below here can take anything.
         # A place with a class's bit set is *marked*, and is skipped on agents of that class.
         self.skip_mask = 0
+
+
+class Leaf(Place):
+    """An eligible framework."""
+
+    __slots__ = ("lineage",)
+
+    subscription: Subscription
+
+    def __init__(self, subscription: Subscription) -> None:
+        super().__init__(subscription)
+        self.subscription = subscription
+        self.lineage: list[Place] = []  # This and the places above it, without the root.
+
+    def trace_lineage(self) -> None:
+        place: Place = self
+        while place.parent:
+            self.lineage.append(place)
+            place = place.parent
+
+    def pass_over(self) -> None:
+        """Make the search on the agent at hand go on after this framework."""
+        place: Place = self
+        while parent := place.parent:
+            parent.cursor = place
+            place = parent
 
 
 class Branch(Place):
@@ -40,13 +69,12 @@ class Branch(Place):
     Cost: O(log children) for each child served, and for each stale one when next walked.
     """
 
-    __slots__ = ("children", "cursor", "keys", "order", "shortlists", "stale", "wasted")
+    __slots__ = ("children", "cursor", "order", "shortlists", "stale", "wasted")
 
     def __init__(self, contender: Contender) -> None:
         super().__init__(contender)
         self.children: dict[Place, None] = {}
         self.stale: dict[Place, None] = {}
-        self.keys: dict[Place, Key] = {}
         self.order: Ranking = FlatRanking([])
         self.shortlists: dict[int, Ranking] = {}
         self.wasted = 0  # Marked children stepped over since the last shortlist was drawn up.
@@ -67,16 +95,6 @@ class Branch(Place):
     def rescale(self) -> None:
         self.stale |= self.children
 
-    def move_back(self, child: Place, rank: Ranker) -> None:
-        """Re-rank a child that was just served."""
-        self.cursor = None
-        if len(self.children) > 1:
-            old = self.keys[child]
-            self.keys[child] = new = rank(child.contender, child)
-            self.order.replace(old, new)
-            if self.shortlists:
-                self._move_in_shortlists(child, old, new)
-
     def candidates(
         self, rank: Ranker, seed: int, mask: int, owners: Collection[Place]
     ) -> Iterable[Key]:
@@ -90,32 +108,30 @@ class Branch(Place):
         elif mask in self.shortlists:
             ranking = self.shortlists[mask]
             if owners:
-                start = self.keys[self.cursor] if self.cursor else self.order.keys[0]
+                start = self.cursor.key if self.cursor else self.order.keys[0]
                 others = (key for key in ranking.starting_at(start) if key[3] not in owners)
                 return merge(others, self._ranking_of(owners).starting_at(start))
-        return ranking.starting_at(self.keys[self.cursor]) if self.cursor else ranking.keys
+        return ranking.starting_at(self.cursor.key) if self.cursor else ranking.keys
 
     def _ranking_of(self, children: Collection[Place]) -> Ranking:
-        return ranking_of([self.keys[child] for child in children])
+        return ranking_of([child.key for child in children])
 
     def reorder(self, rank: Ranker) -> None:
-        keys, stale = self.keys, self.stale
-        one_by_one = len(stale) <= 1 + len(keys) // 8
+        stale = self.stale
+        one_by_one = len(stale) <= 1 + len(self.order.keys) // 8
         for child in stale:
-            old, new = keys.get(child), None
-            if child.parent is self:
-                keys[child] = new = rank(child.contender, child)
-            elif old:
-                del keys[child]
+            old, new = None if child.key is UNRANKED else child.key, None
+            if child.parent:
+                child.key = new = rank(child.contender, child)
             if one_by_one:
                 self.order.replace(old, new)
-                self._move_in_shortlists(child, old, new)
+                self.move_in_shortlists(child, old, new)
         if not one_by_one:
-            self.order = ranking_of(keys.values())
+            self.order = self._ranking_of(self.children)
             self.shortlists.clear()
         stale.clear()
 
-    def _move_in_shortlists(self, child: Place, old: Key | None, new: Key | None) -> None:
+    def move_in_shortlists(self, child: Place, old: Key | None, new: Key | None) -> None:
         for mask, shortlist in self.shortlists.items():
             shortlist.replace(old, None if child.skip_mask & mask else new)
 
@@ -158,9 +174,6 @@ class LotteryBranch(Branch):
 
     def rescale(self) -> None:
         self.lottery = None
-
-    def move_back(self, child: Place, rank: Ranker) -> None:
-        self.cursor = None
 
     def candidates(
         self, rank: Ranker, seed: int, mask: int, owners: Collection[Place]

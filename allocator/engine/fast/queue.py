@@ -6,7 +6,7 @@ from typing import Any
 
 from allocator.engine.cluster import Cluster
 from allocator.engine.fairness import Contender
-from allocator.engine.fast.places import Branch, LotteryBranch, Place
+from allocator.engine.fast.places import Branch, Leaf, LotteryBranch, Place
 from allocator.engine.frameworks import Subscription
 from allocator.engine.roles import Role
 
@@ -20,13 +20,15 @@ class OfferQueue:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
+        self._is_drawn = cluster.sorter.drawn
         self._new_branch = LotteryBranch if cluster.sorter.drawn else Branch
         self.root = self._new_branch(cluster.roles.root)
         self.rank = cluster.sorter.ranker(cluster.share_basis)
         self.branches: dict[Contender, Branch] = {cluster.roles.root: self.root}
-        self.leaves: dict[Subscription, Place] = {}
+        self.leaves: dict[Subscription, Leaf] = {}
         # By top-level role: places whose marks last only while its quota stays as tight.
         self.held_back: defaultdict[Role, set[Place]] = defaultdict(set)
+        self.limited: set[Role] = set()  # Top-level roles under which a search has met a limit.
 
     def catch_up(self) -> None:
         journal = self._cluster.journal
@@ -39,20 +41,34 @@ class OfferQueue:
             for branch in self.branches.values():
                 branch.rescale()
 
-    def front(self, marks: int) -> Place | None:
+    def front(self, marks: int) -> Leaf | None:
         """The very first framework in offer order, unless it or a role above has one of `marks`."""
         place: Any = self.root
         while not place.skip_mask & marks:
             if place.subscription:
-                leaf: Place = place
+                leaf: Leaf = place
                 return leaf
             if place.stale:
                 place.reorder(self.rank)
             place = place.order.keys[0][3]
         return None
 
-    def loosen(self, tops: Iterable[Role]) -> None:
+    def move_back(self, served: Iterable[Place]) -> None:
+        """Re-rank those that were served from an agent, and rewind their parents for the next."""
+        rank, is_ranked = self.rank, not self._is_drawn
+        for place in served:
+            parent: Branch = place.parent  # type: ignore[assignment]  # The root is never served.
+            parent.cursor = None
+            if is_ranked and len(parent.children) > 1:
+                old = place.key
+                place.key = new = rank(place.contender, place)
+                parent.order.move(old, new)
+                if parent.shortlists:
+                    parent.move_in_shortlists(place, old, new)
+
+    def loosen(self, tops: set[Role]) -> None:
         """Clear the marks that quota caused under these top-level roles, since it has changed."""
+        self.limited -= tops
         self._clear_skips(place for top in tops for place in self.held_back.pop(top, ()))
 
     def _clear_skips(self, places: Iterable[Place]) -> None:
@@ -93,8 +109,9 @@ class OfferQueue:
             del self.leaves[subscription]
             self._detach(leaf, subscription.role.top)
         if subscription.eligible:
-            leaf = self.leaves[subscription] = Place(subscription, subscription)
+            leaf = self.leaves[subscription] = Leaf(subscription)
             self._attach(leaf, subscription.lineage[1:])
+            leaf.trace_lineage()
 
     def _attach(self, place: Place, above: Iterable[Contender]) -> None:
         for contender in above:

@@ -34,6 +34,16 @@ class FlatRanking:
             index = bisect_left(keys, new)
             keys[index:index] = (new,)  # One block move, where `insert` shifts item by item.
 
+    def move(self, old: Key, new: Key) -> None:
+        """`replace` for one that was just served. It was mostly first, and is often last now."""
+        keys = self.keys
+        del keys[0 if keys[0] is old else bisect_left(keys, old)]
+        if keys[-1] < new:
+            keys.append(new)
+        else:
+            index = bisect_left(keys, new)
+            keys[index:index] = (new,)
+
     def starting_at(self, first: Key) -> Iterable[Key]:
         keys = iter(self.keys)
         keys.__setstate__(bisect_left(self.keys, first))  # type: ignore[attr-defined]  # O(1) seek
@@ -55,6 +65,8 @@ class LongRanking:
             self.keys.discard(old)
         if new:
             self.keys.add(new)
+
+    move = replace
 
     def starting_at(self, first: Key) -> Iterable[Key]:
         return self.keys.irange(first)

@@ -2,12 +2,12 @@
 
 from typing import TypeAlias
 
-from allocator.engine.accounts import Terms
+from allocator.engine.accounts import NO_TERMS, Terms
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import NO_GUARANTEE, AgentClass, AgentClasses, Shape
 from allocator.engine.fast.budget import FastBudget
-from allocator.engine.fast.places import Branch, Place
+from allocator.engine.fast.places import Branch, Leaf, Place
 from allocator.engine.fast.queue import OfferQueue
 from allocator.engine.fast.ranking import Key
 from allocator.engine.fast.vacancies import Vacancy
@@ -18,7 +18,7 @@ from allocator.engine.rules import admits, big_enough, blocking_filter
 from allocator.resources import Bundle
 from allocator.resources.kinds import RESERVED
 
-Taker: TypeAlias = tuple[Place, Subscription, Cut]
+Taker: TypeAlias = tuple[Leaf, Cut]
 
 NO_OWNERS: dict[Branch, set[Place]] = {}
 
@@ -41,7 +41,7 @@ class Search:
         self.guaranteed = stage == GUARANTEES
         self.queue = queue
         self.agent_classes = agent_classes
-        self.budget = budget
+        self.budget, self.accounts = budget, budget.accounts
         self.ticket = stage_ticket(cluster, stage) if cluster.sorter.drawn else None
         self.seed = 0
         self.owners = NO_OWNERS
@@ -53,15 +53,13 @@ class Search:
         if self.ticket or (agent.traits & RESERVED and agent.available.traits & RESERVED):
             return None
         leaf = self.queue.front(self.agent_classes.marks[self.guaranteed])
-        subscription = leaf.subscription if leaf else None
-        if leaf is None or subscription is None or subscription in agent.filters:
+        if leaf is None or (subscription := leaf.subscription) in agent.filters:
             return None
         self.agent = agent
-        terms = self.budget.terms(subscription.role)
-        cut = self.admitted(subscription) and self.big_enough_cut(
-            subscription, terms, agent.available
-        )
-        return (leaf, subscription, cut) if cut else None
+        account = self.accounts.get(subscription.role.top)
+        terms = account.terms(subscription.role) if account else NO_TERMS
+        cut = self.offer_for(subscription, terms, agent.available)
+        return (leaf, cut) if cut else None
 
     def next_taker(self, agent: Agent, vacancy: Vacancy) -> Taker | None:
         """The first framework past the queue's cursors that gets an offer, with that offer."""
@@ -88,7 +86,11 @@ class Search:
         taker = None
         marked: list[Key] = []
         any_unmarked = branch.cursor is not None  # Those before the cursor go unseen.
-        for key in branch.candidates(self.queue.rank, self.seed, mask, owners):
+        if any_unmarked or owners or self.ticket or branch.stale or branch.shortlists:
+            candidates = branch.candidates(self.queue.rank, self.seed, mask, owners)
+        else:
+            candidates = branch.order.keys
+        for key in candidates:
             child = key[3]
             subscription = child.subscription
             if child in owners:
@@ -106,7 +108,7 @@ class Search:
                 any_unmarked = True
                 continue
             elif child is not branch.cursor:
-                taker = self.try_framework(child, subscription, usable, agent_class)
+                taker = self.try_framework(child, usable, agent_class)
             if taker or (branch.skip_mask & mask and not owners):
                 break
             any_unmarked = any_unmarked or not child.skip_mask & mask
@@ -130,19 +132,19 @@ class Search:
             return None
         return self.walk(branch, usable, agent_class)
 
-    def try_framework(
-        self, leaf: Place, subscription: Subscription, usable: Bundle, agent_class: AgentClass
-    ) -> Taker | None:
-        terms = self.budget.terms(subscription.role)
+    def try_framework(self, leaf: Leaf, usable: Bundle, agent_class: AgentClass) -> Taker | None:
+        subscription, agent = leaf.subscription, self.agent
+        account = self.accounts.get(subscription.role.top)
+        terms = account.terms(subscription.role) if account else NO_TERMS
+        if terms[1]:
+            self.queue.limited.add(subscription.role.top)
         if self.guaranteed and not terms[0]:
             self.hold_back(leaf.parent, subscription, NO_GUARANTEE)
-        elif not self.admitted(subscription):
+        elif cut := self.offer_for(subscription, terms, usable):
+            if not (subscription in agent.filters and blocking_filter(subscription, agent, cut[0])):
+                return leaf, cut
+        elif not admits(self.config, subscription, agent):
             leaf.skip_mask |= agent_class.bit
-        elif cut := self.big_enough_cut(subscription, terms, usable):
-            if subscription not in self.agent.filters or not blocking_filter(
-                subscription, self.agent, cut[0]
-            ):
-                return leaf, subscription, cut
         elif (marks := self.agent_classes.skip_mask_for(terms, agent_class)) & agent_class.bit:
             self.hold_back(leaf.parent, subscription, marks)
         elif not agent_class.could_suit(
@@ -151,18 +153,18 @@ class Search:
             self.hold_back(leaf, subscription, agent_class.bit)
         return None
 
-    def admitted(self, subscription: Subscription) -> bool:
+    def offer_for(self, subscription: Subscription, terms: Terms, usable: Bundle) -> Cut | None:
+        """What it would be offered here, filters aside."""
         agent = self.agent
-        if agent.has_gpus or agent.region is not None or subscription.constraints:
-            return admits(self.config, subscription, agent)
-        return True
-
-    def big_enough_cut(
-        self, subscription: Subscription, terms: Terms, usable: Bundle
-    ) -> Cut | None:
-        if self.agent.traits & subscription.framework.stripped:
+        is_gated = agent.has_gpus or agent.region is not None or subscription.constraints
+        if is_gated and not admits(self.config, subscription, agent):
+            return None
+        if agent.traits & subscription.framework.stripped:
             usable = usable.without(subscription.framework.stripped)
-        cut = self.budget.cut(subscription.role, terms, usable, self.guaranteed)
+        if self.guaranteed or terms[1] or self.budget.spare is not None:
+            cut = self.budget.cut(subscription.role, terms, usable, self.guaranteed)
+        else:
+            cut = usable, {}
         return cut if big_enough(cut[0], subscription.minimum) else None
 
     def hold_back(self, place: Place | None, subscription: Subscription, marks: int) -> None:

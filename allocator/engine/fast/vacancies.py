@@ -4,7 +4,7 @@ from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses, Shape
 from allocator.engine.rules import is_offerable
-from allocator.resources import Bundle
+from allocator.resources import Bundle, Quantities
 from allocator.resources.kinds import RESERVED
 
 
@@ -31,6 +31,9 @@ class Vacancies:
       eligible frameworks change.
     - `scraps`: what is left is under everybody's minimum, and that lasts until a new one appears.
 
+    An open agent may also be in `refused_within`: nobody would take what a surplus of at most these
+    amounts leaves of it. That lasts as `refused` does.
+
     Cost: O(1) for each agent that changes set.
     """
 
@@ -41,12 +44,16 @@ class Vacancies:
         self.open: set[Agent] = set()
         self.refused: set[Agent] = set()
         self.scraps: set[Agent] = set()
+        self.refused_within: dict[Agent, Quantities] = {}
 
     def catch_up(self, new_agent_classes: bool) -> None:
         cluster, journal = self._cluster, self._cluster.journal
         if journal.opened or journal.quota_changed:
             self.open |= self.refused
             self.refused.clear()
+            self.refused_within.clear()
+        for agent in self.refused_within.keys() & journal.agents:
+            del self.refused_within[agent]
         if new_agent_classes:
             self.open |= self.scraps
             self.scraps.clear()

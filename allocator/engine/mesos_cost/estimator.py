@@ -164,7 +164,8 @@ class CountedRound(Grants):
 
     def _count_offers(self) -> MesosWork:
         unreserved = reserved = ranges = 0
-        for (_, agent), offer in self._granted.items():
+        for holding, offer in self._granted.items():
+            agent = holding.agent
             unreserved += len(agent.total.unreserved)
             reserved += len(agent.total) - len(agent.total.unreserved)
             if offer.traits & COUNTABLE:

@@ -1,6 +1,6 @@
 """A framework's side of the conversation with the allocator."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
@@ -9,7 +9,7 @@ from operator import attrgetter
 from allocator.engine import Allocator, Offer
 from allocator.engine.config import LONGEST_REFUSAL_SECONDS, SECOND
 from allocator.limits import MAX_TASKS
-from allocator.resources import Bundle
+from allocator.resources import EMPTY, Bundle
 from allocator.scenario import PlannedFramework
 from allocator.simulation.offers.backlog import Backlog
 from allocator.simulation.scheduling import Tenant
@@ -115,13 +115,13 @@ class Scheduler(Tenant):
         return [Offer(self.id, *holding) for holding in self.jobs.launch(batch, assignments)]
 
     def decline(self, offers: Iterable[Offer]) -> None:
-        decline, refuse = self.allocator.decline, self._refuse
-        declined: dict[str, list[Bundle]] = {}
-        for framework, role, agent, resources in offers:
-            if resources:
-                decline(framework, role, agent, resources, refuse)
-                declined.setdefault(role, []).append(resources)
-        self.jobs.activity.declined += declined.items()
+        declined: defaultdict[str, list[tuple[str, Bundle]]] = defaultdict(list)
+        for _, role, agent, resources in offers:
+            if resources is not EMPTY:
+                declined[role].append((agent, resources))
+        for role, parts in declined.items():
+            self.allocator.decline_many(self.id, role, parts, self._refuse)
+            self.jobs.activity.declined.append((role, [resources for _, resources in parts]))
 
     def answer_inverse_offer(self, agent: str, accept: bool) -> None:
         self.allocator.answer_inverse_offer(self.id, agent, accept, self._refuse)
