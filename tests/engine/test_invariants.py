@@ -43,6 +43,13 @@ def lose_an_agent(state, engine):
     engine.vacancies.refused.clear()
 
 
+def forget_filters_unnoticed(state, engine):
+    engine.vacancies.refused |= engine.vacancies.open
+    engine.vacancies.open.clear()
+    for agent in state.agents.values():
+        agent.filters.clear()
+
+
 def raise_a_limit_unnoticed(state, engine):
     state.roles["batch"].limits = {"cpus": 9000}
 
@@ -57,6 +64,7 @@ def mark_wrongly(state, engine):
         hold_more_unnoticed,
         become_eligible_unnoticed,
         lose_an_agent,
+        forget_filters_unnoticed,
         raise_a_limit_unnoticed,
         mark_wrongly,
     ],

@@ -83,10 +83,6 @@ class FastBudget(QuotaBudget):
         plain = free.plain_quantities
         return {name: cap for name in plain if (cap := spare.get(name, 0)) < plain[name]}
 
-    def allows_at_most(self, caps: Quantities) -> bool:
-        spare = self.spare
-        return spare is not None and all(spare.get(name, 0) <= caps[name] for name in caps)
-
     def charge(self, role: Role, cut: Cut) -> None:
         offer, core = cut
         account = self.accounts.get(role.top)
@@ -106,6 +102,11 @@ class FastBudget(QuotaBudget):
     def close(self) -> None:
         for top in self._charged:
             self._standing.recount(top)
+
+
+def is_within(surplus: Quantities | None, caps: Quantities) -> bool:
+    """Whether it cuts offers down to `caps`, or further."""
+    return surplus is not None and all(surplus.get(name, 0) <= caps[name] for name in caps)
 
 
 def allowance(

@@ -6,11 +6,12 @@ docs/fast-round.md follows one agent through all of this package.
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses
-from allocator.engine.fast.budget import FastBudget, StandingAccounts
+from allocator.engine.fast.budget import FastBudget, StandingAccounts, is_within
 from allocator.engine.fast.invariants import (
     check_accounts,
     check_marks,
     check_queue,
+    check_refusals,
     check_vacancies,
 )
 from allocator.engine.fast.places import Place
@@ -44,6 +45,7 @@ class FastEngine:
     def check_invariants(self) -> None:
         check_queue(self.cluster, self.queue)
         check_vacancies(self.cluster, self.vacancies)
+        check_refusals(self.cluster, self.queue, self.vacancies)
         check_accounts(self.cluster, self.accounts)
         check_marks(self.cluster, self.queue, self.agent_classes, self.accounts)
 
@@ -91,7 +93,9 @@ class FastRound:
         search = Search(self.cluster, REMAINDER, self.queue, self.agent_classes, self.budget)
         for agent in agent_order(self.cluster, REMAINDER, self.vacancies.open):
             caps = self.vacancies.refused_within.get(agent)
-            if not (caps and self.budget.allows_at_most(caps)) and self.offer_agent(agent, search):
+            if not (caps and is_within(self.budget.spare, caps)) and self.offer_agent(
+                agent, search
+            ):
                 self.remember_refusal(agent, search)
         self.budget.close()
 

@@ -1,17 +1,18 @@
 """What must hold of the fast round's indexes between calls, for all that is not in the journal."""
 
 from functools import reduce
+from itertools import product
 from operator import or_
 
 from allocator.engine.accounts import open_account
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses
-from allocator.engine.fast.budget import StandingAccounts
+from allocator.engine.fast.budget import StandingAccounts, is_within
 from allocator.engine.fast.places import Branch, Place
 from allocator.engine.fast.queue import OfferQueue
 from allocator.engine.fast.vacancies import Vacancies
 from allocator.engine.quota import QuotaBudget
-from allocator.engine.rules import admits, big_enough, is_offerable, visible_part
+from allocator.engine.rules import admits, big_enough, blocking_filter, is_offerable, visible_part
 from allocator.resources.quantities import total
 
 
@@ -57,6 +58,25 @@ def check_vacancies(cluster: Cluster, vacancies: Vacancies) -> None:
     for agent in set(cluster.agents.values()) - cluster.journal.agents:
         sets = sum(agent in each for each in (vacancies.open, vacancies.refused, vacancies.scraps))
         assert sets == bool(agent.available and is_offerable(cluster, agent))
+
+
+def check_refusals(cluster: Cluster, queue: OfferQueue, vacancies: Vacancies) -> None:
+    """The rules make nobody an offer from an agent that a stage would not visit."""
+    journal, budget = cluster.journal, QuotaBudget.open(cluster)
+    if journal.opened or journal.quota_changed:
+        return
+    cuts = {
+        agent: [budget.cut_for_guarantee, budget.cut_for_remainder] for agent in vacancies.refused
+    }
+    for agent, caps in vacancies.refused_within.items():
+        if is_within(budget.surplus, caps):
+            cuts.setdefault(agent, [budget.cut_for_remainder])
+    for agent, subscription in product(cuts.keys() - journal.agents, queue.leaves):
+        if subscription.eligible and admits(cluster.config, subscription, agent):
+            for cut in cuts[agent]:
+                offer, _ = cut(subscription.role, visible_part(subscription, agent.available))
+                wanted = big_enough(offer, subscription.minimum)
+                assert not wanted or blocking_filter(subscription, agent, offer)
 
 
 def check_accounts(cluster: Cluster, accounts: StandingAccounts) -> None:
