@@ -5,7 +5,7 @@ from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
-from allocator.analysis.job_events import evictions_of
+from allocator.analysis.evictions import evictions_of
 from allocator.analysis.lines import Line, counted
 from allocator.analysis.quota_standing import unused_guarantees
 from allocator.errors import InputError, Problem

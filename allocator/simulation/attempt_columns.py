@@ -62,9 +62,11 @@ def _packed(column: "array[Any]") -> bytes:
     return small if len(small) < 0.7 * len(plain) else zlib.compress(plain, 0)
 
 
-def _unpacked(chunk: bytes) -> "array[Any]":
-    plain = zlib.decompress(chunk)
-    return array(chr(plain[0]), plain[1:])
+def _unpacked(chunk: bytes) -> memoryview:
+    plain = zlib.decompress(chunk, bufsize=8 * ATTEMPTS_IN_A_BLOCK + 64)
+    code: Any = chr(plain[0])
+    numbers: memoryview = memoryview(plain)[1:].cast(code)
+    return numbers
 
 
 class AttemptColumns:
@@ -80,7 +82,7 @@ class AttemptColumns:
         distinct: dict[str, list[Any]] = unpack(self._load(["attempts/values"])["attempts/values"])
         return distinct
 
-    def column(self, name: str) -> list["array[Any]"]:
+    def column(self, name: str) -> list[memoryview]:
         """Its part in each block."""
         return self._arrays([f"attempts/{block}/{name}" for block in range(self.blocks)])
 
@@ -100,6 +102,6 @@ class AttemptColumns:
         fields["agents"] = (list(islice(agents, size)) for size in column("agent_count"))
         return map(Attempt, *fields.values())
 
-    def _arrays(self, names: list[str]) -> list["array[Any]"]:
+    def _arrays(self, names: list[str]) -> list[memoryview]:
         chunks = self._load(names)
         return [_unpacked(chunks[name]) for name in names]

@@ -11,6 +11,7 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 import orjson
@@ -24,6 +25,7 @@ BAND = 128
 CHANGES_PER_SUBJECT = 6
 LEAST_CHANGES = 8192
 SPANS_KEPT_OPEN = 3
+NO_CHANGES: tuple[list[int], list[bytes]] = ([], [])
 
 
 @lru_cache(maxsize=16384)
@@ -108,18 +110,25 @@ class History(Generic[Row]):
 
         A subject that had no row yet gives None.
         """
+        every = numbers is None
         numbers = range(len(self.subjects)) if numbers is None else numbers
         span = bisect_right(self._spans, round, key=lambda span: span[0]) - 1
         stored = self._spans[span][1]
         tiles = self._open_tiles(span)
-        if closed := {number // BAND for number in numbers if number < stored}.difference(tiles):
+        sampled = range(0, stored, BAND) if every else numbers
+        if closed := {number // BAND for number in sampled if number < stored}.difference(tiles):
             tiles |= zip(closed, self._tiles([(span, band) for band in closed]), strict=True)
-        rows = []
-        for number in numbers:
-            rounds, lines = tiles[number // BAND][number % BAND] if number < stored else ([], [])
-            known = bisect_right(rounds, round)
-            rows.append(_decoded_row(self._as_row, lines[known - 1]) if known else None)
-        return rows
+        if every:
+            bands = (tiles[band] for band in range(len(tiles)))
+            changes = [*chain.from_iterable(bands), *[NO_CHANGES] * (len(numbers) - stored)]
+        else:
+            changes = [tiles[n // BAND][n % BAND] if n < stored else NO_CHANGES for n in numbers]
+        found = [
+            lines[known - 1] if (known := bisect_right(rounds, round)) else b""
+            for rounds, lines in changes
+        ]
+        rows = {line: _decoded_row(self._as_row, line) if line else None for line in set(found)}
+        return list(map(rows.__getitem__, found))
 
     def of(self, subject: object) -> list[tuple[int, Row]]:
         """One subject's rows, each with the round from which it holds."""

@@ -44,6 +44,7 @@ class Recorder:
         self._agents = AgentRecorder(scheduling, self._chunks)
         self._cluster: list[ClusterState] = []
         self._cluster_starts: list[int] = []
+        self._highest_load, self._most_waiting = (0, 0), 1
         self._episodes = Episodes(self._times.time_of)
         self._counts: dict[Workload, tuple[int, int, int]] = {}
         # By role, for its whole subtree; the empty path is the cluster.
@@ -89,16 +90,18 @@ class Recorder:
             "roles_with_quota": sorted(episodes.roles_with_quota),
             "totals": self._totals,
             "cluster": self._cluster_starts,
+            "times": self._times.store("times", self._chunks),
+            "most_waiting": self._most_waiting,
             "roles": self._roles.close(),
             "frameworks": self._frameworks.close(),
         }
         if self._allocator.cluster.usage:
             index |= {"usage": self._usage.close(), "half_life": config.half_life}
-            index["end_times"] = self._end_times
+            index["end_times"] = self._end_times.store("end_times", self._chunks)
         stored = {f.name: getattr(result, f.name) for f in fields(result)}
         del stored["digests"], stored["chunks"], stored["attempts"], stored["round_costs"]
         found = episodes.close(result.rounds)
-        whole = {"index": index, "result": stored, "spells": found, "times": self._times}
+        whole = {"index": index, "result": stored, "spells": found}
         return self._chunks | {name: pack(value) for name, value in whole.items()}
 
     def _record_frameworks(self, round: int, workloads: list[Workload]) -> set[str]:
@@ -174,6 +177,8 @@ class Recorder:
             *when, len(made.offers), *tasks, *sizes, *timings, stages, *amounts, *jobs
         )
         self._cluster.append(state)
+        if (state.pending, state.running) > self._highest_load:
+            self._highest_load, self._most_waiting = (state.pending, state.running), round
 
     def _close_cluster_chunk(self) -> None:
         by_field = zip(ClusterState._fields, zip(*self._cluster, strict=True), strict=True)

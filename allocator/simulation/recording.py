@@ -16,13 +16,13 @@ from allocator.simulation.agent_history import AgentHistory
 from allocator.simulation.attempt_columns import AttemptColumns
 from allocator.simulation.episodes import Episodes
 from allocator.simulation.events import moment
-from allocator.simulation.history import History, Loader, unpack
+from allocator.simulation.history import History, Loader, pack, unpack
 from allocator.simulation.job_log import Attempt
 from allocator.simulation.lending import Lending, lending_of
 from allocator.simulation.ranking import RecordedOrder
 from allocator.simulation.recorder import FORMAT
 from allocator.simulation.result import ClusterOutcome, Outcome, Result
-from allocator.simulation.round_times import RoundTimes
+from allocator.simulation.round_times import StoredTimes
 from allocator.simulation.rows import FrameworkRow, RoleRow
 from allocator.simulation.states import (
     BREACH_KINDS,
@@ -74,7 +74,10 @@ class Recording:
         self._frameworks = History(index["frameworks"], load, FrameworkRow)
         self._usage = History(index["usage"], load, UsageCurve) if "usage" in index else None
         self._half_life: float = index.get("half_life", 0.0)
-        self._end_times = RoundTimes(*index.get("end_times", ([], [])))
+        self._times = StoredTimes("times", index.get("times", [(1, 0)]), self._load_times)
+        self._end_times = StoredTimes("end_times", index.get("end_times", []), load)
+        self.round_with_most_waiting: int = index.get("most_waiting", self.rounds)
+        """The first with the most tasks pending, and of those, running."""
         self._cluster_chunk = lru_cache(1)(lambda n: self._columns(self._chunk(f"cluster/{n}")))
 
     @classmethod
@@ -105,7 +108,7 @@ class Recording:
 
     def round_at(self, seconds: float) -> int:
         """The last round at or before a time."""
-        return max(1, bisect_right(range(1, self.rounds + 1), seconds, key=self.time_of))
+        return self._times.round_at(seconds, self.rounds)
 
     def length_of(self, first: int, last: int) -> float:
         """The seconds for which the states after these rounds held."""
@@ -317,11 +320,10 @@ class Recording:
     def _chunk(self, name: str) -> Any:
         return unpack(self._load([name])[name])
 
-    @cached_property
-    def _times(self) -> RoundTimes:
+    def _load_times(self, names: list[str]) -> Mapping[str, bytes]:
         if self._format == 1:
-            return RoundTimes([1, 2], [0, moment(self.interval)])
-        return RoundTimes(*self._chunk("times"))
+            return {"times": pack([[1, 2], [0, moment(self.interval)]])}
+        return self._load(names)
 
     def _columns(self, stored: Any) -> ClusterSeries:
         if self._format == 1:

@@ -41,6 +41,14 @@ class AgentState(NamedTuple):
     """A cell's second and third byte, by the resource that was asked for."""
 
 
+class AgentFrame(NamedTuple):
+    """A round's distinct states, by a key. Playing works on these, and not on every agent."""
+
+    of_agents: list[int]
+    states: dict[int, AgentState | None]
+    counts: Counter[int]
+
+
 class AgentMap:
     def __init__(self, recording: Recording) -> None:
         self.history = recording.agents
@@ -89,9 +97,17 @@ class AgentMap:
         return AgentGrouping(groups, order + rest)
 
     def states_at(self, round: int) -> list[AgentState | None]:
+        frame = self._frame(round)
+        return list(map(frame.states.__getitem__, frame.of_agents))
+
+    def _frame(self, round: int) -> AgentFrame:
         if len(self._states) > MOST_STATES_KEPT:
             self._states = {}
-        return [self._states.get(id(row)) or self._state(row) for row in self.history.at(round)]
+        rows = self.history.at(round)
+        keys = list(map(id, rows))
+        distinct = dict(zip(keys, rows, strict=True))
+        states = {key: self._states.get(key) or self._state(row) for key, row in distinct.items()}
+        return AgentFrame(keys, states, Counter(keys))
 
     def _state(self, row: AgentRow) -> AgentState | None:
         if row.type is None:
@@ -104,19 +120,26 @@ class AgentMap:
         self, round: int, by: str, resource: str, causes: Mapping[str, str] | None, agent: str
     ) -> replies.AgentPicture:
         """A cell's key is its agent's cause, if `causes` has those, and otherwise its holder."""
-        states, ids, (groups, order) = self.states_at(round), self.history.ids, self.grouping(by)
-        if causes is None:
-            keys = [state.row.holder if state else None for state in states]
-        else:
-            keys = [causes.get(id) for id in ids]
-        counts = Counter(filter(None, keys)).most_common(256 - FIRST_KEY)
+        frame, ids, (groups, order) = self._frame(round), self.history.ids, self.grouping(by)
+        of_agents, states, alike = frame
+        keys: Counter[str] = Counter(filter(None, map(causes.get, ids))) if causes else Counter()
+        for key, state in states.items():
+            if causes is None and state and state.row.holder:
+                keys[state.row.holder] += alike[key]
+        counts = keys.most_common(256 - FIRST_KEY)
         codes: dict[str | None, bytes] = defaultdict(lambda: bytes([OTHER_KEY]))
         codes[None] = bytes([NO_KEY])
         codes |= {key: bytes([code]) for code, (key, _) in enumerate(counts, FIRST_KEY)}
-        cells = b"".join(
-            codes[keys[n]] + _levels(state, resource) if (state := states[n]) else ABSENT_CELL
-            for n in order
-        )
+        drawn = {
+            key: codes[state.row.holder] + _levels(state, resource) if state else ABSENT_CELL
+            for key, state in states.items()
+        }
+        cells = list(map(drawn.__getitem__, map(of_agents.__getitem__, order)))
+        if causes is not None:
+            cells = [
+                cell if cell == ABSENT_CELL else codes[causes.get(ids[n])] + cell[1:]
+                for n, cell in zip(order, cells, strict=True)
+            ]
         number = self.numbers.get(agent)
         is_small = len(ids) <= FEW_AGENTS
         return {
@@ -124,20 +147,18 @@ class AgentMap:
             "group": by,
             "attributes": self.attributes,
             "groups": groups,
-            "cells": b64encode(cells).decode(),
+            "cells": b64encode(b"".join(cells)).decode(),
             "keys": [{"name": key, "agents": count} for key, count in counts],
             "selected": order.index(number) if number is not None and number in order else None,
-            "tiles": [self.describe(n, states[n]) for n in order] if is_small else None,
-            **self._totals(states),
+            "tiles": [self.describe(n, states[of_agents[n]]) for n in order] if is_small else None,
+            **self._totals(frame),
         }
 
-    def _totals(self, states: list[AgentState | None]) -> replies.AgentTotals:
-        firsts = {id(state): number for number, state in reversed(list(enumerate(states))) if state}
-        alike = Counter(map(id, states))
+    def _totals(self, frame: AgentFrame) -> replies.AgentTotals:
+        keys = frame.of_agents
+        firsts = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
         distinct = [
-            (first, alike[key], state)
-            for key, first in sorted(firsts.items(), key=lambda pair: pair[1])
-            if (state := states[first])
+            (firsts[key], frame.counts[key], state) for key, state in frame.states.items() if state
         ]
 
         def count(test: Callable[[AgentState], object]) -> int:

@@ -43,11 +43,7 @@ class Results:
         """The last, unless a direct run ends idle. Then it is the one with most tasks waiting."""
         recording = self.recording
         end = recording.cluster_at(recording.rounds) if recording.mode == "direct" else None
-        if not end or end.running:
-            return recording.rounds
-        cluster = recording.cluster("pending", "running")
-        loads = list(zip(cluster.pending, cluster.running, strict=True))
-        return cluster.round[loads.index(max(loads))]
+        return recording.round_with_most_waiting if end and not end.running else recording.rounds
 
     def asked_round(self, round: int | None) -> int:
         last = self.recording.rounds
@@ -60,8 +56,10 @@ def find_run(pk: int) -> Run:
     return get_object_or_404(Run.objects.defer("summary"), pk=pk)
 
 
-def find_results(pk: int) -> Results:
+def find_results(pk: int, part: str = "") -> Results:
+    """Of a large run, each `part` has a process of its own, and so waits for no other."""
     run = find_run(pk)
+    run.leave_web_process_if_large(part)
     return opened(run, run.finished)
 
 
@@ -71,9 +69,10 @@ def opened(run: Run, finished: datetime | None) -> Results:
     return Results(run.recording)
 
 
-def find_detailed(pk: int) -> Results:
+def find_detailed(pk: int, part: str) -> Results:
     """With single jobs and agents, which an older run has only once it has been recorded again."""
     run = find_run(pk)
+    run.leave_web_process_if_large(part)
     results = opened(run, run.finished)
     return results if results.recording.has_agents else opened_rerun(run, run.finished)
 

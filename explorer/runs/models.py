@@ -109,10 +109,10 @@ class Run(Job):
 
         return Recording(read)
 
-    def leave_web_process_if_large(self) -> None:
+    def leave_web_process_if_large(self, part: str = "") -> None:
         """Whatever is read from a run, its summary too, grows with its recording."""
         if recorded_bytes(self.pk, self.finished) > SMALL_RECORDING_BYTES:
-            leave_web_process(f"run {self.pk}")
+            leave_web_process(f"{part} of run {self.pk}" if part else f"run {self.pk}")
 
     def read_chunks(self, names: Sequence[str]) -> dict[str, bytes]:
         chunks = self.chunks.filter(name__in=names).values_list("name", "data")

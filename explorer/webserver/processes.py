@@ -20,6 +20,8 @@ IDLE_SECONDS, BURST_SECONDS = 300, 5  # how long the usual ones are kept, and th
 class RequestProcess:
     subject = ""
     """The large scenario or run that it has in its caches, if any."""
+    last_asked = ""
+    """The subject of its last request. Even a small one is answered sooner where it is open."""
     idle_since = 0.0
 
     def __init__(self) -> None:
@@ -50,7 +52,8 @@ class RequestPool:
     @contextmanager
     def lend(self, subject: str) -> Iterator[RequestProcess]:
         """The process that has `subject` open, or else any. One that raises is not used again."""
-        lent = self._take(subject) or self._take("") or RequestProcess()
+        lent = self._take(subject, subject) or self._take("", subject) or RequestProcess()
+        lent.last_asked = subject
         try:
             yield lent
         except BaseException:
@@ -62,9 +65,9 @@ class RequestPool:
                 self._idle.append(lent)
                 self._trim()
 
-    def _take(self, subject: str) -> RequestProcess | None:
+    def _take(self, subject: str, asked: str) -> RequestProcess | None:
         with self._lock:
-            for each in self._idle[::-1]:
+            for each in sorted(self._idle, key=lambda each: each.last_asked == asked)[::-1]:
                 if each.subject == subject:
                     self._idle.remove(each)
                     if not each.pipe.poll():  # an idle one's pipe is readable only if it has died

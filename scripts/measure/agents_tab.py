@@ -1,19 +1,25 @@
-"""How soon the Agents tab shows a run of 10,000 agents, how fast it plays, and its largest reply.
+"""How soon the Agents tab, the Jobs tab and a round's steps show a run of 10,000 agents.
 
 python scripts/measure/agents_tab.py [JOBS [FOLDER]]
 
-The run has a million jobs, unless JOBS says otherwise, and takes minutes to make. With FOLDER as
-the data folder it is made only once.
+The run has a million jobs, unless JOBS says otherwise, and takes half an hour to make. With FOLDER
+as the data folder it is made only once. The server and the browser are new, so each first look is
+with empty caches. Processor times are given too, since they hold on a busy machine.
 """
 
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+import psutil
+from playwright.sync_api import Page, Response, sync_playwright
 
 OFFERSCOPE = str(Path(sys.executable).with_name("offerscope"))
 PLAY_SECONDS = 8
@@ -23,6 +29,12 @@ COUNT_FRAMES = """() => {
   const changes = { attributeFilter: ["data-round"], subtree: true };
   new MutationObserver(() => window.frames_painted++).observe(document.body, changes);
 }"""
+FRAMES_SO_FAR = "[performance.now(), window.frames_painted]"
+SETTLED = """(selectors) => selectors.every((each) => document.querySelector(each)) &&
+  !document.querySelector(".table[aria-busy=true], .chart .loading")"""
+WHOLE_JOBS_TAB = (".job-timeline .barlayer .point", "table[aria-label=Jobs]")
+STEPS = ".steps-body > .stack > .note:last-child"
+FIRST_OF_STEPS = f".steps-body .table:not([aria-busy]), {STEPS}"
 
 
 def scenario(jobs: int) -> str:
@@ -61,35 +73,134 @@ def stored_run(page: Page, jobs: int) -> int:
     return int(run["id"])
 
 
-def measure(page: Page, run: int) -> None:
-    sizes = [0]
-    page.on("response", lambda reply: sizes.append(int(reply.headers.get("content-length", 0))))
-    page.goto(f"/runs/{run}/?tab=roles")
-    page.locator("[data-round]").wait_for()
-    sizes.clear()
-    started = time.perf_counter()
-    page.get_by_role("link", name="Agents", exact=True).click()
-    page.locator("canvas.agent-grid").wait_for()
-    print(f"Shown {time.perf_counter() - started:.2f} s after its tab was clicked")
+class Stopwatch:
+    """Wall time, and the processor time of the server's processes and of the browser's."""
+
+    def __init__(self, server: int) -> None:
+        self._server = psutil.Process(server)
+
+    def processor_seconds(self) -> dict[psutil.Process, tuple[str, float]]:
+        of_server, found = {self._server, *self._server.children(recursive=True)}, {}
+        for each in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if each in of_server or "chrom" in each.name():
+                    side = "server" if each in of_server else "browser"
+                    found[each] = side, sum(each.cpu_times()[:2])
+        return found
+
+    @contextmanager
+    def timing(self, label: str) -> Iterator[None]:
+        before, started = self.processor_seconds(), time.perf_counter()
+        yield
+        wall, used = time.perf_counter() - started, {"server": 0.0, "browser": 0.0}
+        for each, (side, seconds) in self.processor_seconds().items():
+            used[side] += seconds - before.get(each, (side, 0))[1]
+        print(f"{label:<44}{wall:8.2f}{used['server']:8.2f}{used['browser']:9.2f}", flush=True)
+
+
+def settle(page: Page, *selectors: str) -> None:
+    """Waits until each selector matches, and nothing is still loading."""
+    page.wait_for_function(SETTLED, arg=selectors, polling=25)
+
+
+def open_idle_tab(page: Page, run: int, query: str = "") -> None:
+    """The run has no quota, so this tab opens none of what the others need."""
+    page.goto(f"/runs/{run}/?tab=quota{query}")
+    settle(page, ".tab-panel .answer")
+
+
+def measure_agents(page: Page, run: int, watch: Stopwatch) -> None:
+    with watch.timing("The run's page"):
+        open_idle_tab(page, run)
+    for label in ("Agents, first look", "Agents, again"):
+        page.get_by_role("link", name="Quota", exact=True).click()
+        with watch.timing(label):
+            page.get_by_role("link", name="Agents", exact=True).click()
+            page.wait_for_function("document.querySelector('[data-round] canvas')", polling=25)
+        settle(page, "table[aria-label=Agents] tbody tr")
     page.goto(f"/runs/{run}/?tab=agents&round=1")
-    page.locator("[data-round]").wait_for()
+    settle(page, "table[aria-label=Agents] tbody tr")
     page.evaluate(COUNT_FRAMES)
-    page.get_by_role("button", name="Play").click()
-    page.wait_for_timeout(PLAY_SECONDS * 1000)
-    print(f"Plays {page.evaluate('window.frames_painted') / PLAY_SECONDS:.1f} rounds a second")
-    print(f"Largest reply: {max(sizes) / 1024:,.0f} KB")
+    with watch.timing("Agents, playing"):
+        page.get_by_role("button", name="Play").click()
+        started, first = page.evaluate(FRAMES_SO_FAR)
+        page.wait_for_timeout(PLAY_SECONDS * 1000)
+        ended, last = page.evaluate(FRAMES_SO_FAR)
+    print(f"  {last - first} rounds, or {1000 * (last - first) / (ended - started):.1f} a second")
+
+
+def measure_jobs(page: Page, run: int, watch: Stopwatch) -> None:
+    open_idle_tab(page, run)
+    table = page.locator("table[aria-label=Jobs]")
+    for label in ("first look", "again"):
+        page.get_by_role("link", name="Quota", exact=True).click()
+        with watch.timing(f"Jobs, {label}: charts and table"):
+            with watch.timing(f"Jobs, {label}: its answer"):
+                page.get_by_role("link", name="Jobs", exact=True).click()
+                page.wait_for_function("document.querySelector('.job-timeline')", polling=25)
+            settle(page, *WHOLE_JOBS_TAB)
+
+    @contextmanager
+    def refreshing(label: str) -> Iterator[None]:
+        with watch.timing(f"Jobs, {label}"):
+            with page.expect_response(f"**/runs/{run}/jobs/*"):
+                yield
+            settle(page, *WHOLE_JOBS_TAB)
+
+    for column in ("Job", "Role", "Arrived", "Waited", "At the end"):
+        with refreshing(f"sorted by {column}"):
+            table.locator("th button", has_text=column).first.click()
+    with refreshing("searched"):
+        page.get_by_placeholder("Search jobs").fill("team-3 500")
+    with refreshing("the search cleared"):
+        page.get_by_placeholder("Search jobs").fill("")
+    with refreshing("running now"):
+        page.locator(".segmented button", has_text="Running now").click()
+    with refreshing("of one role"):
+        page.locator(".form-row select").first.select_option(index=3)
+    with refreshing("on one agent"):
+        page.get_by_placeholder("Any agent").fill("gpu-7")
+        page.keyboard.press("Enter")
+
+
+def measure_steps(page: Page, run: int, watch: Stopwatch) -> None:
+    """Of an early round. A later one takes as long as the run took to reach it."""
+    reruns = (f"/api/v1/runs/{run}/rounds/{round}/rerun/" for round in count(2))
+    round = next(n for n, path in enumerate(reruns, 2) if not page.request.get(path).ok)
+    for label in ("by repeating the run", "once stored"):
+        open_idle_tab(page, run, f"&round={round}&step=1")
+        with watch.timing(f"Steps of round {round}, {label}"):
+            with watch.timing("Steps, what the recording has"):
+                page.get_by_role("link", name="Rounds", exact=True).click()
+                page.wait_for_function(f"document.querySelector('{FIRST_OF_STEPS}')", polling=25)
+            page.wait_for_function(f"document.querySelector('{STEPS}')", polling=100)
+
+
+def measure(page: Page, run: int, watch: Stopwatch) -> None:
+    sizes = [0]
+
+    def note_size(reply: Response) -> None:
+        if "/static/" not in reply.url:
+            sizes.append(int(reply.headers.get("content-length", 0)))
+
+    page.on("response", note_size)
+    print(f"{'Seconds':<44}{'wall':>8}{'server':>8}{'browser':>9}")
+    for part in (measure_agents, measure_jobs, measure_steps):
+        part(page, run, watch)
+    print(f"Largest reply, apart from scripts: {max(sizes) / 1024:,.0f} KB")
 
 
 def main(jobs: str = "1000000", folder: str = "") -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         command = [OFFERSCOPE, "serve", "--port=0", "--concurrency=1", "--data", folder or scratch]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        unhurried = os.environ | {"OFFERSCOPE_JOB_SECONDS": "20000"}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=unhurried) as server:
             try:
                 assert server.stdout
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                 page = browser.new_page(base_url=server.stdout.readline().split()[-1])
-                page.set_default_timeout(120_000)
-                measure(page, stored_run(page, int(jobs)))
+                page.set_default_timeout(600_000)
+                measure(page, stored_run(page, int(jobs)), Stopwatch(server.pid))
             finally:
                 server.terminate()
 

@@ -1,4 +1,5 @@
 import lzma
+import re
 from base64 import b64decode
 
 import pytest
@@ -31,6 +32,9 @@ frameworks:
   - {name: hoarder, roles: [web], joins: 2s, behavior: {hold_offers: 1h}}
 """
 LARGE = CLUSTER.replace("joins: 3s", "joins: 3s, count: 60")
+NOTE_PROGRESS = """new MutationObserver(() => {
+  window.progressShown ??= document.querySelector("[role=progressbar]")?.ariaLabel;
+}).observe(document, { childList: true, subtree: true })"""
 
 
 def cells(picture):
@@ -157,7 +161,34 @@ def test_a_run_of_the_first_release_shows_its_agents_after_a_rerun(page, tmp_pat
     (tmp_path / "data/offerscope.sqlite3").write_bytes(kept)
     old = Server(tmp_path / "data", "--concurrency=1").start()
     request.addfinalizer(old.stop)
-    page.goto(f"{old.url}/runs/{old.get('runs/?ordering=id')['results'][0]['id']}/?tab=agents")
+    run = f"{old.url}/runs/{old.get('runs/?ordering=id')['results'][0]['id']}/"
+    page.add_init_script(NOTE_PROGRESS)
+    page.goto(f"{run}?tab=agents")
 
     expect(page.locator(".agent-tile")).to_have_count(3)
     expect(page.locator(".tab-panel .notice")).to_have_count(0)
+    assert page.evaluate("window.progressShown") == "Running it again"
+
+    page.goto(f"{run}?tab=rounds&round=1&step=1")
+    expect(page.locator(".step-decision")).to_contain_text("is offered")
+
+
+def test_a_run_that_took_long_shows_what_is_stored_and_is_repeated_only_on_request(page, server):
+    run = server.run(server.upload(CLUSTER.replace("agent_order: id", "mode: direct")))
+
+    def as_if_begun_long_ago(route):
+        html = re.sub(r'"started": "\d{4}', '"started": "2000', route.fetch().text())
+        route.fulfill(body=html, content_type="text/html")
+
+    page.route(f"**/runs/{run['id']}/?tab=*", as_if_begun_long_ago)
+    page.goto(f"/runs/{run['id']}/?tab=agents&agent=gpu-2")
+    expect(page.get_by_role("table", name="Jobs on this agent")).to_contain_text("2 gpus")
+    page.get_by_role("button", name="Show all that is on it").click()
+    expect(page.get_by_role("table", name="Tasks")).to_contain_text("train")
+
+    page.goto(f"/runs/{run['id']}/?tab=rounds&round=1&step=1")
+    expect(page.locator(".step-decision")).to_be_visible()
+    page.get_by_role("button", name="Next round").click()
+    expect(page.locator(".steps-body")).to_contain_text("No job started or stopped")
+    page.get_by_role("button", name="Work out its steps").click()
+    expect(page.locator(".step-decision")).to_contain_text("cannot start")

@@ -3,7 +3,7 @@ import zlib
 import pytest
 
 from allocator.errors import InputError
-from allocator.simulation import Episode, Recording, recorder
+from allocator.simulation import Episode, Recording, recorder, round_times
 from allocator.simulation.history import pack, unpack
 from tests.simulation.story import Story
 
@@ -70,6 +70,20 @@ def test_series_run_on_across_chunks_and_new_resources(monkeypatch):
     assert recording.cluster().total == {"cpus": [1000] * 5, "gpus": [0, 0, 0, 1000, 1000]}
     assert recording.cluster().allocated == {"cpus": [0] * 5, "gpus": [0] * 5}
     assert recording.cluster_at(4).agents == 2
+
+
+@pytest.mark.parametrize("in_a_block", [1, 2, 3, 4096])
+def test_rounds_and_their_times_are_found_across_blocks(monkeypatch, in_a_block):
+    monkeypatch.setattr(round_times, "TIMES_IN_A_BLOCK", in_a_block)
+    seconds = [0, 1, 2, 3, 7, 7, 7, 8, 20, 30, 40]
+    noted, chunks = round_times.RoundTimes([], []), {}
+    for round, time in enumerate(seconds, 1):
+        noted.note(round, time * 10**9)
+    stored = round_times.StoredTimes("times", noted.store("times", chunks), lambda names: chunks)
+
+    assert [stored.time_of(round) for round in range(1, 12)] == seconds
+    for time in range(-1, 45):
+        assert stored.round_at(time, 11) == max(1, sum(each <= time for each in seconds))
 
 
 def busy_among_idle(rounds):

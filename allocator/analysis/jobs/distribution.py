@@ -83,15 +83,20 @@ class WaitDistribution:
         """A group for each size, or if there are many, for those up to each power of two."""
         index, places = self._index, self._places
         each = np.array([to_units(d).get(resource, 0) for d in index.values["resources"]], float)
-        sizes = each[index["resources"]] * np.array(index.values["tasks"])[index["tasks"]]
-        sizes = sizes.round(3)
-        tops = np.unique(sizes[places])
+        tasks = np.array(index.values["tasks"])
+        # Jobs are many and their shapes few, so each shape is measured once.
+        shapes, of_jobs = _distinct(
+            index["resources"][places].astype(np.intp) * len(tasks) + index["tasks"][places]
+        )
+        sizes = (each[shapes // len(tasks)] * tasks[shapes % len(tasks)]).round(3)
+        tops = np.unique(sizes)
         if len(tops) > MOST_EXACT_SIZES:
             tops = np.unique([0, *2 ** np.ceil(np.log2(tops[tops > 0]))])
-        groups = self._grouped(np.searchsorted(tops, sizes[places]).astype(np.int16))
+        bins = np.searchsorted(tops, sizes).astype(np.int16)
         return [
-            SizeWaits(float(sizes[group].min()), float(sizes[group].max()), self._waits(group))
-            for group in groups.values()
+            SizeWaits(float(own.min()), float(own.max()), self._waits(group))
+            for code, group in self._grouped(bins[of_jobs]).items()
+            for own in [sizes[bins == code]]
         ]
 
     def _grouped(self, codes: Column) -> dict[int, Places]:
@@ -102,6 +107,8 @@ class WaitDistribution:
 
     def _waits(self, places: Places) -> GroupWaits:
         simulated = self._spread("wait", places)
+        if not self._index.has_recorded_waits:
+            return GroupWaits(simulated, None, None)
         known = places[~np.isnan(self._index["recorded_wait"][places])]
         if not len(known):
             return GroupWaits(simulated, None, None)
@@ -109,8 +116,25 @@ class WaitDistribution:
         return GroupWaits(simulated, self._spread("recorded_wait", known), matched)
 
     def _spread(self, column: str, places: Places) -> WaitSpread:
-        waits = np.sort(np.repeat(self._index[column][places], self._index["count"][places]))
-        figures = waits.mean(), *np.quantile(waits, (0.5, 0.95)), waits[-1]
+        waits = self._index[column][places]
+        if self._index.has_equal_jobs:
+            waits = np.repeat(waits, self._index["count"][places])
+        waits.sort()
+        figures = waits.mean(), _quantile(waits, 0.5), _quantile(waits, 0.95), waits[-1]
         mean, median, p95, longest = (round(float(each), DECIMALS) for each in figures)
         bins = np.diff([0, *np.searchsorted(waits, BIN_TOPS, "right"), len(waits)])
         return WaitSpread(len(waits), mean, median, p95, longest, bins.tolist())
+
+
+def _distinct(codes: Column) -> tuple[Column, Column]:
+    """The codes in use, and the place of each of `codes` among them."""
+    if codes.max(initial=0) > len(codes):
+        return np.unique(codes, return_inverse=True)
+    used = np.bincount(codes) > 0
+    return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[codes]
+
+
+def _quantile(ordered: Column, fraction: float) -> float:
+    """As `np.quantile`, which would search again through what is already sorted."""
+    below, part = divmod(fraction * (len(ordered) - 1), 1)
+    return float(np.quantile(ordered[int(below) : int(below) + 2], part))

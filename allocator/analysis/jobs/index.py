@@ -31,6 +31,7 @@ class JobIndex:
         self._stored = recording.attempt_columns
         self.values = self._stored.values
         self._columns: dict[str, Column] = {}
+        self._ranks: dict[str, Column] = {}
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._columns:
@@ -40,13 +41,31 @@ class JobIndex:
 
     def where(self, name: str, wanted: Callable[[Any], bool]) -> Mask:
         """The attempts that have a wanted value in a coded column."""
-        return np.array([wanted(value) for value in self.values[name]], bool)[self[name]]
+        kept = np.array([wanted(value) for value in self.values[name]], bool)
+        if kept.all() or not kept.any():
+            return np.full(len(self[name]), kept.any())
+        return kept[self[name]]
 
-    def ranks(self, name: str, key: Callable[[Any], Any] = lambda value: value) -> Places:
+    def ranks(self, name: str) -> Column:
         """A coded column, as numbers that sort as its values do."""
-        keys = list(map(key, self.values[name]))
-        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
-        return np.argsort(order)[self[name]]
+        if name not in self._ranks:
+            values = self.values[name]
+            order = np.array(sorted(range(len(values)), key=values.__getitem__), np.intp)
+            self._ranks[name] = np.argsort(order).astype(self[name].dtype)[self[name]]
+        return self._ranks[name]
+
+    @cached_property
+    def by_arrival(self) -> Places:
+        return np.argsort(self["arrival"])
+
+    @cached_property
+    def has_equal_jobs(self) -> bool:
+        """Whether any attempt stands for more than one job."""
+        return bool((self["count"] > 1).any())
+
+    @cached_property
+    def has_recorded_waits(self) -> bool:
+        return not np.isnan(self["recorded_wait"]).all()
 
     @cached_property
     def is_last(self) -> Mask:
@@ -55,7 +74,7 @@ class JobIndex:
     @cached_property
     def identity(self) -> Column:
         """Of each attempt's first job. The others have the numbers that follow."""
-        return self.ranks("framework") * NUMBERS_IN_A_FRAMEWORK + self["job"]
+        return self.ranks("framework").astype(np.int64) * NUMBERS_IN_A_FRAMEWORK + self["job"]
 
     @cached_property
     def never_started(self) -> Mask:
@@ -63,7 +82,7 @@ class JobIndex:
         return np.isnan(self["start"]) & first_attempt
 
     def count(self, jobs: Mask) -> int:
-        return int(self["count"][jobs].sum())
+        return int(self["count"][jobs].sum() if self.has_equal_jobs else np.count_nonzero(jobs))
 
     def jobs(self, role: str = "", agent: str = "") -> Mask:
         """Those of a role and its subroles, and that ran on an agent at some time."""

@@ -48,8 +48,8 @@ class JobTimeline:
 
 
 def job_timeline(index: JobIndex, jobs: Mask, since: float, until: float) -> JobTimeline:
-    places = np.flatnonzero(jobs & (index["arrival"] <= until) & (index["stop"] >= since))
-    places = places[np.argsort(index["arrival"][places])]
+    in_span = jobs & (index["arrival"] <= until) & (index["stop"] >= since)
+    places = index.by_arrival[in_span[index.by_arrival]]
     if len(places) <= 100 * MOST_LANES:  # among more, the order of equal arrivals does not show
         places = places[np.lexsort((index.identity[places], index["arrival"][places]))]
     ends, waits = np.cumsum(index["count"][places]), index["wait"][places]

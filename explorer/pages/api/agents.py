@@ -64,7 +64,7 @@ def opened_map(pk: int, asked: dict[str, Any]) -> tuple[AgentMap, int]:
     if counts["agents"] > MOST_AGENTS_IN_WEB_PROCESS or changes:  # a change may add agents
         # A subject of its own, so that playing never waits for another tab's slow series.
         leave_web_process(f"agents of run {pk}")
-    results = find_detailed(pk)
+    results = find_detailed(pk, "agents")
     return map_of(results), results.asked_round(asked.get("round"))
 
 

@@ -109,9 +109,9 @@ def index_of(results: Results) -> JobIndex:
 
 
 def chosen_jobs(pk: int, asked: dict[str, Any]) -> tuple[Results, JobIndex, Mask]:
-    results = find_detailed(pk)
+    results = find_detailed(pk, "jobs")
     if (results.outcome.cluster.jobs or 0) > MOST_JOBS_IN_WEB_PROCESS:
-        leave_web_process(f"run {pk}")
+        leave_web_process(f"jobs of run {pk}")
     index = index_of(results)
     return results, index, index.jobs(asked["role"], asked["agent"])
 

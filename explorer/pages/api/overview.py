@@ -18,6 +18,7 @@ from explorer.api.parameters import validated
 from explorer.api.tables import CSV_PARAMETER, csv_response, wants_csv
 from explorer.pages.api import replies
 from explorer.pages.api.asking import data_route, table_route
+from explorer.pages.api.rounds import ONE_ROUND
 from explorer.pages.display import MOST_RESOURCES, coloured_roles, resources_in_order
 from explorer.pages.results import find_results
 
@@ -41,7 +42,7 @@ class SeriesQuery(ResourceQuery):
 @data_route(replies.RunOutline)
 def outline(request: Request, pk: int) -> Response:
     """A finished run's rounds, interval and policy, and its main resources and roles."""
-    results = find_results(pk)
+    results = find_results(pk, ONE_ROUND)
     recording = results.recording
     return Response(
         {

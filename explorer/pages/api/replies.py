@@ -5,7 +5,7 @@ from typing import Any, Literal, NotRequired, get_type_hints
 from typing_extensions import TypedDict
 
 from allocator.analysis.breaches import Breach
-from allocator.analysis.job_events import JobEvent
+from allocator.analysis.jobs.events import JobEvent
 from allocator.analysis.offer_line import Service
 from allocator.analysis.quota_standing import QuotaLine, QuotaState, TimeToGuarantee
 from allocator.engine.sorters import SorterFacts

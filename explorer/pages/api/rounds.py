@@ -21,6 +21,7 @@ from explorer.pages.api.asking import RoundQuery, data_route, table_route
 from explorer.pages.models import RoundRerun
 from explorer.pages.results import find_results, find_run
 
+ONE_ROUND = "single rounds"  # a part of a run that is quick to read, which the slider waits for
 ROUND_FIGURES = (
     *("time", "seconds", "stages", "offers", "started", "evicted"),
     *("launched", "pending", "running", "filters"),
@@ -42,7 +43,7 @@ class MomentQuery(RoundQuery):
 @data_route(replies.Moment, MomentQuery)
 def moment(request: Request, pk: int) -> Response:
     """A round and its time. Given a time, the last round at or before it."""
-    results = find_results(pk)
+    results = find_results(pk, ONE_ROUND)
     recording, asked = results.recording, validated(MomentQuery, request.query_params)
     if "time" in asked:
         round = recording.round_at(asked["time"])
@@ -73,7 +74,7 @@ def timings(request: Request, pk: int) -> Response:
 @data_route(replies.RoundFigures)
 def round_figures(request: Request, pk: int, round: int) -> Response:
     """One round's time by stage, offers, tasks and filters."""
-    results = find_results(pk)
+    results = find_results(pk, ONE_ROUND)
     state = results.recording.cluster_at(results.asked_round(round))
     figures = {name: getattr(state, name) for name in ROUND_FIGURES}
     return Response({"round": round, "jumped": not state.seconds, **figures})
@@ -85,7 +86,7 @@ def rerun(request: Request, pk: int, round: int) -> Response:
     """The job that runs up to a round again, for its offers and steps. POST starts it."""
     run = find_run(pk)
     reruns = run.round_reruns.defer("offers", "steps").filter(
-        round=find_results(pk).asked_round(round)
+        round=find_results(pk, ONE_ROUND).asked_round(round)
     )
     if request.method == "POST":
         reruns.filter(status=Status.DONE, steps=None).delete()  # stored before there were steps
@@ -111,7 +112,7 @@ def steps(request: Request, pk: int, round: int) -> Response:
 
 
 def from_rerun(pk: int, round: int, field: str) -> Any:
-    round = find_results(pk).asked_round(round)
+    round = find_results(pk, ONE_ROUND).asked_round(round)
     reruns = RoundRerun.objects.filter(subject_id=pk, round=round, status=Status.DONE)
     if (found := reruns.values_list(field, flat=True).first()) is not None:
         return found

@@ -8,6 +8,7 @@ import { url } from "../ui/url.js";
 import { figureText, valueText } from "./grid.js";
 
 const MOST_LINKS = 10;
+const SEEDS_READ_AT_A_GLANCE = 3;
 
 export function settingsTable(element, { axes, seeds }) {
   let format;
@@ -51,7 +52,7 @@ export function settingsTable(element, { axes, seeds }) {
         best || rival || met ? badge(text, best ? "good" : "") : h("span.muted", text),
     },
     ...resources.map(total),
-    ...(seeds.length > 1 ? spread : []),
+    ...(seeds.length > SEEDS_READ_AT_A_GLANCE ? spread : []),
     { key: "runs", title: "Run on each seed", sortable: false, format: links },
     { key: "comparison", label: "Compare", sortable: false, format: compareButton },
   ];

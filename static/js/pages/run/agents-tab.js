@@ -168,7 +168,7 @@ function showControls(element, { attributes, group, tiles }, { resources }) {
     const colours = segmented(COLOURINGS, values.colour, set("colour"), "Colour by");
     fill(
       element,
-      h(".field", h("span", "Colour by"), colours),
+      h(".field.agent-colours", h("span", "Colour by"), colours),
       field("Group by", select(groups, group, set("group"))),
       !tiles && field("Fill with", select(fills, values.resource, set("resource"))),
     );
@@ -200,8 +200,9 @@ function agentTable({ run, round, signal }) {
         format: (/** @type {number} */ share) => percent(share, 0),
       },
       amounts("allocated", "Allocated", true),
+      !run.direct && amounts("offered", "On offer", true),
       amounts("free", "Free", false),
-    ],
+    ].filter(Boolean),
     pageSize: 8,
     urlKey: "cluster",
     signal,

@@ -1,6 +1,6 @@
 // Who waited, and how long? Jobs against time, the distribution of their waits, and their table.
 import { api } from "../../ui/api.js";
-import { loadStyles } from "../../ui/assets.js";
+import { loadScript, loadStyles } from "../../ui/assets.js";
 import { answer, button, field, select } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { number, percent, plural, seconds } from "../../ui/format.js";
@@ -19,6 +19,8 @@ import { detailedRecording } from "./rerecording.js";
  * @param {any} view
  */
 export async function mount(root, view) {
+  // The browser reads Plotly while the server counts. If that fails, a chart says so.
+  loadScript("plotly/plotly.min.js").catch(() => null);
   const [differs] = await Promise.all([detailedRecording(root, view), loadStyles("css/jobs.css")]);
   const [sentence, controls, body] = [answer(), h(".form-row"), h(".stack")];
   const renew = view.renewable();
@@ -53,19 +55,21 @@ function verdict({ jobs, whole, restarted, never_started: never }, { role, agent
   if (!jobs) return ["No job", whose, agent ? ` ran on ${agent}.` : " arrived in this run."];
   const subject = [h("strong", plural(jobs, "job")), whose, agent && ` that ran on ${agent}`];
   const others = [
-    never > 0 && [" ", h("strong", `${number(never)} never started`), "."],
+    never > 0 && (jobs === 1 ? " It never started." : [" In the end, ", h("strong", `${number(never)} never started`), "."]),
     restarted > 0 && ` ${plural(restarted, "was", "were")} stopped and queued again.`,
   ];
-  if (!whole) return ["The ", subject, jobs === 1 ? " was" : " were", " running from the start."];
+  if (!whole) return [jobs === 1 ? "The " : "All ", subject, jobs === 1 ? " was" : " were", " running from the start."];
   const { jobs: queued, bins, median, p95, longest } = whole.simulated;
   const waited = queued - bins[0];
   if (jobs === 1) return ["The ", subject, waited ? ` waited ${seconds(longest)}.` : " did not wait.", others];
-  if (!waited) return ["Of ", subject, ", ", h("strong", "none waited"), ".", others];
+  if (never === jobs) return ["Of ", subject, ", ", h("strong", "none started"), `. The longest wait was ${seconds(longest)}.`];
+  const early = queued < jobs && `${number(jobs - queued)} ${jobs - queued === 1 ? "was" : "were"} running from the start`;
+  if (!waited) return ["Of ", subject, ", ", early && `${early}, and `, h("strong", early ? "no other waited" : "none waited"), ".", others];
   const share = jobs > 100 && waited < jobs ? ` (${percent(waited / jobs)})` : "";
   return [
-    ["Of ", subject, ", ", h("strong", `${waited === jobs ? "all" : number(waited)} waited`), `${share}. `],
-    queued < jobs && `${plural(jobs - queued, "was", "were")} running from the start. `,
-    median > 0 ? [queued < jobs ? "Among the rest, the median wait was " : "The median wait was ", h("strong", seconds(median)), ", and the longest "] : "The longest wait was ",
+    ["Of ", subject, ", ", early && `${early}, and `],
+    [h("strong", `${waited === jobs ? "all" : number(waited)} waited`), `${share}. `],
+    median > 0 ? [early ? `The median wait of the ${number(queued)} that were queued was ` : "The median wait was ", h("strong", seconds(median)), ", and the longest "] : "The longest wait was ",
     h("strong", seconds(longest)),
     queued > 100 && p95 > 0 && p95 < longest ? `; 95% waited ${seconds(p95)} or less.` : ".",
     others,

@@ -48,7 +48,7 @@ export function openRound(view) {
   ];
 }
 
-function jobEvents({ run, signal }, round) {
+export function jobEvents({ run, signal }, round) {
   const event = (name, { evicted_by: by }) => [badge(name, TONES[name]), by && ` for ${by}`];
   const after = (time, row) => `${row.event === "started" ? "waiting" : "running"} ${seconds(time)}`;
   const columns = [

@@ -8,6 +8,8 @@ import { roleChip, roleColor } from "../../ui/roles.js";
 import { load } from "../../ui/states.js";
 import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
+import { costOfRepeating, isSlowToRepeat } from "./long-run.js";
+import { jobEvents } from "./round-detail.js";
 
 /**
  * @typedef {{name: string, role: string, weight: number, is_chosen: boolean, before: number,
@@ -15,8 +17,8 @@ import { url } from "../../ui/url.js";
  * @typedef {{kind: keyof typeof KINDS, decision: string, reasons: string[], passed_over: string[],
  *   more_passed_over: number, shares: Share[]}} Step
  * @typedef {{steps: Step[], notes: string[], complete: boolean}} Steps
- * @typedef {{run: {id: number, rounds: number}, round: number, signal: AbortSignal,
- *   onRound: (listener: (round: number) => unknown) => void}} View
+ * @typedef {{run: {id: number, rounds: number, direct: boolean, started: string, finished: string},
+ *   round: number, signal: AbortSignal, onRound: (listener: (round: number) => unknown) => void}} View
  */
 
 const KINDS = {
@@ -36,10 +38,11 @@ export function stepsCard(view) {
   const { run, signal } = view;
   const [title, position, body] = [h("span"), h("span.note", { role: "status" }), h("div")];
   const [list, detail] = [h("ol.step-list"), h(".step-detail")];
-  const download = h("a.button.small.quiet", { download: "" }, "JSON");
+  const download = h("a.button.small.quiet.steps-download", { download: "" }, "JSON");
   /** @type {Step[] | null} */
   let steps = null;
   let shownRound = view.round;
+  const [askedRound, isSlow] = [view.round, isSlowToRepeat(run)];
   const current = () => Math.max(1, Math.min(Math.round(url.number("step", 1)), steps?.length ?? 1));
 
   /** @param {number} by */
@@ -64,6 +67,19 @@ export function stepsCard(view) {
     fill(detail, stepDetail(steps[at - 1]));
   }
 
+  /**
+   * What the recording has, for the minutes until there are steps. Returns a place for progress.
+   * @param {number} round
+   * @param {AbortSignal} signal
+   */
+  function showRecorded(round, signal) {
+    const progress = h("div");
+    const why = `The order of its decisions, and their reasons, are not stored. ${costOfRepeating(run, round)}`;
+    const jobs = run.direct && [h("h3", "What it started and stopped"), jobEvents({ run, signal }, round)];
+    fill(body, h(".stack.close", h("p.note", why), progress, jobs));
+    return progress;
+  }
+
   /** @param {number} round */
   async function showRound(round) {
     const path = `runs/${run.id}/rounds/${round}/`;
@@ -73,8 +89,12 @@ export function stepsCard(view) {
     Object.assign(download, { href: apiUrl(`${path}steps/`), download: `round-${round}.json` });
     /** @param {AbortSignal} signal also aborted when another round is asked for */
     const produce = async (signal) => {
+      const progress = isSlow ? showRecorded(round, signal) : body;
+      if (isSlow && round !== askedRound) {
+        await new Promise((start) => fill(progress, button("Work out its steps", start, "primary")));
+      }
       const job = await api.post(`${path}rerun/`, {}, { signal });
-      await followJob(body, job, { label: `Running up to round ${number(round)} again`, signal });
+      await followJob(progress, job, { label: `Running up to round ${number(round)} again`, signal });
       /** @type {[{mismatch: string}, Steps]} */
       const [{ mismatch }, found] = await Promise.all([
         api.get(`${path}rerun/`, null, { signal }),
@@ -103,7 +123,7 @@ export function stepsCard(view) {
     button("Close", () => url.set({ step: null }), "small quiet"),
   ];
   body.classList.add("steps-body");
-  view.onRound(showRound);
+  view.onRound(isSlow ? (round) => void showRound(round) : showRound);
   url.watch(["step"], showStep, signal);
   void showRound(view.round);
   return card({ title, actions, note: undefined }, body);

@@ -3,6 +3,7 @@ import { api } from "../../ui/api.js";
 import { answer, button, card, stats } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { clock, number, plural, seconds } from "../../ui/format.js";
+import { load } from "../../ui/states.js";
 import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
 import { stateLink } from "../tabs.js";
@@ -12,6 +13,7 @@ import { openRound } from "./round-detail.js";
 import { stepsCard } from "./round-steps.js";
 
 const CAVEAT = "These are this engine's CPU times, measured without a profiler.";
+const MANY_ROUNDS = 50_000;
 
 const opening = (round) => ({ round, opened: round, offers_page: null });
 
@@ -55,32 +57,34 @@ export async function mount(root, view) {
     if (wanted) scrollTo({ top: 0, behavior: "smooth" });
   }
 
+  async function wholeRun() {
+    const timings = await api.get(`runs/${run.id}/timings/`, null, { signal });
+    const cost = !run.direct && roundCostCard(view, timings.p50);
+    // Whoever follows a link to the estimate has come for that.
+    const costFirst = Boolean(url.get("estimate"));
+    return [
+      costFirst && cost,
+      verdict(timings, run),
+      card(
+        {
+          title: ["Time per ", term("round"), !run.direct && [", by ", term("stage")]],
+          note: `Click a round to open ${contents}. ${CAVEAT}${run.direct ? " They do not predict a real scheduler's." : ""}`,
+        },
+        percentiles(timings, run),
+        timingChart(view, open),
+      ),
+      !costFirst && cost,
+      countCards(view, timings, open),
+    ];
+  }
+
   view.onRound(showFigures);
-  const [timings] = await Promise.all([
-    api.get(`runs/${run.id}/timings/`, null, { signal }),
-    showFigures(view.round),
-  ]);
-  const cost = !run.direct && roundCostCard(view, timings.p50);
-  // Whoever follows a link to the estimate has come for that.
-  const costFirst = Boolean(url.get("estimate"));
-  fill(
-    root,
-    steps,
-    costFirst && cost,
-    verdict(timings, run),
-    card(
-      {
-        title: ["Time per ", term("round"), !run.direct && [", by ", term("stage")]],
-        note: `Click a round to open ${contents}. ${CAVEAT}${run.direct ? " They do not predict a real scheduler's." : ""}`,
-      },
-      percentiles(timings, run),
-      timingChart(view, open),
-    ),
-    !costFirst && cost,
-    countCards(view, timings, open),
-    roundCard,
-    detail,
-  );
+  const charts = h(".stack");
+  // Millions of rounds take a while to sum up, and one round need not wait for that.
+  const summed = load(charts, wholeRun, { signal });
+  const soon = run.rounds < MANY_ROUNDS && summed;
+  await Promise.all([soon, showFigures(view.round)]);
+  fill(root, steps, charts, roundCard, detail);
   url.watch(["opened", "round"], showDetail, signal);
   showDetail();
   url.watch(["step"], showSteps, signal);

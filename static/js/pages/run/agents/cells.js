@@ -15,7 +15,9 @@ const [LACKS_RESOURCE, INACTIVE] = [101, 128];
 export function cellsOf(picture) {
   const bytes = atob(picture.cells);
   return Array.from({ length: bytes.length / 3 }, (_, cell) => {
-    const [key, allocated, rest] = [0, 1, 2].map((at) => bytes.charCodeAt(3 * cell + at));
+    const key = bytes.charCodeAt(3 * cell);
+    const allocated = bytes.charCodeAt(3 * cell + 1);
+    const rest = bytes.charCodeAt(3 * cell + 2);
     return {
       absent: key === ABSENT,
       key,

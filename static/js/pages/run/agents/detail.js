@@ -8,6 +8,7 @@ import { failedState, load } from "../../../ui/states.js";
 import { table } from "../../../ui/table.js";
 import { term } from "../../../ui/terms.js";
 import { url } from "../../../ui/url.js";
+import { costOfRepeating, isSlowToRepeat } from "../long-run.js";
 import { resourceBars } from "./tiles.js";
 
 /** @import {Agent} from "./types.js" */
@@ -34,8 +35,21 @@ export function agentDetail(view) {
     contents.ariaBusy = null;
     return listsOf(reply);
   }
+
+  /** @param {AbortSignal} inner */
+  function recorded(inner) {
+    const ask = button("Show all that is on it", () => void load(contents, replay, { signal }), "small");
+    const rest = run.direct ? "Reservations and GPU cards" : "Offers, filters and reservations";
+    contents.ariaBusy = null;
+    return [
+      h(".stack.close", h("h3", "Jobs"), runningJobs(run.id, view.round, inner)),
+      h(".row", h("p.note", `${rest} are not stored. ${costOfRepeating(run, view.round)}`), ask),
+    ];
+  }
+
   const replaySoon = debounce(() => {
-    if (url.get("agent") && !signal.aborted) load(contents, replay, { signal, keep: true });
+    const produce = isSlowToRepeat(run) ? recorded : replay;
+    if (url.get("agent") && !signal.aborted) load(contents, produce, { signal, keep: true });
   }, SLIDER_REST_MS);
 
   async function update() {
@@ -58,6 +72,27 @@ export function agentDetail(view) {
     }
   }
   return { element, update };
+}
+
+/**
+ * @param {number} run
+ * @param {number} round
+ * @param {AbortSignal} signal
+ */
+function runningJobs(run, round, signal) {
+  return table({
+    label: "Jobs on this agent",
+    source: `runs/${run}/jobs/`,
+    params: { round, agent: url.get("agent"), state: "running" },
+    columns: [
+      { key: "framework", title: "Framework", sortable: false, format: cell(clipped) },
+      { key: "role", title: "Role", minor: true, format: cell(roleChip) },
+      { key: "job", title: "Job", numeric: true },
+      { key: "resources", title: "Each task", sortable: false, format: cell(quantities) },
+      { key: "arrival", title: "Arrived", numeric: true, minor: true, format: cell(clock) },
+    ],
+    ...{ pageSize: 6, empty: "No job runs here in this round.", signal },
+  }).element;
 }
 
 /** @param {Agent} agent */

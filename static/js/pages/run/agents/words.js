@@ -77,7 +77,7 @@ export function roomTable({ room }) {
  */
 function largestTask(resource, { [resource]: most, ...beside }) {
   const rest = Object.keys(beside).length > 0 && ` with ${quantities(beside)}`;
-  return [h("strong", quantity(resource, most)), h("span.muted", rest)];
+  return [h("strong", quantity(resource, most)), h("span.muted.whole", rest)];
 }
 
 /**
@@ -97,14 +97,15 @@ export function legend(picture, colouring) {
   const keys =
     inTiles && colouring.by === "holder"
       ? [...new Set(inTiles)].sort().map((name) => h("span.key", colouring.chip(name)))
-      : picture.keys.map(({ name, agents }) => h("span.key", colouring.chip(name), number(agents)));
+      : picture.keys.map(({ name, agents }) => h("span.key", colouring.chip(name), `(${number(agents)})`));
   const more = keys.length - MOST_KEYS;
   return [
     keys.slice(0, MOST_KEYS),
     more > 0 && h("span.key", `and ${number(more)} more`),
     colouring.by === "holder" && [
       key("var(--line)", "free"),
-      picture.on_offer > 0 && h("span.key", "paler:", term("offered")),
+      picture.on_offer > 0 &&
+        (picture.tiles ? h("span.key", h("span.swatch.offered"), term("offered")) : h("span.key", "fainter:", term("offered"))),
     ],
     inactive,
   ];

@@ -73,14 +73,15 @@ function howToRead({ jobs, lanes }) {
 
 /** @param {Timeline} timeline */
 function legend({ lanes }) {
-  const roles = [...new Set(lanes.map(({ role }) => role))].sort();
+  const ran = lanes.filter(({ attempts }) => attempts.some(({ start }) => start !== null));
+  const roles = [...new Set(ran.map(({ role }) => role))].sort(new Intl.Collator("en", { numeric: true }).compare);
   const cut = lanes.some(({ attempts }) => attempts.some(wasCutShort));
   const more = roles.length - MOST_ROLES_IN_LEGEND;
   return h(
     ".legend",
     h("span.key", h("i.job-waiting"), "Waiting"),
     cut && h("span.key", h("b.job-stopped", { "aria-hidden": true }, "✕"), "Stopped, its work lost"),
-    h("span", "Running for:"),
+    roles.length > 0 && h("span", "Running for:"),
     roles.slice(0, MOST_ROLES_IN_LEGEND).map((role) => roleChip(role)),
     more > 0 && h("span", `and ${number(more)} more`),
   );

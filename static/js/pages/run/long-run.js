@@ -1,0 +1,19 @@
+// Steps and an agent's contents come from repeating the run, which is too slow to do unasked for some.
+import { number, seconds } from "../../ui/format.js";
+
+const PATIENCE_SECONDS = 30;
+
+/** @typedef {{started: string, finished: string}} TimedRun */
+
+/** @param {TimedRun} run */
+const secondsTaken = (run) => (Date.parse(run.finished) - Date.parse(run.started)) / 1000;
+
+/** @param {TimedRun} run */
+export const isSlowToRepeat = (run) => secondsTaken(run) > PATIENCE_SECONDS;
+
+/**
+ * @param {TimedRun} run
+ * @param {number} round
+ */
+export const costOfRepeating = (run, round) =>
+  `That means repeating the run up to round ${number(round)}, and all of it took ${seconds(Math.round(secondsTaken(run)))}.`;
