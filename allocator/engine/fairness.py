@@ -24,21 +24,24 @@ class Contender:
         self.usage = 0.0  # Kept by `UsageHistory`, and only for a sorter that needs it.
 
 
+def as_double(thousandths: int) -> float:
+    """Mesos's own arithmetic. An exact ratio would break some ties the other way."""
+    return thousandths // 1000 + thousandths % 1000 / 1000.0
+
+
+ROUNDS_ONCE = 64_000
+"""From here up `as_double` equals one division: its first rounding is too fine to matter."""
+
+
 def share_basis(total: Mapping[str, int], excluded: Collection[str] = ()) -> ShareBasis:
-    counted = {
-        name: amount // 1000 + amount % 1000 / 1000.0
-        for name, amount in total.items()
-        if amount and name not in excluded
-    }
+    counted = {name: as_double(n) for name, n in total.items() if n and name not in excluded}
     return defaultdict(lambda: inf, counted)
 
 
 def dominant_share(held: Mapping[str, int], basis: ShareBasis) -> float:
-    largest = bar = 0.0
-    for name, amount in held.items():
-        if amount > bar * (total := basis[name]):  # Cheap, and true of any share near the largest.
-            # Same double arithmetic as Mesos: an exact ratio would break some ties the other way.
-            share = (amount // 1000 + amount % 1000 / 1000.0) / total
-            if share > largest:
-                largest, bar = share, share * 999.0
+    largest = 0.0
+    for name, n in held.items():
+        share = (n / 1000 if n >= ROUNDS_ONCE else n // 1000 + n % 1000 / 1000.0) / basis[name]
+        if share > largest:
+            largest = share
     return largest
