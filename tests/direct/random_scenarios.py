@@ -159,13 +159,15 @@ def without_guarantees(seed):
 
 
 def flat(seed):
-    """Guarantees on top-level roles alone, which are reclaimed."""
+    """Guarantees on top-level roles alone, which are reclaimed. Half have no gangs."""
     found = document(seed, unused_guarantees="reclaim", preempt=False)
     guarantees = ["cpus:4", "cpus:8;gpus:2", "cpus:12;mem:8192"]
     tops = ["*", "eng", "ops", "ads"]
     found["roles"] = {top: {"guarantees": guarantees[(seed + n) % 3]} for n, top in enumerate(tops)}
     for framework in found["frameworks"]:
         framework["executor"] = None
+        for tasks in framework["tasks"] if seed % 2 else ():
+            tasks["gang"] = 1
     return from_document(found)
 
 

@@ -6,13 +6,14 @@ So they are worked out once for each change in that role, and kept by agent.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import heapify, heappop, heapreplace
 
 from sortedcontainers import SortedKeyList
 
+from allocator.resources import Quantities
 from allocator.resources.lineage import lineage, top_of
-from allocator.resources.quantities import plus
+from allocator.resources.quantities import covers, plus
 from allocator.simulation.bitsets import Bits, members
 from allocator.simulation.direct.dispatcher import victim_order
 from allocator.simulation.direct.fast.queues import Queues
@@ -58,7 +59,7 @@ class Reclaimable:
     def victims_for(self, job: Batch, fail_with: Bits) -> Iterator[Batch]:
         """In order, those on agents that could come to hold a task. No others make a difference."""
         self._catch_up()
-        sites, wanted, own = self._sites, job.job.demand.quantities, top_of(job.role)
+        sites, wanted = self._sites, job.job.demand.quantities
         useful = self._reach.covering(wanted) & sites.admitting(job)
         count, gang = useful.bit_count(), job.job.spec.gang
         if count < gang and wanted:
@@ -66,7 +67,14 @@ class Reclaimable:
             if sum(min(each[n] // a for n, a in wanted.items()) for each in reaches) < gang:
                 self._out_of_reach |= fail_with
                 return iter(())
-        if count <= FEW_AGENTS:
+        victims = self._running_on(useful, top_of(job.role))
+        has_gangs = self._queues.gangs.values != [1]
+        return victims if has_gangs else self._once_enough(victims, wanted)
+
+    def _running_on(self, useful: Bits, own: str) -> Iterator[Batch]:
+        """In order, the jobs on these agents that the other top-level roles would give up."""
+        sites = self._sites
+        if useful.bit_count() <= FEW_AGENTS:
             found = {each for n in members(useful) for each in self._by_agent[sites.agents[n]]}
             return iter(sorted((b for b in found if top_of(b.role) != own), key=victim_order))
         return (
@@ -75,6 +83,21 @@ class Reclaimable:
             if any(useful >> sites.sites[agent].position & 1 for agent in batch.agents)
             and top_of(batch.role) != own
         )
+
+    def _once_enough(self, victims: Iterable[Batch], wanted: Quantities) -> Iterator[Batch]:
+        """Holds back an agent's victims until they add up to a task there.
+
+        Where every job is one task, those on any other agent would only be put back again.
+        """
+        freed: dict[str, Quantities] = {}
+        held_back: defaultdict[str, list[Batch]] = defaultdict(list)
+        for victim in victims:
+            agent = victim.assignments[0].agent
+            before = freed.get(agent) or self._sites.sites[agent].sizes
+            freed[agent] = plus(before, self._by_agent[agent][victim])
+            held_back[agent].append(victim)
+            if covers(freed[agent], wanted):
+                yield from held_back.pop(agent)
 
     def _catch_up(self) -> None:
         for top in self._stale_roles:
