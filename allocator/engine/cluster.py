@@ -51,7 +51,8 @@ class Cluster:
 
     def advance(self, nanoseconds: int) -> None:
         self.now += nanoseconds
-        self.filters.expire(self.now)
+        if self.filters:
+            self.filters.expire(self.now)
         if self.usage and nanoseconds:
             self.usage.advance(self.now / SECOND, self.share_basis)
             self.journal.rescaled = True

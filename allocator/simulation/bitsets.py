@@ -63,7 +63,7 @@ class Column:
         self._digits = [bits_of(n for n, v in numbered if v >> d & 1) for d in range(width)]
 
     def copy(self) -> Self:
-        copy = type(self)()
+        copy = object.__new__(type(self))
         copy._digits = self._digits.copy()
         return copy
 

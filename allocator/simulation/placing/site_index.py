@@ -30,7 +30,8 @@ class AmountIndex:
     def set(self, position: int, amounts: Quantities) -> None:
         before, bit = self[position], 1 << position
         for name in before.keys() | amounts.keys():
-            self._columns[name].change(bit, before.get(name, 0), amounts.get(name, 0))
+            if (old := before.get(name, 0)) != (new := amounts.get(name, 0)):
+                self._columns[name].change(bit, old, new)
         if bool(before) != bool(amounts):
             self.present ^= bit
         self._amounts[position] = amounts

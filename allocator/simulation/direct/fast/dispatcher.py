@@ -113,6 +113,10 @@ class FastDispatcher(Dispatcher):
             head = None
         if not (viable := self._viable(among)) and not head:
             return
+        if len(queues.by_age) == 1:  # As on a quiet cluster. There is then no order to work out.
+            oldest = queues.all[first_of(among)].ages[0]
+            yield queues.by_age[oldest], bool(among & self._quota.guaranteed)
+            return
         if not self.ranking.is_stable:
             self._keys.forget()
         candidates = Candidates(queues, self._keys, among, head)

@@ -25,6 +25,8 @@ class JobQueue:
         self.position = position
         self.example = example
         self.lineage = leaf.lineage
+        self.oldest: int | None = None
+        """The first of `ages`."""
 
     @cached_property
     def ages(self) -> SortedList[int]:
@@ -103,18 +105,22 @@ class Queues:
 
     def note(self, batch: Batch, sign: int) -> None:
         queue = self.of(batch)
-        ages, bit = queue.ages, 1 << queue.position
-        before = ages[0] if ages else None
+        ages, age, bit = queue.ages, batch.order, 1 << queue.position
+        before = after = queue.oldest
         if sign > 0:
-            ages.add(batch.order)
-            self.by_age[batch.order] = batch
+            ages.add(age)
+            self.by_age[age] = batch
+            if before is None or age < before:
+                after = age
         else:
-            ages.remove(batch.order)
-            del self.by_age[batch.order]
+            ages.remove(age)
+            del self.by_age[age]
+            if age == before:
+                after = ages[0] if ages else None
         if self._keeps_estimates:
             (queue.estimates.add if sign > 0 else queue.estimates.remove)(batch.job.estimate)
-        after = ages[0] if ages else None
         if before != after:
+            queue.oldest = after
             self.ages.change(bit, before or 0, after or 0)
             if before is None or after is None:
                 self.waiting ^= bit
