@@ -1,10 +1,12 @@
 """Fixtures for all tests. DATABASE_URL and REDIS_URL move them to PostgreSQL and Redis."""
 
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import expect, sync_playwright
@@ -12,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from allocator.engine import relax_garbage_collector
 from tests import services
 from tests.server.replies import mismatch
-from tests.servers import Server
+from tests.servers import Server, offerscope
 
 settings.register_profile(
     "seeded",
@@ -42,6 +44,9 @@ frameworks:
   - {name: web, roles: [prod], tasks: [{count: 20, resources: "cpus:1;mem:1024"}]}
   - {name: batch, roles: [dev], tasks: [{count: 20, resources: "cpus:1;mem:1024"}]}
 """
+
+STARTS_PROGRAMS = {"server", "new_data", "postgres"}
+SLOW_FOLDERS = {"analysis", "compatibility", "direct", "docs", "engine"}
 
 
 def pytest_addoption(parser):
@@ -81,6 +86,10 @@ def pytest_collection_modifyitems(config, items):
             if (users & set(item.fixturenames) or item.get_closest_marker("django_db"))
             and "page" not in item.fixturenames
         ]
+    # Files are handed out in this order. The quick ones come last, so all processes end together.
+    slow = {item.path for item in items if STARTS_PROGRAMS & set(item.fixturenames)}
+    slow |= {item.path for item in items if item.path.parent.name in SLOW_FOLDERS}
+    items.sort(key=lambda item: item.path not in slow)
 
 
 @pytest.fixture(scope="session")
@@ -149,12 +158,31 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def new_data(tmp_path_factory):
+    """Call it for a data folder whose database is empty, and migrated once for all test processes."""
+    own = tmp_path_factory.getbasetemp()
+    template = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "migrated"
+
+    def copy(data=None):
+        with FileLock(f"{template}.lock"):
+            if not template.exists():
+                offerscope("migrate", "--data", template).check_returncode()
+        data = data or tmp_path_factory.mktemp("server") / "data"
+        data.mkdir(exist_ok=True)
+        for file in template.glob("offerscope.sqlite3*"):
+            shutil.copy(file, data)
+        return data
+
+    return copy
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, new_data):
     """`offerscope serve` with its worker, on a database of its own."""
     chosen = os.environ.get("DATABASE_URL")
     database = chosen and services.new_database(chosen)
     running = Server(
-        tmp_path_factory.mktemp("server") / "data",
+        tmp_path_factory.mktemp("server") / "data" if database else new_data(),
         "--concurrency=2",
         DATABASE_URL=database,
         REDIS_URL=os.environ.get("REDIS_URL"),
@@ -167,23 +195,26 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def chromium():
-    return services.find_program("Chromium", "chromium", "chromium-browser", "google-chrome")
+    """The headless shell is the same engine without the window, and a third cheaper."""
+    names = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+    return services.find_program("Chromium", *names)
 
 
 @pytest.fixture(scope="session")
 def browser(chromium, server, tmp_path_factory):
-    """One profile for all tests, so that the chart library is fetched and compiled once."""
+    """One profile and renderer for all tests, so that the chart library is compiled once."""
     with sync_playwright() as playwright:
         context = playwright.chromium.launch_persistent_context(
             tmp_path_factory.mktemp("chromium"),
             executable_path=chromium,
-            args=["--disable-gpu"],
+            args=["--disable-gpu", "--renderer-process-limit=1", "--enable-bfcache"],
             ignore_default_args=["--disable-back-forward-cache"],  # users have the cache on
             base_url=server.url,
             reduced_motion="reduce",
             viewport={"width": 1280, "height": 900},
         )
         context.set_default_timeout(60_000)
+        context.pages[0].goto("/api/v1/health/")  # keeps the renderer alive between tests
         yield context
         context.close()
 

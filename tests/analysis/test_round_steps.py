@@ -129,9 +129,21 @@ def assert_steps_follow_the_run(scenario, rounds):
         assert bool(made) == any(s.kind not in ("nobody", "head", "answer") for s in told.steps)
 
 
+# Its story is that of a large cluster, for which the literal rules take many seconds.
+SMALLER = {
+    "slow-master": {
+        "agents.node.count": 40,
+        "frameworks.service.count": 80,
+        "roles.services.limits": "cpus:80;mem:163840",
+    }
+}
+
+
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.slug)
 def test_the_steps_make_the_very_offers_that_the_run_makes(example):
-    assert_steps_follow_the_run(allocator.load(example.path), [1, 3])
+    scenario = allocator.edit(allocator.load(example.path), SMALLER.get(example.slug, {}))
+
+    assert_steps_follow_the_run(scenario, [1, 3])
 
 
 @pytest.mark.parametrize("sorter", ["drf", "fifo", "usage", "hdrf", "random"])

@@ -50,9 +50,11 @@ def release(request, tmp_path):
 
 
 @pytest.fixture
-def serve(tmp_path, request):
+def serve(tmp_path, new_data, request):
+    data = new_data(tmp_path / "data")
+
     def start(*options):
-        server = Server(tmp_path / "data", *options).start()
+        server = Server(data, *options).start()
         request.addfinalizer(server.stop)
         return server
 

@@ -48,9 +48,8 @@ def test_labelled_reservations_stay_distinct_without_their_labels():
 
 
 @pytest.fixture
-def own_server(tmp_path):
-    server = Server(tmp_path / "server" / "data", "--concurrency=1")
-    server.data.parent.mkdir()
+def own_server(new_data):
+    server = Server(new_data(), "--concurrency=1")
     yield server.start()
     server.stop()
 

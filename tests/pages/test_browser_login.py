@@ -13,8 +13,8 @@ PASSWORD = "correct horse battery"
 
 
 @pytest.fixture(scope="module")
-def team_server(tmp_path_factory):
-    data = tmp_path_factory.mktemp("team") / "data"
+def team_server(new_data):
+    data = new_data()
     running = Server(data, "--no-worker", OFFERSCOPE_LOGIN=1).start()
     for name in ("ada", "bo"):
         offerscope("account", name, "--data", data, OFFERSCOPE_PASSWORD=PASSWORD).check_returncode()

@@ -25,9 +25,8 @@ from tests.services import wait_until
 
 
 @pytest.fixture(scope="module")
-def serve(tmp_path_factory):
-    data = tmp_path_factory.mktemp("faults") / "data"
-    running = Server(data, "--concurrency=2", **UNDER_TEST).start()
+def serve(new_data):
+    running = Server(new_data(), "--concurrency=2", **UNDER_TEST).start()
     yield running
     running.stop()
 
@@ -118,9 +117,9 @@ def test_cancelling_or_deleting_frees_the_worker(serve):
     ids=["time", "memory"],
 )
 def test_a_run_past_a_limit_fails_with_that_reason_and_the_worker_lives_on(
-    tmp_path, request, limit, text, reason
+    new_data, request, limit, text, reason
 ):
-    limited = Server(tmp_path / "data", "--concurrency=1", **limit).start()
+    limited = Server(new_data(), "--concurrency=1", **limit).start()
     request.addfinalizer(limited.stop)
     job = limited.wait(submit(limited, text))
 

@@ -19,13 +19,13 @@ BULKY = SMALL_SCENARIO + "".join(
 
 
 @pytest.fixture(scope="module")
-def small(tmp_path_factory):
+def small(tmp_path_factory, new_data):
     disk = tmp_path_factory.mktemp("small") / "data"
     disk.mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=6m", "tmpfs", disk]
     if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("this user may not mount a tmpfs")
-    running = Server(disk, "--concurrency=1", OFFERSCOPE_WORKER_SILENCE_SECONDS=3)
+    running = Server(new_data(disk), "--concurrency=1", OFFERSCOPE_WORKER_SILENCE_SECONDS=3)
     try:
         yield running.start()
     finally:

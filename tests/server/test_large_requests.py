@@ -25,8 +25,8 @@ def text(content):
 
 
 @pytest.fixture(scope="module")
-def web(tmp_path_factory):
-    running = Server(tmp_path_factory.mktemp("large") / "data", "--no-worker", **UNDER_TEST).start()
+def web(new_data):
+    running = Server(new_data(), "--no-worker", **UNDER_TEST).start()
     yield running
     running.stop()
     assert "Traceback" not in running.log
@@ -126,10 +126,8 @@ def test_requests_are_answered_after_every_child_of_the_server_was_killed(web, g
     assert web.upload(SMALL_SCENARIO)
 
 
-def test_a_request_past_the_time_limit_of_jobs_is_stopped(tmp_path, request):
-    limited = Server(
-        tmp_path / "data", "--no-worker", OFFERSCOPE_JOB_SECONDS=1, **UNDER_TEST
-    ).start()
+def test_a_request_past_the_time_limit_of_jobs_is_stopped(new_data, request):
+    limited = Server(new_data(), "--no-worker", OFFERSCOPE_JOB_SECONDS=1, **UNDER_TEST).start()
     request.addfinalizer(limited.stop)
     (limited.data / "gate").touch()
 
