@@ -1,5 +1,6 @@
 """Fixtures for all tests. DATABASE_URL and REDIS_URL move them to PostgreSQL and Redis."""
 
+import gc
 import os
 import shutil
 from contextlib import suppress
@@ -68,13 +69,13 @@ def pytest_addoption(parser):
 
 
 def pytest_sessionstart(session):
+    relax_garbage_collector()
     if session.config.getoption("--require-programs"):
         services.when_missing = pytest.fail
 
 
 def pytest_collection_finish():
     Server.check = staticmethod(mismatch)
-    relax_garbage_collector()
 
 
 def pytest_collection_modifyitems(config, items):
@@ -90,6 +91,13 @@ def pytest_collection_modifyitems(config, items):
     slow = {item.path for item in items if STARTS_PROGRAMS & set(item.fixturenames)}
     slow |= {item.path for item in items if item.path.parent.name in SLOW_FOLDERS}
     items.sort(key=lambda item: item.path not in slow)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frozen_heap():
+    """Profiles and benchmarks collect garbage often, and would scan all that other files left."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -112,7 +120,9 @@ def api(db):
 @pytest.fixture
 def work(db):
     """Call it to perform every queued job in this process."""
-    from explorer.jobs.performing import perform_next
+    from explorer.jobs.performing import load_performers, perform_next
+
+    load_performers()
 
     def perform_all():
         while perform_next("tests"):
@@ -159,7 +169,7 @@ def postgres():
 
 @pytest.fixture(scope="session")
 def new_data(tmp_path_factory):
-    """Call it for a data folder whose database is empty, and migrated once for all test processes."""
+    """Call it for a data folder with an empty database, migrated once for all test processes."""
     own = tmp_path_factory.getbasetemp()
     template = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "migrated"
 

@@ -1,7 +1,6 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 from django.db.models import ForeignKey
-from django.utils.module_loading import autodiscover_modules
 
 from explorer.database.disk_space import watch_writes
 from explorer.database.lookups import ExactKey
@@ -13,4 +12,3 @@ class JobsConfig(AppConfig):
     def ready(self) -> None:
         ForeignKey.register_lookup(ExactKey)
         connection_created.connect(watch_writes)
-        autodiscover_modules("tasks")

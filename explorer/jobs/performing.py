@@ -3,11 +3,13 @@
 import logging
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 from django.apps import apps
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import connection
+from django.utils.module_loading import autodiscover_modules
 from rest_framework.exceptions import APIException
 
 from allocator.errors import InputError
@@ -68,8 +70,15 @@ def performs(kind: type[Kind]) -> Callable[[Performer[Kind]], Performer[Kind]]:
     return register
 
 
+@cache
+def load_performers() -> None:
+    """Imports every app's `tasks`, which commands such as `backup` need not wait for."""
+    autodiscover_modules("tasks")
+
+
 def perform_next(worker: str) -> bool:
     """Performs the most urgent job that waits. False if none does."""
+    load_performers()
     claim = retry_until_connected(lambda: claim_next(worker))
     if claim is None:
         return False

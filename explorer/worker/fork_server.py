@@ -36,7 +36,7 @@ class ForkServer:
 
     def start(self, *private: socket.socket) -> None:
         """For after Django's set-up, and before any thread or query. No child gets `private`."""
-        Scenario.model_rebuild()  # or each child would build the validators for itself
+        _preload()
         # Only the command holds the writing end, so a read returns when the command is gone.
         self._lifeline, writing_end = os.pipe()
         self._orders, far_end = socket.socketpair()
@@ -80,6 +80,14 @@ class ForkServer:
 def load_views() -> None:
     """Imports every view and compiles every route, which a first request would otherwise do."""
     get_resolver().reverse_dict  # noqa: B018
+
+
+def _preload() -> None:
+    """What each child would otherwise do for itself."""
+    from explorer.jobs.performing import load_performers  # only after Django's set-up
+
+    load_performers()
+    Scenario.model_rebuild()
 
 
 def _serve(orders: socket.socket) -> None:
@@ -135,5 +143,6 @@ FORK_SERVER = ForkServer()
 if __name__ == "__main__":
     relax_garbage_collector()
     django.setup()
+    _preload()
     load_views()
     _serve(socket.socket(fileno=os.dup(sys.stdin.fileno())))
