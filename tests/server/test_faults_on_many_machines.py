@@ -25,6 +25,7 @@ SERVICES = yaml.safe_load(re.sub(r"\$\{\w+:-(.*?)\}", r"\1", COMPOSE))["services
 @pytest.fixture(scope="module")
 def team(tmp_path_factory, postgres, redis):
     """The web server and one worker, which share no folder."""
+    redis.client.flushall()  # Another file's server may have left messages.
     folder = tmp_path_factory.mktemp("team")
     addresses = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
     settings = SERVICES["web"]["environment"] | addresses | UNDER_TEST
