@@ -51,5 +51,6 @@ def describe_effect(change: Change, spread: tuple[float, float] | None = None) -
         return f"{change.name} launches {count} {more} {'task' if sizes == [1] else 'tasks'}"
     if change.figure == "restarts":
         return f"{change.name} has {count} {more} {'restart' if sizes == [1] else 'restarts'}"
-    by = " to ".join(dict.fromkeys(map(phrases.duration, sizes)))
+    least, *most = dict.fromkeys(map(phrases.duration, sizes))
+    by = f"between {least} and {most[0]}" if most else least  # "By 5 s to 9 s" reads as an end.
     return f"{whose} {WAITS[change.figure]} {'grows' if rose else 'falls'} by {by}"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from allocator.analysis import Change, compare, explain
-from allocator.analysis.effects import find_effects
+from allocator.analysis.effects import describe_effect, find_effects
 from allocator.examples import EXAMPLES
 from allocator.scenario import edit_scenario, parse_scenario
 from allocator.scenario.randomness import depends_on_seed
@@ -38,6 +38,13 @@ def test_whoever_gets_more_done_has_not_lost():
     assert effect_of(net_launched=(23, "better"), **longer) == ("net_launched", "better")
     assert effect_of(net_launched=(2, "no clear change"), **longer) is None
     assert effect_of(net_launched=(0, "no clear change"), **longer) == ("p95_wait", "worse")
+
+
+def test_a_range_of_waits_does_not_read_as_a_step_and_its_end():
+    change = Change("framework", "web", "mean_wait", 90, 40, -50, -60, -40, "better")
+
+    assert describe_effect(change, (-45, -29)) == "web's mean wait falls by between 29 s and 45 s"
+    assert describe_effect(change) == "web's mean wait falls by 50 s"
 
 
 def test_whoever_gets_less_done_has_not_gained():
