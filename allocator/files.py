@@ -5,7 +5,7 @@ import json
 import logging
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -97,8 +97,12 @@ def stream_text(content: Content, progress: Callable[[int], object]) -> Iterator
 
 def read_text(data: bytes, limit: int = MAX_FILE_BYTES) -> Decoded:
     """The text in `data`, gunzipped if need be, with no BOM and with plain line ends."""
-    text, encoding = decode(unpack(data, limit))
-    if "\0" in text:
+    from bs4 import UnicodeDammit  # slow to import, and `replay` has no use for it
+
+    # A BOM decides, and otherwise the first that fits. Statistical detectors misread valid UTF-8.
+    read = UnicodeDammit(unpack(data, limit), user_encodings=["utf-8", "cp1252"])
+    text, encoding = read.unicode_markup, read.original_encoding or ""
+    if text is None or "\0" in text or (text and read.contains_replacement_characters):
         raise InputError(NOT_TEXT)
     name = encoding.replace("cp125", "Windows-125")
     warning = (
@@ -107,20 +111,6 @@ def read_text(data: bytes, limit: int = MAX_FILE_BYTES) -> Decoded:
     )
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return Decoded(text, [] if encoding.startswith("utf") else [warning])
-
-
-def decode(data: bytes) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
-    with suppress(UnicodeDecodeError):  # Most files need no more, and bs4 is slow to import.
-        return data.decode("utf-8-sig"), "utf-8"
-    from bs4 import UnicodeDammit
-
-    # A BOM decides, and otherwise the first that fits. Statistical detectors misread valid UTF-8.
-    read = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
-    text = read.unicode_markup
-    if text is None or (text and read.contains_replacement_characters):
-        raise InputError(NOT_TEXT)
-    return text, read.original_encoding or ""
 
 
 def read_json_lines(data: bytes) -> list[str]:

@@ -60,12 +60,12 @@ class Process:
         return [top, *top.children(recursive=True)]
 
     def forked(self):
-        """The fork server's children: the Celery worker and the request processes."""
+        """The request processes, among the other grandchildren of the command."""
         return [p for child in self.family()[0].children() for p in child.children()]
 
     def celery(self):
         """The Celery worker, then the processes that perform jobs."""
-        (worker,) = [p for p in self.forked() if p.children()]
+        (worker,) = [p for p in self.family()[0].children() if "explorer.worker" in p.cmdline()]
         return [worker, *worker.children()]
 
     def kill(self):

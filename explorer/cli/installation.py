@@ -46,28 +46,17 @@ concurrency_option = click.option(
 )
 
 
-def set_up_django(data: Path | None) -> None:
+@contextmanager
+def database(data: Path | None) -> Iterator[None]:
+    """Sets Django up on a data folder, with its database migrated."""
     if data:
         os.environ["OFFERSCOPE_DATA"] = str(data.absolute())
     os.environ["DJANGO_SETTINGS_MODULE"] = "explorer.settings"
     import django
+    from django.db import DatabaseError
 
     relax_garbage_collector()  # Loading Django leaves no garbage to find.
     django.setup()
-
-
-@contextmanager
-def database(data: Path | None) -> Iterator[None]:
-    """Sets Django up on a data folder, with its database migrated."""
-    set_up_django(data)
-    with migrated_database():
-        yield
-
-
-@contextmanager
-def migrated_database() -> Iterator[None]:
-    from django.db import DatabaseError
-
     from explorer.database.migrating import migrate
 
     try:

@@ -13,9 +13,8 @@ from explorer.access.addresses import is_loopback
 from explorer.cli.installation import (
     concurrency_option,
     data_option,
-    migrated_database,
+    database,
     server_plugin_option,
-    set_up_django,
     stop_signal,
 )
 
@@ -48,14 +47,10 @@ def command(
         os.environ["OFFERSCOPE_BOUND_TO"] = bracketed(address)
     else:
         os.environ["OFFERSCOPE_LOGIN"] = "1"
-    set_up_django(data)
-    from explorer.webserver.server import serve_in_background
-    from explorer.worker.fork_server import FORK_SERVER, load_views
-    from explorer.worker.supervisor import supervise
+    with database(data):
+        from explorer.webserver.server import serve_in_background
+        from explorer.worker.supervisor import supervise
 
-    load_views()
-    FORK_SERVER.start(listener)
-    with migrated_database():
         stop = stop_signal()
         serve_in_background(listener)
         reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)

@@ -7,9 +7,8 @@ import click
 from explorer.cli.installation import (
     concurrency_option,
     data_option,
-    migrated_database,
+    database,
     server_plugin_option,
-    set_up_django,
     stop_signal,
 )
 
@@ -29,13 +28,9 @@ def command(data: Path | None, concurrency: int, check: bool) -> None:
       offerscope worker --concurrency 1
       DATABASE_URL=postgres://db/offerscope REDIS_URL=redis://queue offerscope worker
     """
-    set_up_django(data)
-    from explorer.worker.fork_server import FORK_SERVER
-    from explorer.worker.supervisor import supervise, worker_on_this_host
+    with database(data):
+        from explorer.worker.supervisor import supervise, worker_on_this_host
 
-    if not check:
-        FORK_SERVER.start()
-    with migrated_database():
         if not check:
             supervise(concurrency, lambda: click.echo("The worker is ready."), stop_signal())
         elif worker_on_this_host():

@@ -1,9 +1,12 @@
 """What happens inside a request process: it answers one request after another, as Django would."""
 
+import os
 import signal
 import sys
+import threading
 from contextlib import closing, suppress
 from io import BytesIO
+from multiprocessing import parent_process
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -24,11 +27,18 @@ SMALL_REQUEST_SECONDS = 1.0  # of processor time
 
 
 def answer_requests(pipe: Connection) -> None:
+    threading.Thread(target=end_with_web_process, daemon=True).start()
     request_progress.report = lambda stage, done: pipe.send(ProgressReport(stage, done))
     signal.signal(signal.SIGPROF, lambda *_: wait_for_turn(pipe))
     with suppress(EOFError, ConnectionError):
         while True:
             answer(pipe, pipe.recv())
+
+
+def end_with_web_process() -> None:
+    if web_process := parent_process():
+        web_process.join()
+        os._exit(0)
 
 
 def answer(pipe: Connection, request: RequestHead) -> None:

@@ -1,5 +1,7 @@
 """The web process's handles on its request processes, and the pool of those that are idle."""
 
+import multiprocessing
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -8,13 +10,15 @@ from contextlib import contextmanager
 import psutil
 
 from explorer.webserver.answering import answer_requests
-from explorer.worker.fork_server import FORK_SERVER
 from explorer.worker.pool import kill
 
 LARGE_MEGABYTES = 200
 USUALLY_IDLE = 3
 IDLE_MEGABYTES = 1024  # of open scenarios and runs, beside the one used last
 IDLE_SECONDS, BURST_SECONDS = 300, 5  # how long the usual ones are kept, and the others
+
+# Forking the web process itself would copy the locks that its other threads hold.
+FORK_SERVER = multiprocessing.get_context("forkserver")
 
 
 class RequestProcess:
@@ -25,7 +29,11 @@ class RequestProcess:
     idle_since = 0.0
 
     def __init__(self) -> None:
-        self.process, self.pipe = FORK_SERVER.fork(answer_requests)
+        self.pipe, far_end = FORK_SERVER.Pipe()
+        with far_end:
+            started = FORK_SERVER.Process(target=answer_requests, args=[far_end], daemon=True)
+            started.start()
+        self.process = psutil.Process(started.pid)
 
     def megabytes(self) -> float:
         try:
@@ -47,6 +55,9 @@ class RequestPool:
         self._lock = threading.Lock()
 
     def warm_up(self) -> None:
+        # Or the fork server would import modules from the current folder.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        FORK_SERVER.set_forkserver_preload(["explorer.webserver.preload", "explorer.cli"])
         threading.Thread(target=self._look_after, daemon=True).start()
 
     @contextmanager
@@ -76,7 +87,7 @@ class RequestPool:
         return None
 
     def _look_after(self) -> None:
-        with self.lend(""):  # so that the first request finds one
+        with self.lend(""):  # starts the fork server
             pass
         while True:
             time.sleep(BURST_SECONDS)

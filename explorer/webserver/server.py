@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
+from django.urls import get_resolver
 from waitress.server import create_server
 from waitress.task import ThreadedTaskDispatcher
 
@@ -44,6 +45,7 @@ class Threads(ThreadedTaskDispatcher):  # type: ignore[misc]
 
 def serve_in_background(listener: socket.socket) -> None:
     POOL.warm_up()
+    get_resolver().check()  # imports every view now, not during the first request
     # A full collection scans all of Django, which would make every few replies 100 ms late.
     relax_garbage_collector()
     threads = Threads()

@@ -1,54 +1,47 @@
-"""A supervisor's handle on its Celery worker."""
+"""The Celery worker as a child of its supervisor, and the supervisor's handle on it."""
 
 import os
+import select
 import signal
-import time
+import socket
+import subprocess
+import sys
 from contextlib import suppress
-from functools import partial
 
 import psutil
 
-from explorer.worker.celery_worker import run_worker
-from explorer.worker.fork_server import FORK_SERVER
-
 
 class Pool:
-    """The Celery worker, in a process group of its own so that all of it can be ended."""
+    """Runs `explorer.worker` in a process group of its own, so all of it can be ended."""
 
     def __init__(self, worker: str, processes: int) -> None:
-        self._celery, self._pipe = FORK_SERVER.fork(partial(run_worker, worker, processes))
+        self._socket, far_end = socket.socketpair()
+        command = [sys.executable, "-P", "-m", "explorer.worker", worker, str(processes)]
+        with far_end:
+            self._celery = subprocess.Popen(command, stdin=far_end.fileno(), start_new_session=True)
 
     @property
     def alive(self) -> bool:
-        return is_alive(self._celery)
+        return self._celery.poll() is None
 
     @property
     def ready(self) -> bool:
         """Whether the worker has said that it listens to the broker."""
-        return self._pipe.poll() and self.alive
+        return bool(select.select([self._socket], [], [], 0)[0]) and self.alive
 
     def process(self, pid: int | None) -> psutil.Process | None:
         """The living process of this pool with that id."""
         with suppress(psutil.Error):
             found = psutil.Process(pid)
-            if found.ppid() == self._celery.pid and is_alive(found):
+            if found.ppid() == self._celery.pid and found.status() != psutil.STATUS_ZOMBIE:
                 return found
         return None
 
     def stop(self) -> None:
-        with suppress(psutil.Error):
-            self._celery.kill()  # It may be too new to have its group.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._celery.pid, signal.SIGKILL)
-        while self.alive:
-            time.sleep(0.01)
-        self._pipe.close()
-
-
-def is_alive(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
+        self._celery.wait()
+        self._socket.close()
 
 
 def family(process: psutil.Process) -> list[psutil.Process]:

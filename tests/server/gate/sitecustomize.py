@@ -14,24 +14,35 @@ def is_shut():
     return Path(os.environ["OFFERSCOPE_DATA"], "gate").exists()
 
 
+def hold_runs(tasks):
+    simulate = tasks.simulate
+
+    def held_run(*arguments, **options):
+        while is_shut():
+            time.sleep(0.02)
+        return simulate(*arguments, **options)
+
+    tasks.simulate = held_run
+
+
+def hold_reading(loading):
+    read_scenario = loading.read_scenario
+
+    def held_reading(content, *arguments):
+        enough = time.process_time() + 1.2  # for a request to count as large
+        while content[:10] == "name: Held" and is_shut():
+            if time.process_time() > enough:
+                time.sleep(0.02)
+        return read_scenario(content, *arguments)
+
+    loading.read_scenario = held_reading
+
+
 def install_gate():
     if tasks := sys.modules.get("explorer.runs.tasks"):
-        simulate, loading = tasks.simulate, sys.modules["allocator.scenario.loading"]
-        read_scenario = loading.read_scenario
-
-        def held_run(*arguments, **options):
-            while is_shut():
-                time.sleep(0.02)
-            return simulate(*arguments, **options)
-
-        def held_reading(content, *arguments):
-            enough = time.process_time() + 1.2  # for a request to count as large
-            while content[:10] == "name: Held" and is_shut():
-                if time.process_time() > enough:
-                    time.sleep(0.02)
-            return read_scenario(content, *arguments)
-
-        tasks.simulate, loading.read_scenario = held_run, held_reading
+        hold_runs(tasks)
+    if "django" in sys.modules and (loading := sys.modules.get("allocator.scenario.loading")):
+        hold_reading(loading)
 
 
 os.register_at_fork(after_in_child=install_gate)

@@ -1,0 +1,22 @@
+"""Imported once by the fork server, so that each request process starts with Django loaded."""
+
+import gc
+import signal
+
+# Ctrl-C reaches the whole process group. These processes end when the web process does.
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def load() -> None:
+    from django.urls import get_resolver
+
+    from allocator.engine import relax_garbage_collector
+
+    relax_garbage_collector()
+    import explorer.wsgi  # noqa: F401
+
+    get_resolver().reverse_dict  # noqa: B018  imports every view, and compiles every route
+    gc.freeze()
+
+
+load()
