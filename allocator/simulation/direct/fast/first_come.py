@@ -4,7 +4,7 @@ That is how a supercomputer's log is replayed. Roles then make no difference, so
 the indexes of `FastDispatcher`, whose upkeep costs more than such a round does.
 """
 
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import deque
 from collections.abc import Iterator
 from typing import TypeAlias
@@ -58,10 +58,10 @@ class Line:
             self.shortest = estimate
 
     def remove(self, batch: Batch) -> None:
-        for position, waiting in enumerate(self.jobs):
-            if waiting[2] is batch:
-                del self.jobs[position]
-                return
+        if self.jobs[0][2] is batch:
+            self.jobs.popleft()
+        else:
+            del self.jobs[bisect_left(self.jobs, (batch.order,))]
 
     def oldest_within(self, nanoseconds: int) -> Waiting | None:
         """The first that expects to run for no longer than this."""
