@@ -30,9 +30,13 @@ COUNT_FRAMES = """() => {
   new MutationObserver(() => window.frames_painted++).observe(document.body, changes);
 }"""
 FRAMES_SO_FAR = "[performance.now(), window.frames_painted]"
-SETTLED = """(selectors) => selectors.every((each) => document.querySelector(each)) &&
-  !document.querySelector(".table[aria-busy=true], .chart .loading")"""
-WHOLE_JOBS_TAB = (".job-timeline .barlayer .point", "table[aria-label=Jobs]")
+PAINTED = """async ([wanted, unwanted]) => {
+  const has = (selector) => document.querySelector(selector);
+  while (!wanted.every(has) || unwanted.some(has)) await new Promise((go) => setTimeout(go, 15));
+  await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+}"""
+LOADING = [".table[aria-busy=true]"]
+WHOLE_JOBS_TAB = (".lanes rect", "table[aria-label=Jobs]")
 STEPS = ".steps-body > .stack > .note:last-child"
 FIRST_OF_STEPS = f".steps-body .table:not([aria-busy]), {STEPS}"
 
@@ -98,9 +102,19 @@ class Stopwatch:
         print(f"{label:<44}{wall:8.2f}{used['server']:8.2f}{used['browser']:9.2f}", flush=True)
 
 
+def wait_for(page: Page, selector: str) -> None:
+    """Playwright's own waiting looks only twice a second, which is too coarse."""
+    page.evaluate(PAINTED, [[selector], []])
+
+
 def settle(page: Page, *selectors: str) -> None:
     """Waits until each selector matches, and nothing is still loading."""
-    page.wait_for_function(SETTLED, arg=selectors, polling=25)
+    page.evaluate(PAINTED, [selectors, LOADING])
+
+
+def click(page: Page, selector: str, text: str) -> None:
+    """Without Playwright's checks, which would count as the browser's time."""
+    page.locator(selector, has_text=text).first.dispatch_event("click")
 
 
 def open_idle_tab(page: Page, run: int, query: str = "") -> None:
@@ -109,14 +123,19 @@ def open_idle_tab(page: Page, run: int, query: str = "") -> None:
     settle(page, ".tab-panel .answer")
 
 
+def leave_tab(page: Page) -> None:
+    click(page, ".tabs a", "Quota")
+    settle(page, "[data-tab=quota] .answer")
+
+
 def measure_agents(page: Page, run: int, watch: Stopwatch) -> None:
     with watch.timing("The run's page"):
         open_idle_tab(page, run)
     for label in ("Agents, first look", "Agents, again"):
-        page.get_by_role("link", name="Quota", exact=True).click()
+        leave_tab(page)
         with watch.timing(label):
-            page.get_by_role("link", name="Agents", exact=True).click()
-            page.wait_for_function("document.querySelector('[data-round] canvas')", polling=25)
+            click(page, ".tabs a", "Agents")
+            wait_for(page, "[data-round] canvas")
         settle(page, "table[aria-label=Agents] tbody tr")
     page.goto(f"/runs/{run}/?tab=agents&round=1")
     settle(page, "table[aria-label=Agents] tbody tr")
@@ -131,13 +150,12 @@ def measure_agents(page: Page, run: int, watch: Stopwatch) -> None:
 
 def measure_jobs(page: Page, run: int, watch: Stopwatch) -> None:
     open_idle_tab(page, run)
-    table = page.locator("table[aria-label=Jobs]")
     for label in ("first look", "again"):
-        page.get_by_role("link", name="Quota", exact=True).click()
+        leave_tab(page)
         with watch.timing(f"Jobs, {label}: charts and table"):
             with watch.timing(f"Jobs, {label}: its answer"):
-                page.get_by_role("link", name="Jobs", exact=True).click()
-                page.wait_for_function("document.querySelector('.job-timeline')", polling=25)
+                click(page, ".tabs a", "Jobs")
+                wait_for(page, ".job-timeline")
             settle(page, *WHOLE_JOBS_TAB)
 
     @contextmanager
@@ -149,17 +167,17 @@ def measure_jobs(page: Page, run: int, watch: Stopwatch) -> None:
 
     for column in ("Job", "Role", "Arrived", "Waited", "At the end"):
         with refreshing(f"sorted by {column}"):
-            table.locator("th button", has_text=column).first.click()
+            click(page, "table[aria-label=Jobs] th button", column)
     with refreshing("searched"):
         page.get_by_placeholder("Search jobs").fill("team-3 500")
     with refreshing("the search cleared"):
         page.get_by_placeholder("Search jobs").fill("")
     with refreshing("running now"):
-        page.locator(".segmented button", has_text="Running now").click()
+        click(page, ".segmented button", "Running now")
     with refreshing("of one role"):
         page.locator(".form-row select").first.select_option(index=3)
     with refreshing("on one agent"):
-        page.get_by_placeholder("Any agent").fill("gpu-7")
+        page.get_by_placeholder("Any agent").fill("gpu-1")
         page.keyboard.press("Enter")
 
 
@@ -171,9 +189,9 @@ def measure_steps(page: Page, run: int, watch: Stopwatch) -> None:
         open_idle_tab(page, run, f"&round={round}&step=1")
         with watch.timing(f"Steps of round {round}, {label}"):
             with watch.timing("Steps, what the recording has"):
-                page.get_by_role("link", name="Rounds", exact=True).click()
-                page.wait_for_function(f"document.querySelector('{FIRST_OF_STEPS}')", polling=25)
-            page.wait_for_function(f"document.querySelector('{STEPS}')", polling=100)
+                click(page, ".tabs a", "Rounds")
+                wait_for(page, FIRST_OF_STEPS)
+            wait_for(page, STEPS)
 
 
 def measure(page: Page, run: int, watch: Stopwatch) -> None:
@@ -197,7 +215,10 @@ def main(jobs: str = "1000000", folder: str = "") -> None:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=unhurried) as server:
             try:
                 assert server.stdout
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                browser = playwright.chromium.launch(
+                    executable_path=shutil.which("chromium"),
+                    args=["--disable-gpu"],  # or a machine without one would emulate it
+                )
                 page = browser.new_page(base_url=server.stdout.readline().split()[-1])
                 page.set_default_timeout(600_000)
                 measure(page, stored_run(page, int(jobs)), Stopwatch(server.pid))

@@ -65,6 +65,16 @@ def test_the_tab_follows_the_slider_narrows_to_a_role_and_leads_to_why(page, ser
     expect(jobs).to_have_count(2)
     assert serious_violations(page) == []
 
+    lanes = page.locator(".lanes-area")
+    expect(lanes.locator(".waits")).to_have_count(3)
+    width = lanes.bounding_box()["width"]
+    lanes.hover(position={"x": 2, "y": 30})
+    expect(lanes.locator(".readout")).to_contain_text("train #2")
+    lanes.drag_to(
+        lanes, source_position={"x": width * 0.6, "y": 5}, target_position={"x": width - 2, "y": 5}
+    )
+    page.get_by_role("button", name="Show the whole run").click()
+
     page.get_by_role("table", name="Waits by role").get_by_role("link", name="ml").click()
     page.reload()
     expect(jobs).to_have_count(1)

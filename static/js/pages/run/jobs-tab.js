@@ -1,6 +1,6 @@
 // Who waited, and how long? Jobs against time, the distribution of their waits, and their table.
 import { api } from "../../ui/api.js";
-import { loadScript, loadStyles } from "../../ui/assets.js";
+import { loadStyles } from "../../ui/assets.js";
 import { answer, button, field, select } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { number, percent, plural, seconds } from "../../ui/format.js";
@@ -19,8 +19,6 @@ import { detailedRecording } from "./rerecording.js";
  * @param {any} view
  */
 export async function mount(root, view) {
-  // The browser reads Plotly while the server counts. If that fails, a chart says so.
-  loadScript("plotly/plotly.min.js").catch(() => null);
   const [differs] = await Promise.all([detailedRecording(root, view), loadStyles("css/jobs.css")]);
   const [sentence, controls, body] = [answer(), h(".form-row"), h(".stack")];
   const renew = view.renewable();

@@ -1,8 +1,8 @@
 // How the waits are spread: over all the chosen jobs, by role and by size, beside the recorded ones.
 import { api } from "../../../ui/api.js";
-import { chart } from "../../../ui/chart.js";
 import { card, segmented, select } from "../../../ui/controls.js";
 import { h } from "../../../ui/dom.js";
+import { downloadButton, downloadCsv } from "../../../ui/download.js";
 import { amount, number, plural, quantity, resourceName, seconds } from "../../../ui/format.js";
 import { roleChip } from "../../../ui/roles.js";
 import { load } from "../../../ui/states.js";
@@ -10,6 +10,7 @@ import { table } from "../../../ui/table.js";
 import { term } from "../../../ui/terms.js";
 import { url } from "../../../ui/url.js";
 import { stateLink } from "../../tabs.js";
+import { along, ticksBetween } from "./ticks.js";
 
 /** @import {GroupWaits, JobWaits, Selection, WaitSpread} from "./types.js" */
 /** @typedef {{label: string, at: number}[]} Bins */
@@ -34,8 +35,8 @@ export function distributionCards(view, waits, selection) {
   const title = whole.recorded
     ? ["Waits, beside the ", term("recorded wait", "recorded ones")]
     : "How long jobs waited";
-  const note = "Over the whole run. A job that is still queued at the end counts with its wait so far.";
-  const plot = histogram(view, whole, bins);
+  const note = "Jobs by length of wait, over the whole run. A job that is still queued at the end counts with its wait so far.";
+  const plot = histogram(whole, bins);
   return [
     card({ title, note }, whole.recorded ? h(".columns.wide-left", plot, comparison(whole)) : plot),
     groupsCard(view, waits, selection, bins),
@@ -52,7 +53,7 @@ function binsInUse({ simulated, recorded }, tops) {
     const [size, name] = UNITS.find(([each]) => top >= each) ?? [1, "s"];
     return `${top / size}\u00a0${name}`;
   });
-  const labels = ["none", ...words.slice(1).map((top) => `≤\u00a0${top}`), `over\u00a0${words.at(-1)}`];
+  const labels = ["none", ...words.slice(1).map((top) => `≤ ${top}`), `over ${words.at(-1)}`];
   const used = [...labels.keys()].filter((at) => at && (simulated.bins[at] || recorded?.bins[at]));
   const [first, last] = [used[0], used.at(-1) ?? 0];
   // The first bin shown holds every shorter wait, since those before it are empty.
@@ -60,32 +61,45 @@ function binsInUse({ simulated, recorded }, tops) {
 }
 
 /**
- * @param {any} view
  * @param {GroupWaits} whole
  * @param {Bins} bins
  */
-function histogram({ signal }, { simulated, recorded, matched }, bins) {
-  /** @type {(name: string, spread: WaitSpread, color: string) => object} */
-  const bars = (name, spread, color) => ({
-    ...{ type: "bar", name, marker: { color }, hovertemplate: "%{y:,} jobs" },
-    x: bins.map(({ label }) => label),
-    y: bins.map(({ at }) => spread.bins[at]),
-  });
-  const traces = [bars("In this run", simulated, SIMULATED)];
+function histogram({ simulated, recorded, matched }, bins) {
+  const label = "Jobs by length of wait";
+  const series = [{ name: "In this run", counts: simulated.bins, colour: SIMULATED }];
   if (matched && matched.jobs < simulated.jobs) {
-    traces.push(bars("Of those, with a recorded wait", matched, MATCHED));
+    series.push({ name: "Of those, with a recorded wait", counts: matched.bins, colour: MATCHED });
   }
-  if (recorded) traces.push(bars("Recorded", recorded, RECORDED));
-  const plot = chart({ label: "Jobs by length of wait", height: 240, signal });
-  plot.draw(traces, {
-    showlegend: Boolean(recorded),
-    hovermode: "x unified",
-    bargap: bins.length < 4 ? 0.6 : 0.2,
-    xaxis: { type: "category", fixedrange: true, title: { text: "wait" } },
-    yaxis: { fixedrange: true, title: { text: "jobs" }, dtick: Math.max(...simulated.bins) < 5 ? 1 : undefined },
+  if (recorded) series.push({ name: "Recorded", counts: recorded.bins, colour: RECORDED });
+  const tallest = Math.max(...series.flatMap(({ counts }) => counts));
+  const ticks = ticksBetween(0, tallest, 5, 1).values.map((value) =>
+    h(".histogram-tick", { style: { bottom: along(value / tallest) } }, h("span", number(value))),
+  );
+  const columns = bins.map(({ label, at }) => {
+    const each = series.map(({ name, counts }) => `${name}: ${plural(counts[at], "job")}`);
+    const bars = series.map(({ counts, colour }) => bar(counts[at], tallest, colour));
+    return h(".histogram-bin", { title: [`Wait: ${label}`, ...each].join(". ") }, bars);
   });
-  return plot.element;
+  const described = [label, ...columns.map(({ title }) => title)].join(". ");
+  const style = { "--bar": along(0.8 / series.length) };
+  const rows = bins.map(({ label, at }) => [label, ...series.map(({ counts }) => counts[at])]);
+  const keys = series.map(({ name, colour }) => h("span.key", h("span.swatch", { style: { "--color": colour } }), name));
+  return h(
+    ".chart",
+    recorded && h(".legend.histogram-keys", keys),
+    h(
+      ".histogram",
+      { role: "img", "aria-label": described, style },
+      h(".histogram-area", ticks, columns),
+      h(bins.length > 4 ? ".histogram-labels.crowded" : ".histogram-labels", bins.map(({ label }) => h("span", label.replace("\u00a0", "\n")))),
+    ),
+    downloadButton(label, () => downloadCsv(label, ["wait", ...series.map(({ name }) => name)], rows)),
+  );
 }
+
+/** @type {(count: number, tallest: number, background: string) => HTMLElement} */
+const bar = (count, tallest, background) =>
+  h("i", { style: { height: count ? `max(2px, ${along(count / tallest)})` : "0", background } });
 
 /** @param {GroupWaits} whole */
 function comparison({ matched, recorded }) {
@@ -188,10 +202,8 @@ function smallHistogram({ simulated, recorded }, bins) {
   const tallest = Math.max(...spreads.flatMap((spread) => spread.bins));
   const bin = (/** @type {Bins[0]} */ { label, at }) => {
     const counts = spreads.map((spread) => spread.bins[at]);
-    const bar = (/** @type {number} */ count, /** @type {number} */ side) =>
-      h("i", { style: { height: count ? `max(2px, ${(100 * count) / tallest}%)` : "0", background: side ? RECORDED : SIMULATED } });
     const title = `${label}: ${plural(counts[0], "job")}${recorded ? `, ${number(counts[1])} recorded` : ""}`;
-    return h("span", { title }, counts.map(bar));
+    return h("span", { title }, counts.map((count, side) => bar(count, tallest, side ? RECORDED : SIMULATED)));
   };
   const bars = bins.map(bin);
   const label = bars.map(({ title }) => title).join("; ");
