@@ -51,7 +51,7 @@ class AgentFrame(NamedTuple):
 
 class AgentMap:
     def __init__(self, recording: Recording) -> None:
-        self.history = recording.agents
+        self.history, self._time_of = recording.agents, recording.time_of
         self.resources = shown_resources(recording.resources)
         self.grouping = lru_cache(4)(self._grouping)
         self._states: dict[int, AgentState] = {}
@@ -144,6 +144,7 @@ class AgentMap:
         is_small = len(ids) <= FEW_AGENTS
         return {
             "round": round,
+            "time": self._time_of(round),
             "group": by,
             "attributes": self.attributes,
             "groups": groups,

@@ -141,7 +141,7 @@ def measure_agents(page: Page, run: int, watch: Stopwatch) -> None:
     settle(page, "table[aria-label=Agents] tbody tr")
     page.evaluate(COUNT_FRAMES)
     with watch.timing("Agents, playing"):
-        page.get_by_role("button", name="Play").click()
+        click(page, "button[aria-label=Play]", "")
         started, first = page.evaluate(FRAMES_SO_FAR)
         page.wait_for_timeout(PLAY_SECONDS * 1000)
         ended, last = page.evaluate(FRAMES_SO_FAR)

@@ -32,6 +32,12 @@ frameworks:
   - {name: hoarder, roles: [web], joins: 2s, behavior: {hold_offers: 1h}}
 """
 LARGE = CLUSTER.replace("joins: 3s", "joins: 3s, count: 60")
+COLOURS = """() => {
+  const canvas = document.querySelector("canvas"), found = new Set();
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  for (let at = 0; at < data.length; at += 4) found.add(data.slice(at, at + 3).join(", "));
+  return [...found].map((channels) => `rgb(${channels})`);
+}"""
 NOTE_PROGRESS = """new MutationObserver(() => {
   window.progressShown ??= document.querySelector("[role=progressbar]")?.ariaLabel;
 }).observe(document, { childList: true, subtree: true })"""
@@ -153,6 +159,17 @@ def test_the_why_tab_leads_to_the_cluster_coloured_by_cause_and_keys_pick_a_cell
 
     expect(page.locator(".agent-card h2")).to_have_text("db")  # the first of the commonest size
     assert serious_violations(page) == []
+
+
+def test_playing_paints_each_round_with_its_time_and_the_cells_in_their_colours(page, server):
+    page.goto(f"/runs/{server.run(server.upload(LARGE))['id']}/?tab=agents&round=3")
+    expect(page.locator("[data-round='3'] canvas")).to_be_visible()
+    page.get_by_role("button", name="Play").click()
+
+    expect(page.locator("[data-round='5'] canvas")).to_be_visible()
+    expect(page.locator(".slider .clock")).to_have_text("4 s")
+    chip = page.locator(".legend [title=ml] .swatch")
+    assert chip.evaluate("chip => getComputedStyle(chip).backgroundColor") in page.evaluate(COLOURS)
 
 
 def test_a_run_of_the_first_release_shows_its_agents_after_a_rerun(page, tmp_path, request):

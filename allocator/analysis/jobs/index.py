@@ -56,7 +56,17 @@ class JobIndex:
 
     @cached_property
     def by_arrival(self) -> Places:
-        return np.argsort(self["arrival"])
+        """Right to about nine digits. Sorting numbers is far quicker than ranking them, so each
+        arrival carries its place in its last bits. Positive floats sort as their bits do.
+        """
+        count = len(self["arrival"])
+        last_bits = (1 << count.bit_length()) - 1
+        keys = self["arrival"].astype(np.float64, copy=False).view(np.int64) & ~last_bits
+        keys |= np.arange(count)
+        keys.sort()
+        keys &= last_bits
+        places: Places = keys
+        return places
 
     @cached_property
     def has_equal_jobs(self) -> bool:

@@ -71,6 +71,7 @@ class AgentPicture(AgentTotals):
     """
 
     round: int
+    time: float
     group: str
     attributes: list[str]
     groups: list[AgentGroupCells]

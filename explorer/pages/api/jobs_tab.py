@@ -108,10 +108,12 @@ def index_of(results: Results) -> JobIndex:
     return JobIndex(results.recording)
 
 
-def chosen_jobs(pk: int, asked: dict[str, Any]) -> tuple[Results, JobIndex, Mask]:
-    results = find_detailed(pk, "jobs")
+def chosen_jobs(
+    pk: int, asked: dict[str, Any], part: str = "jobs"
+) -> tuple[Results, JobIndex, Mask]:
+    results = find_detailed(pk, part)
     if (results.outcome.cluster.jobs or 0) > MOST_JOBS_IN_WEB_PROCESS:
-        leave_web_process(f"jobs of run {pk}")
+        leave_web_process(f"{part} of run {pk}")
     index = index_of(results)
     return results, index, index.jobs(asked["role"], asked["agent"])
 
@@ -147,7 +149,7 @@ def waits(request: Request, pk: int) -> Response:
 def timeline(request: Request, pk: int) -> Response:
     """When jobs waited and ran between two rounds, in seconds."""
     asked = validated(JobTimelineQuery, request.query_params)
-    results, index, jobs = chosen_jobs(pk, asked)
+    results, index, jobs = chosen_jobs(pk, asked, "timeline")  # worked out beside the waits
     recording = results.recording
     first, last = results.asked_round(asked["first"]), results.asked_round(asked.get("last"))
     since = recording.time_of(first)

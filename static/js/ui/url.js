@@ -3,6 +3,8 @@
 const changes = new EventTarget();
 // Browsers refuse more than a few history writes a second, which a dragged slider would pass.
 const REPLACE_EVERY_MS = 350;
+// Each write costs a browser about as much as painting a frame.
+const UNHURRIED_MS = 1000;
 let params = new URLSearchParams(location.search);
 let replaceTimer = null;
 // Nothing tells a page that its user stopped it from leaving, so it waits only this long.
@@ -31,13 +33,13 @@ function changed(values) {
 const address = (query) => location.pathname + (query.size ? `?${query}` : "");
 const writeAddress = () => history.replaceState(null, "", address(params));
 
-function replaceSoon() {
+function replaceSoon(unhurried) {
   if (replaceTimer) return;
-  writeAddress();
+  if (!unhurried) writeAddress();
   replaceTimer = setTimeout(() => {
     replaceTimer = null;
     writeAddress();
-  }, REPLACE_EVERY_MS);
+  }, unhurried ? UNHURRIED_MS : REPLACE_EVERY_MS);
 }
 
 export const url = {
@@ -62,7 +64,7 @@ export const url = {
   },
 
   /** Null or "" removes a name. With `replace`, Back skips the state being left. */
-  set(values, { replace = false } = {}) {
+  set(values, { replace = false, unhurried = false } = {}) {
     const next = changed(values);
     if (String(next) === String(params)) return;
     if (!replace) {
@@ -70,7 +72,7 @@ export const url = {
       history.pushState(null, "", address(next));
     }
     params = next;
-    if (replace) replaceSoon();
+    if (replace) replaceSoon(unhurried);
     changes.dispatchEvent(new Event("change"));
   },
 

@@ -46,6 +46,8 @@ export async function mount(root, view) {
   let shown;
   /** @type {AbortController | undefined} */
   let asking;
+  /** @type {{query: string, picture: Promise<Picture>} | undefined} */
+  let ahead;
   /** @type {number | null} */
   let hovered = null;
 
@@ -91,6 +93,19 @@ export async function mount(root, view) {
     fill(keys, legend(picture, colouring));
   }
 
+  /** @type {(query: object, signal: AbortSignal) => Promise<Picture>} */
+  const pictureFor = (query, signal) =>
+    ahead?.query === JSON.stringify(query)
+      ? ahead.picture
+      : api.get(`${path}agent-picture/`, query, { signal });
+
+  /** @param {{round: number}} query */
+  function askAhead(query) {
+    const asked = (ahead = { query: JSON.stringify(query), picture: pictureFor(query, signal) });
+    asked.picture.catch(() => ahead === asked && (ahead = undefined));
+    view.expectTime(query.round, asked.picture);
+  }
+
   async function show() {
     asking?.abort();
     const request = (asking = new AbortController());
@@ -101,20 +116,19 @@ export async function mount(root, view) {
       const causes = by === "cause" ? await askForCauses(question, view, either) : null;
       const [group, resource, agent] = ["group", "resource", "agent"].map(url.get);
       const query = { round: view.round, group, resource, agent, explanation: causes?.explanation };
-      const [picture] = await Promise.all([
-        api.get(`${path}agent-picture/`, query, { signal: either }),
-        detail.update(),
-      ]);
+      const [picture] = await Promise.all([pictureFor(query, either), detail.update()]);
       either.throwIfAborted();
+      // The server works on the next frame while this one is painted.
+      if (view.nextRound && !causes) askAhead({ ...query, round: view.nextRound });
       shown = { picture, colouring: causes?.colouring ?? { by, colourOf: roleColor, chip: roleChip } };
     } catch (error) {
       if (isAbort(error)) return;
       throw error;
     }
+    draw();
     fill(sentence, answerFor(shown.picture, url.get("resource")));
     fill(room, roomTable(shown.picture));
     showControls(controls, shown.picture, run);
-    draw();
     root.dataset.round = String(shown.picture.round);
   }
 

@@ -27,12 +27,13 @@ export async function mount(root, view) {
     const part = renew();
     const selection = { role: url.get("role") ?? "", agent: url.get("agent") ?? "" };
     const query = { ...selection, resource: url.get("resource") };
+    const timeline = timelineCard(part, selection);
     const waits = await api.get(`runs/${view.run.id}/job-waits/`, query, { signal: part.signal });
     fill(sentence, verdict(waits, selection));
     showFilters(controls, waits, selection);
     if (!waits.jobs) return [];
     return [
-      timelineCard(part, selection),
+      timeline,
       distributionCards(part, waits, selection),
       jobTable(part, waits, selection),
     ];

@@ -16,4 +16,4 @@ export const isSlowToRepeat = (run) => secondsTaken(run) > PATIENCE_SECONDS;
  * @param {number} round
  */
 export const costOfRepeating = (run, round) =>
-  `That means repeating the run up to round ${number(round)}, and all of it took ${seconds(Math.round(secondsTaken(run)))}.`;
+  `Finding them means repeating the run up to round ${number(round)}. The whole run took ${seconds(Math.round(secondsTaken(run)))}.`;

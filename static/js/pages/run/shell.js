@@ -123,6 +123,10 @@ async function showResults() {
     get round() {
       return slider.round;
     },
+    get nextRound() {
+      return slider.nextRound;
+    },
+    expectTime: (round, reply) => slider.expectTime(round, reply),
     onRound: (listener) => slider.listen(listener, signal),
     onTime: (listener) => slider.listenForTime(listener, signal),
     setRound: (round) => url.set({ round }),

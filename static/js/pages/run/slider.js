@@ -33,6 +33,7 @@ export class RoundSlider {
   #lastMove = 0;
   #playing = null;
   #time = null;
+  #expected = null;
   #timeChanges = new EventTarget();
 
   constructor({ id, rounds, opening_round: opening }) {
@@ -71,6 +72,17 @@ export class RoundSlider {
     return this.#clamp(url.number("round", this.opening));
   }
 
+  /** The round that playing will show next, or null. */
+  get nextRound() {
+    const step = Math.ceil(this.rounds / MOST_PLAY_STEPS);
+    return this.#playing && this.round < this.rounds ? this.#clamp(this.round + step) : null;
+  }
+
+  /** A tab's `reply` will have the `time` of this round, which saves asking for it. */
+  expectTime(round, reply) {
+    this.#expected = { round, reply: reply.catch(() => null) };
+  }
+
   /** A listener that returns a promise is not called again until it settles, and skips ahead. */
   listen(action, signal) {
     if (signal.aborted) return;
@@ -86,7 +98,8 @@ export class RoundSlider {
   }
 
   async #showTime(run, round) {
-    this.#time = (await api.get(`runs/${run}/moment/`, { round })).time;
+    const known = this.#expected?.round === round && (await this.#expected.reply);
+    this.#time = (known || (await api.get(`runs/${run}/moment/`, { round }))).time;
     this.clock.textContent = clock(this.#time);
     this.range.ariaValueText = `Round ${round}, at ${this.clock.textContent}`;
     this.#timeChanges.dispatchEvent(new Event("change"));
@@ -120,7 +133,8 @@ export class RoundSlider {
   }
 
   #move(round) {
-    url.set({ round: this.#clamp(round) }, { replace: Date.now() - this.#lastMove < GESTURE_MS });
+    const replace = Date.now() - this.#lastMove < GESTURE_MS;
+    url.set({ round: this.#clamp(round) }, { replace, unhurried: Boolean(this.nextRound) });
     this.#lastMove = Date.now();
   }
 
@@ -150,16 +164,15 @@ export class RoundSlider {
   async #togglePlay() {
     if (this.#playing) return this.#setPlaying(null);
     const token = Symbol();
-    const step = Math.ceil(this.rounds / MOST_PLAY_STEPS);
-    const pause = Math.min(1000, Math.max(80, 10000 / this.rounds));
+    const pause = Math.min(1000, Math.max(70, 10000 / this.rounds));
     this.#setPlaying(token);
-    let next = this.round === this.rounds ? 1 : this.round + step;
+    let next = this.nextRound ?? 1;
     while (this.#playing === token) {
       this.#move(next);
       if (this.round === this.rounds) return this.#setPlaying(null);
       const drawn = [...this.#listeners].map((listener) => listener.busy);
       await Promise.all([...drawn, new Promise((resolve) => setTimeout(resolve, pause))]);
-      next = this.round + step;
+      next = this.nextRound ?? this.rounds;
     }
   }
 }

@@ -4,6 +4,7 @@ import { h } from "../../../ui/dom.js";
 import { number } from "../../../ui/format.js";
 import { onThemeChange } from "../../../ui/theme.js";
 import { cellsOf, groupName, painter } from "./cells.js";
+import { Pixels } from "./pixels.js";
 
 /** @import {Cell, Colouring, Picture} from "./types.js" */
 /** @typedef {{x: number, y: number, width: number, columns: number, first: number, count: number}} Block */
@@ -40,7 +41,12 @@ function layOut(groups, width, pitch) {
   return { blocks, pitch, height: bottom };
 }
 
+/** @param {number} pitch */
+const sideOf = (pitch) => pitch - (pitch > 14 ? 2 : pitch > 3 ? 1 : 0);
+
 export class AgentGrid {
+  /** @type {Pixels | undefined} */
+  #pixels;
   /** @type {{picture: Picture, colouring: Colouring, cells: Cell[]} | null} */
   #shown = null;
   /** @type {{blocks: Block[], pitch: number, height: number}} */
@@ -95,33 +101,53 @@ export class AgentGrid {
     let pitch = Math.min(LARGEST_CELL, Math.ceil(((width * WANTED_HEIGHT) / cells.length) ** 0.5));
     do this.#layout = layOut(groups, width, Math.max(pitch, SMALLEST_CELL));
     while (this.#layout.height > WANTED_HEIGHT + labels && --pitch >= SMALLEST_CELL);
-    this.canvas.style.height = `${this.#layout.height + 4}px`;
-    this.canvas.width = width * devicePixelRatio;
-    this.canvas.height = (this.#layout.height + 4) * devicePixelRatio;
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    const pixels = this.#blankPixels(width, this.#layout.height + 4);
+    const crosses = this.#paintCells(pixels, this.#shown);
+    pen.putImageData(pixels.image, 0, 0);
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.font = `12px ${getComputedStyle(this.canvas).fontFamily}`;
     pen.fillStyle = cssColor("--muted");
     this.#layout.blocks.forEach((block, at) => drawLabel(pen, block, groups[at].name));
-    this.#drawCells(pen, this.#shown);
+    pen.strokeStyle = cssColor("--ink");
+    pen.lineWidth = 1;
+    pen.stroke(crosses);
+    const block = this.#blockOf(picture.selected);
+    if (block && picture.selected !== null) {
+      const [x, y] = this.#corner(block, picture.selected - block.first);
+      const side = sideOf(this.#layout.pitch);
+      pen.lineWidth = 2;
+      pen.strokeRect(x - 1, y - 1, side + 2, side + 2);
+    }
+  }
+
+  /**
+   * Resizing a canvas is slow, so one frame's is used for the next.
+   * @param {number} cssWidth
+   * @param {number} cssHeight
+   */
+  #blankPixels(cssWidth, cssHeight) {
+    const [width, height] = [cssWidth, cssHeight].map((each) => Math.round(each * devicePixelRatio));
+    if (this.#pixels?.image.width !== width || this.#pixels.image.height !== height) {
+      this.canvas.style.height = `${cssHeight}px`;
+      Object.assign(this.canvas, { width, height });
+      this.#pixels = new Pixels(width, height, devicePixelRatio);
+    }
+    this.#pixels.words.fill(0);
+    return this.#pixels;
   }
 
   /**
    * A cell fills from the bottom with what is allocated, and then, paler, with what is on offer.
-   * @param {CanvasRenderingContext2D} pen
+   * Returns the strokes that cross out inactive agents.
+   * @param {Pixels} pixels
    * @param {{picture: Picture, colouring: Colouring, cells: Cell[]}} shown
    */
-  #drawCells(pen, { picture, colouring, cells }) {
+  #paintCells(pixels, { picture, colouring, cells }) {
     const { blocks, pitch } = this.#layout;
-    const side = pitch - (pitch > 14 ? 2 : pitch > 3 ? 1 : 0);
+    const side = sideOf(pitch);
     const [empty, line, surface] = ["--line", "--line-strong", "--surface"].map(cssColor);
     const colourOf = painter(picture, colouring);
-    /** @type {Map<string, number[]>} By colour, since setting one costs more than a box does. */
-    const boxes = new Map();
-    /** @type {(colour: string, x: number, y: number, width: number, height: number) => void} */
-    const paint = (colour, x, y, width, height) => {
-      if (!boxes.has(colour)) boxes.set(colour, []);
-      boxes.get(colour)?.push(x, y, width, height);
-    };
+    const paint = pixels.box.bind(pixels);
     const pale = new Map();
     const crosses = new Path2D();
     for (const block of blocks) {
@@ -146,20 +172,7 @@ export class AgentGrid {
         }
       }
     }
-    for (const [colour, all] of boxes) {
-      pen.fillStyle = colour;
-      for (let at = 0; at < all.length; at += 4) {
-        pen.fillRect(all[at], all[at + 1], all[at + 2], all[at + 3]);
-      }
-    }
-    pen.strokeStyle = cssColor("--ink");
-    pen.stroke(crosses);
-    const block = this.#blockOf(picture.selected);
-    if (block && picture.selected !== null) {
-      const [x, y] = this.#corner(block, picture.selected - block.first);
-      pen.lineWidth = 2;
-      pen.strokeRect(x - 1, y - 1, side + 2, side + 2);
-    }
+    return crosses;
   }
 
   /**

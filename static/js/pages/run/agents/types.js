@@ -33,6 +33,7 @@
 /**
  * @typedef {object} Picture
  * @property {number} round
+ * @property {number} time
  * @property {string} group
  * @property {string[]} attributes
  * @property {Group[]} groups
