@@ -68,7 +68,7 @@ def test_the_tab_follows_the_slider_narrows_to_a_role_and_leads_to_why(page, ser
     lanes = page.locator(".lanes-area")
     expect(lanes.locator(".waits")).to_have_count(3)
     width = lanes.bounding_box()["width"]
-    lanes.hover(position={"x": 2, "y": 30})
+    lanes.hover(position={"x": 2, "y": 50})
     expect(lanes.locator(".readout")).to_contain_text("train #2")
     lanes.drag_to(
         lanes, source_position={"x": width * 0.6, "y": 5}, target_position={"x": width - 2, "y": 5}

@@ -165,6 +165,7 @@ function stepDetail({ kind, decision, reasons, passed_over: passed, more_passed_
  * @param {number} scale the share at which a bar ends
  */
 function shareBars(shares, scale) {
+  const decimals = scale <= 0.001 ? 3 : scale <= 0.01 ? 2 : 1;
   return h(
     ".step-shares",
     shares.map(({ name, role, weight, is_chosen: chosen, before, after, resource }) => {
@@ -173,12 +174,12 @@ function shareBars(shares, scale) {
         "--before": `${(100 * before) / scale}%`,
         "--after": `${(100 * after) / scale}%`,
       };
-      const change = before === after ? "" : `${percent(before)} → `;
+      const change = before === after ? "" : `${percent(before, decimals)} → `;
       const of = resource ? ` of ${resourceName(resource)}` : "";
       return [
         h(chosen ? "strong" : "span", roleChip(role, name), weight !== 1 && h("small", ` weight ${number(weight)}`)),
         h("span.step-bar", { style, "aria-hidden": "true" }),
-        h("span.step-figure", change, h("strong", percent(after)), of),
+        h("span.step-figure", change, h("strong", percent(after, decimals)), of),
       ];
     }),
   );
