@@ -10,7 +10,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, count, islice
+from itertools import chain, count, groupby, islice, repeat
 from typing import Any
 
 from allocator.simulation.history import Loader, pack, unpack
@@ -82,9 +82,16 @@ class AttemptColumns:
         distinct: dict[str, list[Any]] = unpack(self._load(["attempts/values"])["attempts/values"])
         return distinct
 
-    def column(self, name: str) -> list[memoryview]:
-        """Its part in each block."""
-        return self._arrays([f"attempts/{block}/{name}" for block in range(self.blocks)])
+    @property
+    def block_size(self) -> int:
+        return ATTEMPTS_IN_A_BLOCK
+
+    def column(self, name: str, blocks: Iterable[int] | None = None) -> Iterator[memoryview]:
+        """Its part in each block, or in those given. Equal parts in a row are one object."""
+        numbers = range(self.blocks) if blocks is None else blocks
+        names = [f"attempts/{block}/{name}" for block in numbers]
+        for chunk, equal in groupby(map(self._load(names).__getitem__, names)):
+            yield from repeat(_unpacked(chunk), len(list(equal)))
 
     def __iter__(self) -> Iterator[Attempt]:
         for block in range(self.blocks):

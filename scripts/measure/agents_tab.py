@@ -129,6 +129,7 @@ def leave_tab(page: Page) -> None:
 
 
 def measure_agents(page: Page, run: int, watch: Stopwatch) -> None:
+    time.sleep(5)  # until the server and the browser have finished starting
     with watch.timing("The run's page"):
         open_idle_tab(page, run)
     for label in ("Agents, first look", "Agents, again"):

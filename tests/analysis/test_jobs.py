@@ -1,6 +1,7 @@
 from collections import Counter
 from functools import cache
 
+import numpy as np
 import pytest
 
 from allocator.analysis.jobs import timeline
@@ -63,6 +64,8 @@ def test_attempts_read_back_as_they_were_logged_across_blocks(name, monkeypatch)
     logged = [each._replace(agents=list(each.agents)) for each in result.attempts]
     assert list(recording.attempts()) == logged
     assert rows(JobTable(index, index.jobs())) == result.job_rows()
+    for place in (0, 6, 7, len(logged) - 1):  # each from its own block, with no column read whole
+        assert list(JobIndex(recording).attempts(np.array([place]))) == [logged[place]]
 
 
 @every_run

@@ -4,6 +4,7 @@ A *place* is an attempt's position in the recording. A job is known by the place
 attempt, which equal jobs may share.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Literal
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from allocator.resources.lineage import lineage
 from allocator.simulation import Recording
+from allocator.simulation.attempt_columns import SECONDS
 from allocator.simulation.job_log import QUEUED_AGAIN, Attempt
 
 Column = NDArray[Any]
@@ -31,13 +33,34 @@ class JobIndex:
         self._stored = recording.attempt_columns
         self.values = self._stored.values
         self._columns: dict[str, Column] = {}
+        self._blocks: defaultdict[str, dict[int, memoryview]] = defaultdict(dict)
         self._ranks: dict[str, Column] = {}
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._columns:
-            parts = [np.asarray(part) for part in self._stored.column(name)]
-            self._columns[name] = np.concatenate(parts or [np.empty(0, np.int8)])
+            self._columns[name] = self._whole(name)
         return self._columns[name]
+
+    def _whole(self, name: str) -> Column:
+        """Fresh memory costs more than the arithmetic on it, so times are not copied twice."""
+        size, parts = self._stored.block_size, map(np.asarray, self._stored.column(name))
+        if name not in SECONDS:
+            return np.concatenate([*parts] or [np.empty(0, np.int8)])
+        whole, end = np.empty(self._stored.blocks * size), 0
+        for part in parts:
+            whole[end : end + len(part)] = part
+            end += len(part)
+        return whole[:end]
+
+    def _cells(self, name: str, places: Places) -> list[Any]:
+        """A page of a table lies in few blocks, and is no reason to read a whole column."""
+        blocks, within = np.divmod(places, self._stored.block_size)
+        if name in self._columns or 2 * len(touched := np.unique(blocks)) > self._stored.blocks:
+            return list(self[name][places].tolist())
+        known = self._blocks[name]
+        if missing := [block for block in touched.tolist() if block not in known]:
+            known.update(zip(missing, self._stored.column(name, missing), strict=True))
+        return [known[b][at] for b, at in zip(blocks.tolist(), within.tolist(), strict=True)]
 
     def where(self, name: str, wanted: Callable[[Any], bool]) -> Mask:
         """The attempts that have a wanted value in a coded column."""
@@ -75,7 +98,7 @@ class JobIndex:
 
     @cached_property
     def has_recorded_waits(self) -> bool:
-        return not np.isnan(self["recorded_wait"]).all()
+        return not all(np.isnan(part).all() for part in self._stored.column("recorded_wait"))
 
     @cached_property
     def is_last(self) -> Mask:
@@ -89,7 +112,8 @@ class JobIndex:
     @cached_property
     def never_started(self) -> Mask:
         first_attempt: Mask = self["restarts"] == 0
-        return np.isnan(self["start"]) & first_attempt
+        unstarted = self.where("fate", lambda fate: fate in ("waiting", "abandoned"))
+        return unstarted & first_attempt & np.isnan(self["start"]) if unstarted.any() else unstarted
 
     def count(self, jobs: Mask) -> int:
         return int(self["count"][jobs].sum() if self.has_equal_jobs else np.count_nonzero(jobs))
@@ -121,8 +145,9 @@ class JobIndex:
 
     def attempts(self, places: Places) -> Iterator[Attempt]:
         def column(name: str) -> list[Any]:
-            cells = self._agent_cells(places) if name == "agents" else places
-            return list(self[name][cells].tolist())
+            if name == "agents":
+                return list(self[name][self._agent_cells(places)].tolist())
+            return self._cells(name, places)
 
         return self._stored.decoded(column)
 
