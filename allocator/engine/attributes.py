@@ -18,6 +18,14 @@ class Attributes(tuple[tuple[str, Value], ...]):
     def first_values(self) -> dict[str, Value]:
         return dict(reversed(self))
 
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:
+        """A plain tuple works it out each time, and a recording asks for every agent it notes."""
+        return self._hash
+
 
 @lru_cache(maxsize=256)
 def parse_attributes(text: str) -> Attributes:
