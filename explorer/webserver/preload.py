@@ -14,7 +14,9 @@ def load() -> None:
 
     relax_garbage_collector()
     import explorer.wsgi  # noqa: F401
+    from allocator.scenario import Scenario
 
+    Scenario.model_rebuild()  # or each request process would build the validators for itself
     get_resolver().reverse_dict  # noqa: B018  imports every view, and compiles every route
     gc.freeze()
 
