@@ -108,12 +108,17 @@ def index_of(results: Results) -> JobIndex:
     return JobIndex(results.recording)
 
 
-def chosen_jobs(
-    pk: int, asked: dict[str, Any], part: str = "jobs"
-) -> tuple[Results, JobIndex, Mask]:
+def opened_jobs(pk: int, part: str) -> Results:
     results = find_detailed(pk, part)
     if (results.outcome.cluster.jobs or 0) > MOST_JOBS_IN_WEB_PROCESS:
         leave_web_process(f"{part} of run {pk}")
+    return results
+
+
+def chosen_jobs(
+    pk: int, asked: dict[str, Any], part: str = "jobs"
+) -> tuple[Results, JobIndex, Mask]:
+    results = opened_jobs(pk, part)
     index = index_of(results)
     return results, index, index.jobs(asked["role"], asked["agent"])
 
@@ -122,10 +127,17 @@ def chosen_jobs(
 def waits(request: Request, pk: int) -> Response:
     """The distribution of waits in seconds, over the whole run."""
     asked = validated(JobWaitsQuery, request.query_params)
-    _, index, jobs = chosen_jobs(pk, asked)
+    results = opened_jobs(pk, "jobs")
+    return Response(waits_of(results, asked["role"], asked["agent"], asked["resource"]))
+
+
+@lru_cache(maxsize=2)  # no more than `index_of`, since each keeps a recording open
+def waits_of(results: Results, role: str, agent: str, measure: str) -> dict[str, Any]:
+    index = index_of(results)
+    jobs = index.jobs(role, agent)
     spread = distribution.WaitDistribution(index, jobs)
     whole, resources = spread.whole(), spread.resources()
-    resource = asked["resource"] if asked["resource"] in resources else next(iter(resources), None)
+    resource = measure if measure in resources else next(iter(resources), None)
     by_role, roles_left_out = spread.by_role()
     roles = ordered(list(with_ancestors(index.values["role"])), str, descending=False)
     reply = JobWaits(
@@ -142,7 +154,7 @@ def waits(request: Request, pk: int) -> Response:
         roles=roles[:MOST_CHOICES],
         agents=ordered(index.values["agents"][:MOST_CHOICES], str, descending=False),
     )
-    return Response(asdict(reply))
+    return asdict(reply)
 
 
 @data_route(JobTimeline, JobTimelineQuery)
