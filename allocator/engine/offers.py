@@ -50,7 +50,7 @@ class Grants:
             self._granted[self._cluster.grant(subscription, agent, resources)] = earlier + resources
 
     def merge_by_recipient(self) -> list[Offer]:
-        offer = tuple.__new__  # A third of the time of `Offer(...)`, and a round makes thousands.
+        offer = tuple.__new__  # Spares the call that `Offer(...)` adds; a round makes thousands.
         return [
             offer(Offer, (to.subscription.path, to.subscription.role.path, to.agent.id, resources))
             for to, resources in self._granted.items()

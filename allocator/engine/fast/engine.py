@@ -93,9 +93,9 @@ class FastRound:
         search = Search(self.cluster, REMAINDER, self.queue, self.agent_classes, self.budget)
         for agent in agent_order(self.cluster, REMAINDER, self.vacancies.open):
             caps = self.vacancies.refused_within.get(agent)
-            if not (caps and is_within(self.budget.spare, caps)) and self.offer_agent(
-                agent, search
-            ):
+            if caps and is_within(self.budget.spare, caps):
+                continue
+            if self.offer_agent(agent, search):
                 self.remember_refusal(agent, search)
         self.budget.close()
 

@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from allocator.engine.accounts import NO_TERMS, Terms
+from allocator.engine.accounts import Terms
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import NO_GUARANTEE, AgentClass, AgentClasses, Shape
@@ -41,7 +41,7 @@ class Search:
         self.guaranteed = stage == GUARANTEES
         self.queue = queue
         self.agent_classes = agent_classes
-        self.budget, self.accounts = budget, budget.accounts
+        self.budget = budget
         self.ticket = stage_ticket(cluster, stage) if cluster.sorter.drawn else None
         self.seed = 0
         self.owners = NO_OWNERS
@@ -56,8 +56,7 @@ class Search:
         if leaf is None or (subscription := leaf.subscription) in agent.filters:
             return None
         self.agent = agent
-        account = self.accounts.get(subscription.role.top)
-        terms = account.terms(subscription.role) if account else NO_TERMS
+        terms = self.budget.terms(subscription.role)
         cut = self.offer_for(subscription, terms, agent.available)
         return (leaf, cut) if cut else None
 
@@ -134,8 +133,7 @@ class Search:
 
     def try_framework(self, leaf: Leaf, usable: Bundle, agent_class: AgentClass) -> Taker | None:
         subscription, agent = leaf.subscription, self.agent
-        account = self.accounts.get(subscription.role.top)
-        terms = account.terms(subscription.role) if account else NO_TERMS
+        terms = self.budget.terms(subscription.role)
         if terms[1]:
             self.queue.limited.add(subscription.role.top)
         if self.guaranteed and not terms[0]:
