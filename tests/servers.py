@@ -65,7 +65,7 @@ class Process:
 
     def celery(self):
         """The Celery worker, then the processes that perform jobs."""
-        (worker,) = [p for p in self.family()[0].children() if "explorer.worker" in p.cmdline()]
+        (worker,) = [p for p in self.family()[0].children() if os.getsid(p.pid) == p.pid]
         return [worker, *worker.children()]
 
     def kill(self):

@@ -48,18 +48,24 @@ def command(
     else:
         os.environ["OFFERSCOPE_LOGIN"] = "1"
     with database(data):
-        from explorer.webserver.server import serve_in_background
         from explorer.worker.supervisor import supervise
 
         stop = stop_signal()
-        serve_in_background(listener)
         reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
         ready = partial(announce, f"http://{bracketed(reachable)}:{port}/", first_steps(data))
         if no_worker:
+            start_web_server(listener)
             ready()
             stop.wait()
         else:
-            supervise(concurrency, ready, stop)
+            os.register_at_fork(after_in_child=listener.close)
+            supervise(concurrency, ready, stop, meanwhile=partial(start_web_server, listener))
+
+
+def start_web_server(listener: socket.socket) -> None:
+    from explorer.webserver.server import serve_in_background
+
+    serve_in_background(listener)
 
 
 def listen(host: str, port: int | None) -> socket.socket:

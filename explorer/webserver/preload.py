@@ -14,9 +14,14 @@ def load() -> None:
 
     relax_garbage_collector()
     import explorer.wsgi  # noqa: F401
+    from allocator.files import read_text
     from allocator.scenario import Scenario
+    from explorer.jobs.broker import app
 
-    Scenario.model_rebuild()  # or each request process would build the validators for itself
+    # What is loaded on first use would otherwise be loaded by each request process for itself.
+    Scenario.model_rebuild()
+    read_text(b"")
+    app.amqp, app.backend, app.connection_for_write().transport
     get_resolver().reverse_dict  # noqa: B018  imports every view, and compiles every route
     gc.freeze()
 

@@ -1,33 +1,41 @@
 """The Celery worker as a child of its supervisor, and the supervisor's handle on it."""
 
+import multiprocessing
 import os
-import select
 import signal
-import socket
-import subprocess
-import sys
+import threading
 from contextlib import suppress
 
 import psutil
+from django.db import connections
+
+from explorer.jobs.performing import load_performers
+from explorer.worker.consuming import consume
+
+FORK, SPAWN = multiprocessing.get_context("fork"), multiprocessing.get_context("spawn")
 
 
 class Pool:
-    """Runs `explorer.worker` in a process group of its own, so all of it can be ended."""
+    """Runs the Celery worker in a process group of its own, so all of it can be ended."""
 
     def __init__(self, worker: str, processes: int) -> None:
-        self._socket, far_end = socket.socketpair()
-        command = [sys.executable, "-P", "-m", "explorer.worker", worker, str(processes)]
+        # A fork need not load Django again, but it would copy the locks that other threads hold.
+        context = FORK if threading.active_count() == 1 else SPAWN
+        load_performers()  # once for both processes, since the web server needs the same library
+        connections.close_all()  # which two processes cannot share
+        self._readiness, far_end = context.Pipe(duplex=False)
         with far_end:
-            self._celery = subprocess.Popen(command, stdin=far_end.fileno(), start_new_session=True)
+            self._celery = context.Process(target=consume, args=[worker, processes, far_end])
+            self._celery.start()
 
     @property
     def alive(self) -> bool:
-        return self._celery.poll() is None
+        return self._celery.is_alive()
 
     @property
     def ready(self) -> bool:
         """Whether the worker has said that it listens to the broker."""
-        return bool(select.select([self._socket], [], [], 0)[0]) and self.alive
+        return self._readiness.poll() and self.alive
 
     def process(self, pid: int | None) -> psutil.Process | None:
         """The living process of this pool with that id."""
@@ -38,10 +46,12 @@ class Pool:
         return None
 
     def stop(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._celery.pid, signal.SIGKILL)
-        self._celery.wait()
-        self._socket.close()
+        self._celery.kill()  # by itself first, as it may not have made its group yet
+        if group := self._celery.pid:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, signal.SIGKILL)
+        self._celery.join()
+        self._readiness.close()
 
 
 def family(process: psutil.Process) -> list[psutil.Process]:

@@ -35,10 +35,16 @@ START_SECONDS = 15
 UNANSWERED_WHEN_IDLE, UNANSWERED_WHEN_BUSY = 8, 30
 
 
-def supervise(processes: int, when_ready: Callable[[], None], stop: threading.Event) -> None:
-    """Keeps a worker going until `stop` is set."""
+def supervise(
+    processes: int,
+    when_ready: Callable[[], None],
+    stop: threading.Event,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> None:
+    """Keeps a worker going until `stop` is set. `meanwhile` is called while the worker starts."""
     supervisor = Supervisor(processes)
     try:
+        meanwhile()
         give_up = time.monotonic() + START_SECONDS
         while not supervisor.pool.ready and supervisor.pool.alive and time.monotonic() < give_up:
             if stop.wait(0.02):
