@@ -14,8 +14,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from allocator.engine import relax_garbage_collector
 from tests import services
+from tests.commands import offerscope
 from tests.server.replies import mismatch
-from tests.servers import Server, offerscope
+from tests.servers import Server
 
 settings.register_profile(
     "seeded",
@@ -46,6 +47,7 @@ frameworks:
   - {name: batch, roles: [dev], tasks: [{count: 20, resources: "cpus:1;mem:1024"}]}
 """
 
+DESKTOP = {"width": 1280, "height": 900}
 STARTS_PROGRAMS = {"server", "new_data", "postgres"}
 SLOW_FOLDERS = {"analysis", "compatibility", "direct", "docs", "engine"}
 
@@ -221,7 +223,7 @@ def browser(chromium, server, tmp_path_factory):
             ignore_default_args=["--disable-back-forward-cache"],  # users have the cache on
             base_url=server.url,
             reduced_motion="reduce",
-            viewport={"width": 1280, "height": 900},
+            viewport=DESKTOP,
         )
         context.set_default_timeout(60_000)
         context.pages[0].goto("/api/v1/health/")  # keeps the renderer alive between tests
@@ -242,6 +244,9 @@ def page(browser, server, console_errors):
         if message.type == "error":
             console_errors.append(f"{message.text} ({message.location['url']})")
 
+    def note_uncaught(error):
+        console_errors.append(error.stack or str(error))
+
     def check(reply):
         if "date" not in reply.headers:  # The test made this reply up.
             return
@@ -250,13 +255,30 @@ def page(browser, server, console_errors):
             if fault := mismatch(*asked, reply.status, reply.headers, reply.body):
                 console_errors.append(fault)
 
-    opened = browser.new_page()
-    opened.on("console", note)
-    opened.on("response", check)
-    opened.on("pageerror", lambda error: console_errors.append(error.stack or str(error)))
-    yield opened
+    # The same tab as in the last test, since a new one would load and compile every script again.
+    tab = browser.pages[1] if len(browser.pages) > 1 else browser.new_page()
+    listeners = {"console": note, "response": check, "pageerror": note_uncaught}
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield tab
     seen = list(console_errors)
-    forget = {"origin": server.url, "storageTypes": "cookies,local_storage"}
-    browser.new_cdp_session(opened).send("Storage.clearDataForOrigin", forget)
-    opened.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    try:
+        make_as_new(tab)
+    except PlaywrightError:  # The test closed it, or left it on its way to another page.
+        tab.close()
+    browser.clear_cookies()
+    browser.pages[0].evaluate("localStorage.clear()")
     assert not seen
+
+
+def make_as_new(tab):
+    tab.unroute_all(behavior="ignoreErrors")
+    tab.goto("about:blank")
+    tab.set_viewport_size(DESKTOP)
+    tab.emulate_media(color_scheme="light")
+    tab.mouse.move(0, 0)
+    devtools = tab.context.new_cdp_session(tab)
+    devtools.send("Page.resetNavigationHistory")
+    devtools.detach()

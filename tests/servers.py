@@ -13,23 +13,11 @@ from pathlib import Path
 
 import psutil
 
+from tests.commands import environment
 from tests.services import wait_until
 
 OFFERSCOPE = str(Path(sys.executable).with_name("offerscope"))
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-
-def environment(**settings):
-    """This process's environment, with no database or broker but those given."""
-    unset = ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE")
-    return {k: v for k, v in os.environ.items() if k not in unset} | {
-        name: str(value) for name, value in settings.items() if value
-    }
-
-
-def offerscope(*arguments, **settings):
-    command = [OFFERSCOPE, *map(str, arguments)]
-    return subprocess.run(command, env=environment(**settings), capture_output=True, text=True)
 
 
 class Process:

@@ -15,8 +15,9 @@ from contextlib import closing
 from pathlib import Path
 
 import allocator
+from tests.commands import offerscope
 from tests.compatibility import client
-from tests.servers import Server, offerscope
+from tests.servers import Server
 
 KEPT = Path(__file__).parents[1] / "server/kept"
 SOURCE = Path(allocator.__file__).parents[1]

@@ -11,9 +11,10 @@ from click.testing import CliRunner
 
 import allocator
 from explorer.cli import main
+from tests.commands import offerscope
 from tests.compatibility import client
 from tests.compatibility.record import KEPT
-from tests.servers import Server, offerscope
+from tests.servers import Server
 
 SUFFIX = ".answers.tar.xz"
 RELEASES = sorted(file.name.removesuffix(SUFFIX) for file in KEPT.glob(f"*{SUFFIX}"))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import allocator
+from tests.commands import environment, offerscope, python
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -17,25 +19,39 @@ BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
-def run(command, folder):
+def in_a_shell(command, **settings):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "OFFERSCOPE_DATA": str(folder / "data")}
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, f"{command[-1]}\n{done.stderr}"
+    variables = environment(PATH=path, **settings)
+    return subprocess.run(command, shell=True, env=variables, capture_output=True, text=True)
+
+
+def forked(command, **settings):
+    """Several times as quick as a shell, for a command that needs none."""
+    words = shlex.split(command.replace("\\\n", ""))
+    unquoted = re.sub(r"""'[^']*'|"[^"$`]*"|\\\n""", "", command)
+    if words[0] != "offerscope" or not re.fullmatch(r"[\w ./,:=-]*", unquoted):
+        return in_a_shell(command, **settings)
+    return offerscope(*words[1:], **settings)
+
+
+def output(run, text):
+    done = run(text, OFFERSCOPE_DATA=Path("data").absolute())
+    assert done.returncode == 0, f"{text}\n{done.stderr}"
     return " ".join(done.stdout.split())
 
 
 @pytest.mark.parametrize("name", [n for n, page in PAGES.items() if BLOCK.search(page.read_text())])
-def test_commands_and_snippets_run(name, tmp_path):
+def test_commands_and_snippets_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for file in [*ROOT.glob("allocator/examples/*.yaml"), *ROOT.glob("docs/tutorial/*")]:
         shutil.copy(file, tmp_path)
 
     for language, block in BLOCK.findall(PAGES[name].read_text()):
         if language == "python":
-            run([sys.executable, "-c", block], tmp_path)
+            output(python, block)
             continue
         for command, shown in COMMAND.findall(block):
-            printed = run(["sh", "-c", command], tmp_path)
+            printed = output(in_a_shell if name == "README.md" else forked, command)
             for excerpt in shown.split("..."):
                 assert " ".join(excerpt.split()) in printed
 

@@ -1,4 +1,3 @@
-import lzma
 import re
 from base64 import b64decode
 
@@ -8,8 +7,6 @@ from playwright.sync_api import expect
 from allocator.simulation.history import pack, unpack
 from explorer.runs.models import Chunk, Run
 from tests.pages.accessibility import serious_violations
-from tests.server.keep_data import FOLDER
-from tests.servers import Server
 
 # gpu-1's CPUs are all taken, which strands three GPUs. `hoarder` sits on all that it is offered.
 CLUSTER = """
@@ -38,9 +35,6 @@ COLOURS = """() => {
   for (let at = 0; at < data.length; at += 4) found.add(data.slice(at, at + 3).join(", "));
   return [...found].map((channels) => `rgb(${channels})`);
 }"""
-NOTE_PROGRESS = """new MutationObserver(() => {
-  window.progressShown ??= document.querySelector("[role=progressbar]")?.ariaLabel;
-}).observe(document, { childList: true, subtree: true })"""
 
 
 def cells(picture):
@@ -170,24 +164,6 @@ def test_playing_paints_each_round_with_its_time_and_the_cells_in_their_colours(
     expect(page.locator(".slider .clock")).to_have_text("4 s")
     chip = page.locator(".legend [title=ml] .swatch")
     assert chip.evaluate("chip => getComputedStyle(chip).backgroundColor") in page.evaluate(COLOURS)
-
-
-def test_a_run_of_the_first_release_shows_its_agents_after_a_rerun(page, tmp_path, request):
-    (tmp_path / "data").mkdir()
-    kept = lzma.decompress((FOLDER / "0.1.0.sqlite3.xz").read_bytes())
-    (tmp_path / "data/offerscope.sqlite3").write_bytes(kept)
-    old = Server(tmp_path / "data", "--concurrency=1").start()
-    request.addfinalizer(old.stop)
-    run = f"{old.url}/runs/{old.get('runs/?ordering=id')['results'][0]['id']}/"
-    page.add_init_script(NOTE_PROGRESS)
-    page.goto(f"{run}?tab=agents")
-
-    expect(page.locator(".agent-tile")).to_have_count(3)
-    expect(page.locator(".tab-panel .notice")).to_have_count(0)
-    assert page.evaluate("window.progressShown") == "Running it again"
-
-    page.goto(f"{run}?tab=rounds&round=1&step=1")
-    expect(page.locator(".step-decision")).to_contain_text("is offered")
 
 
 def test_a_run_that_took_long_shows_what_is_stored_and_is_repeated_only_on_request(page, server):

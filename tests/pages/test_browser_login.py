@@ -5,9 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.commands import offerscope
 from tests.pages.test_browser_editing import back, press
 from tests.pages.test_browser_scenario import type_on_line
-from tests.servers import Server, offerscope
+from tests.servers import Server
 
 PASSWORD = "correct horse battery"
 

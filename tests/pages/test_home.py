@@ -1,6 +1,7 @@
 from bs4 import BeautifulSoup
 
 from allocator.examples import EXAMPLES
+from tests.pages.accessibility import serious_violations
 
 
 def test_each_of_four_purposes_has_an_example_and_the_rest_are_folded_away(client, db):
@@ -12,3 +13,9 @@ def test_each_of_four_purposes_has_an_example_and_the_rest_are_folded_away(clien
     assert sorted(each["data-example"] for each in leading + folded) == sorted(
         example.slug for example in EXAMPLES
     )
+
+
+def test_the_check_of_accessibility_notices_what_is_serious(page):
+    page.set_content('<html lang="en"><title>Faint</title><p style="color: #eee">Hard to read')
+
+    assert [each.partition(":")[0] for each in serious_violations(page)] == ["color-contrast"]

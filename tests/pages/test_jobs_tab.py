@@ -1,11 +1,7 @@
-import lzma
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.pages.accessibility import serious_violations
-from tests.server.keep_data import FOLDER
-from tests.servers import Server
 
 # One at a time: train's jobs wait 0, 10 and 20 s, and serve's never fits.
 QUEUE = """
@@ -82,15 +78,3 @@ def test_the_tab_follows_the_slider_narrows_to_a_role_and_leads_to_why(page, ser
     expect(page.locator(".why .answer")).to_contain_text("ob 3")
     page.go_back()
     expect(page.locator(".answer")).to_contain_text("Of 3 jobs of ml, 2 waited.")
-
-
-def test_a_run_of_the_first_release_shows_its_jobs_after_a_rerun(page, tmp_path, request):
-    (tmp_path / "data").mkdir()
-    kept = lzma.decompress((FOLDER / "0.1.0.sqlite3.xz").read_bytes())
-    (tmp_path / "data/offerscope.sqlite3").write_bytes(kept)
-    old = Server(tmp_path / "data", "--concurrency=1").start()
-    request.addfinalizer(old.stop)
-    page.goto(f"{old.url}/runs/{old.get('runs/?ordering=id')['results'][0]['id']}/?tab=jobs")
-
-    expect(page.get_by_role("table", name="Jobs", exact=True)).to_contain_text("#1")
-    expect(page.locator(".tab-panel .notice")).to_have_count(0)

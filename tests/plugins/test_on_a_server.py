@@ -73,8 +73,8 @@ def test_an_edited_plugin_makes_another_run(run_with_mine, plugin_file, unload):
     assert ranks(run_with_mine) == {"dev": None, "prod": None}
 
 
-def test_the_server_and_its_worker_load_what_the_environment_names(plugin_file, tmp_path):
-    server = Server(tmp_path / "data", "--concurrency=1", OFFERSCOPE_PLUGINS=plugin_file()).start()
+def test_the_server_and_its_worker_load_what_the_environment_names(plugin_file, new_data):
+    server = Server(new_data(), "--concurrency=1", OFFERSCOPE_PLUGINS=plugin_file()).start()
     try:
         run = server.run(server.upload(WITH_MINE))
     finally:

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from explorer.cli import main
-from tests import servers
+from tests import commands
 from tests.conftest import SMALL_SCENARIO
 
 MINE = ["--set", "allocator.sorter=mine"]
@@ -56,7 +56,7 @@ def test_a_plugin_shows_in_the_flamegraph(teams, plugin_file):
 
 def test_a_resumed_sweep_runs_only_an_edited_plugins_points_again(teams, plugin_file, tmp_path):
     def sweep(key):
-        done = servers.offerscope(
+        done = commands.offerscope(
             *("sweep", teams, "--plugin", plugin_file(key), "--vary", "allocator.sorter=drf,mine"),
             *("--seeds", 1, "--jobs", 2, "--resume", tmp_path / "points.jsonl", "--json"),
         )

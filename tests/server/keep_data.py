@@ -12,8 +12,9 @@ import tomllib
 from contextlib import closing
 from pathlib import Path
 
+from tests.commands import offerscope
 from tests.conftest import SMALL_SCENARIO
-from tests.servers import Server, offerscope
+from tests.servers import Server
 from tests.services import wait_until
 
 FOLDER = Path(__file__).with_name("kept")

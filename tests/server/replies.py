@@ -55,10 +55,14 @@ def validator(path, method, status):
 
 
 @cache
+def path_patterns():
+    """Those with the fewest parameters come first, as `sweeps/size/` is no sweep's address."""
+    paths = sorted(openapi()["paths"], key=lambda path: path.count("{"))
+    return {path: re.compile(re.sub("{.*?}", "[^/]+", path)) for path in paths}
+
+
 def path_in_schema(address):
-    paths = openapi()["paths"]
-    matching = (path for path in paths if re.fullmatch(re.sub("{.*?}", "[^/]+", path), address))
-    return min(matching, key=lambda path: path.count("{"), default=None)
+    return next((path for path, each in path_patterns().items() if each.fullmatch(address)), None)
 
 
 def mismatch(method, address, status, headers, read_body):

@@ -8,8 +8,8 @@ from django.core.cache import cache
 from django.test import Client
 
 from explorer.access.accounts import remove_account, set_account
+from tests.commands import environment
 from tests.server.routes import addresses
-from tests.servers import environment
 
 PASSWORD = "correct horse battery"
 OPEN_TO_ALL = {"/login/", "/api/v1/health/"}

@@ -11,8 +11,9 @@ from explorer.cli import COMMANDS, main
 from explorer.cli.account import ask_for_password
 from explorer.cli.saving import write, writing
 from explorer.cli.terminal import memory
+from tests.commands import offerscope
 from tests.conftest import SMALL_SCENARIO
-from tests.servers import OFFERSCOPE, offerscope
+from tests.servers import OFFERSCOPE
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from tests.commands import offerscope
 from tests.server.faults import (
     UNDER_TEST,
     caught_running,
@@ -14,7 +15,7 @@ from tests.server.faults import (
     let_go,
     submit,
 )
-from tests.servers import Process, Server, offerscope
+from tests.servers import Process, Server
 from tests.services import wait_until
 
 ROOT = Path(__file__).parents[2]

@@ -6,9 +6,10 @@ from itertools import product
 
 import pytest
 
+from tests.commands import offerscope
 from tests.conftest import SMALL_SCENARIO
 from tests.server.keep_data import FOLDER
-from tests.servers import Server, offerscope
+from tests.servers import Server
 
 KEPT = sorted(FOLDER.glob("*.sqlite3.xz"))
 

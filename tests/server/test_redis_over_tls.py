@@ -1,13 +1,12 @@
 """A real Redis with a certificate of its own making, for the name localhost."""
 
 import subprocess
-import sys
 
 import pytest
 
 from allocator.errors import InputError
 from explorer.settings.environment import verified
-from tests.servers import environment
+from tests.commands import python
 from tests.services import find_program, free_port
 
 CONNECTS = """
@@ -43,8 +42,7 @@ def tls_redis(tmp_path_factory):
 )
 def test_the_certificate_is_verified_unless_the_url_says_otherwise(tls_redis, url, refusal):
     settings = {"REDIS_URL": url.format(**tls_redis), "DJANGO_SETTINGS_MODULE": "tests.settings"}
-    command = [sys.executable, "-c", CONNECTS]
-    ran = subprocess.run(command, env=environment(**settings), capture_output=True, text=True)
+    ran = python(CONNECTS, **settings)
 
     assert ran.returncode == (3 if refusal else 0), ran.stderr
     assert (refusal or "") in ran.stderr
