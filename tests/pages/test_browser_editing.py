@@ -48,6 +48,11 @@ def expect_refusals(console_errors, *statuses):
     console_errors.clear()
 
 
+def allow_late_requests(console_errors, status):
+    """A page goes on asking for a moment after its user has logged out, or deleted its subject."""
+    console_errors[:] = [each for each in console_errors if f"status of {status}" not in each]
+
+
 def test_a_dropped_file_with_mistakes_is_corrected_in_the_editor(page, server, console_errors):
     page.goto("/")
     dropped = {"name": "typed.yaml", "mimeType": "text/yaml", "buffer": THREE_MISTAKES}
@@ -258,7 +263,9 @@ def test_a_tried_what_if_changes_the_scenario_only_once_it_is_kept(page, server,
     expect(sweep).to_have_attribute("href", f"/sweeps/new/?scenario={pk}&revision=1")
 
 
-def test_back_from_an_example_lists_its_run_and_back_from_deleting_finds_nothing(page, server):
+def test_back_from_an_example_lists_its_run_and_back_from_deleting_finds_nothing(
+    page, server, console_errors
+):
     page.goto("/")
     page.locator("[data-example=drf-basics]").click()
     run = run_on_screen(page, server)
@@ -268,6 +275,7 @@ def test_back_from_an_example_lists_its_run_and_back_from_deleting_finds_nothing
     back(page)
     expect(page.get_by_role("row").filter(has=link)).to_contain_text("done")
     link.click()
+    page.wait_for_url(RUN)  # and for its scripts
     press(page, "Delete")
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(page).not_to_have_url(RUN)
@@ -276,3 +284,4 @@ def test_back_from_an_example_lists_its_run_and_back_from_deleting_finds_nothing
     expect(page.locator(".hero")).to_be_visible()
     expect(page.locator(".state.loading")).to_have_count(0)
     expect(link).to_have_count(0)
+    allow_late_requests(console_errors, 404)

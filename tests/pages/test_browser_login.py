@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.commands import offerscope
-from tests.pages.test_browser_editing import back, press
+from tests.pages.test_browser_editing import allow_late_requests, back, press
 from tests.pages.test_browser_scenario import type_on_line
 from tests.servers import Server
 
@@ -31,7 +31,9 @@ def log_in(page, name):
     page.wait_for_load_state()  # Buttons do nothing until the page's scripts have run.
 
 
-def test_logging_out_leaves_neither_pages_nor_drafts_for_the_next_user(page, team_server):
+def test_logging_out_leaves_neither_pages_nor_drafts_for_the_next_user(
+    page, team_server, console_errors
+):
     page.goto(f"{team_server.url}/scenarios/")
     log_in(page, "ada")
     press(page, "Write one")
@@ -51,6 +53,7 @@ def test_logging_out_leaves_neither_pages_nor_drafts_for_the_next_user(page, tea
     log_in(page, "ada")
     page.goto(editor)
     expect(page.locator(".ace_line").nth(1)).to_have_text("name: Typed by Ada")
+    allow_late_requests(console_errors, 401)
 
 
 def test_a_page_whose_login_has_ended_says_so_and_keeps_its_text(page, team_server, console_errors):
