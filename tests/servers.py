@@ -38,6 +38,12 @@ class Process:
         assert self.process.poll() is None, self.log
         return self
 
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
     @property
     def log(self):
         return self.log_file.read_text()

@@ -43,24 +43,35 @@ def unexplained(places, reasons):
     return [place for place in places if not any(re.search(each, place) for each in reasons)]
 
 
+def unpack(release, folder):
+    with tarfile.open(KEPT / f"{release}{SUFFIX}") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
 @pytest.fixture(params=RELEASES)
 def release(request, tmp_path):
-    folder = tmp_path / "files"
-    with tarfile.open(KEPT / f"{request.param}{SUFFIX}") as archive:
-        archive.extractall(folder, filter="data")
+    folder = unpack(request.param, tmp_path / "files")
     return SimpleNamespace(folder=folder, **json.loads((folder / "answers.json").read_text()))
 
 
-@pytest.fixture
-def serve(tmp_path, new_data, request):
-    data = new_data(tmp_path / "data")
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    """Call it for the client's files. They are the same for every release, so it runs once."""
+    return lambda: unpack(RELEASES[0], tmp_path_factory.mktemp("files"))
 
-    def start(*options):
-        server = Server(data, *options).start()
-        request.addfinalizer(server.stop)
-        return server
 
-    return start
+@pytest.fixture(scope="module")
+def local_answers(inputs):
+    return {"library": client.library(inputs()), "commands": client.commands(inputs())}
+
+
+@pytest.fixture(scope="module")
+def served_answers(inputs, new_data):
+    with Server(new_data(), "--concurrency=1") as server:
+        routes = client.routes(server)
+        replies, ids = client.fill(server, inputs())
+        return SimpleNamespace(routes=routes, fill=replies, read=client.read(server, ids))
 
 
 def leaves(value, place=""):
@@ -126,8 +137,8 @@ def test_every_option_and_argument_is_still_taken_and_no_new_one_is_needed(relea
 
 
 @pytest.mark.parametrize("part", ["library", "commands"])
-def test_every_attribute_and_json_key_is_still_there_with_its_type(release, part):
-    assert changed_types(getattr(release, part), getattr(client, part)(release.folder)) == []
+def test_every_attribute_and_json_key_is_still_there_with_its_type(release, part, local_answers):
+    assert changed_types(getattr(release, part), local_answers[part]) == []
 
 
 def test_its_scenario_files_give_the_same_offers_and_figures(release):
@@ -152,20 +163,18 @@ def test_the_other_files_that_it_wrote_still_open(release, monkeypatch):
     assert "suppress-offers" in output(f"{client.BENCHMARK} --against timed.json")
 
 
-def test_every_route_takes_what_it_took_and_answers_with_the_same_keys(release, serve):
-    server = serve("--concurrency=1")
-    routes = client.routes(server)
-    replies, ids = client.fill(server, release.folder)
-
-    assert changed_inputs(release.routes, routes) == []
-    assert changed_types(release.fill, replies) == []
-    assert changed_types(release.read, client.read(server, ids)) == []
+def test_every_route_takes_what_it_took_and_answers_with_the_same_keys(release, served_answers):
+    assert changed_inputs(release.routes, served_answers.routes) == []
+    assert changed_types(release.fill, served_answers.fill) == []
+    assert changed_types(release.read, served_answers.read) == []
 
 
-def test_its_backup_restores_and_every_route_shows_what_it_showed(release, serve, tmp_path):
-    offerscope("restore", release.folder / "backup", "--data", tmp_path / "data").check_returncode()
+def test_its_backup_restores_and_every_route_shows_what_it_showed(release, new_data):
+    data = new_data()
+    offerscope("restore", release.folder / "backup", "--data", data).check_returncode()
 
-    now = client.read(serve("--no-worker"), release.ids)
+    with Server(data, "--no-worker") as server:
+        now = client.read(server, release.ids)
 
     assert changed_types(release.read, now) == []
     assert changed_values(release.read, now) == []

@@ -74,10 +74,7 @@ def test_an_edited_plugin_makes_another_run(run_with_mine, plugin_file, unload):
 
 
 def test_the_server_and_its_worker_load_what_the_environment_names(plugin_file, new_data):
-    server = Server(new_data(), "--concurrency=1", OFFERSCOPE_PLUGINS=plugin_file()).start()
-    try:
+    with Server(new_data(), "--concurrency=1", OFFERSCOPE_PLUGINS=plugin_file()) as server:
         run = server.run(server.upload(WITH_MINE))
-    finally:
-        server.stop()
 
     assert run["summary"]["frameworks"]["batch"]["launched"] == 12

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -8,7 +6,7 @@ from django.core.cache import cache
 from django.test import Client
 
 from explorer.access.accounts import remove_account, set_account
-from tests.commands import environment
+from tests.commands import python
 from tests.server.routes import addresses
 
 PASSWORD = "correct horse battery"
@@ -130,11 +128,11 @@ def test_pages_allow_only_our_own_scripts(client):
 def test_behind_tls_the_deployment_check_is_clean_and_the_key_is_private(tmp_path):
     manual = (Path(__file__).parents[2] / "docs/operating.md").read_text()
     arguments = re.search(r"^django-admin (.*?) *#", manual, re.MULTILINE)[1].split()
-    check = subprocess.run(
-        [sys.executable, "-m", "django", *arguments, "--fail-level", "WARNING"],
-        env=environment(OFFERSCOPE_TLS=1, OFFERSCOPE_DATA=tmp_path / "data"),
-        capture_output=True,
-        text=True,
+    check = python(
+        "from django.core.management import execute_from_command_line as main; main()",
+        *(*arguments, "--fail-level", "WARNING"),
+        OFFERSCOPE_TLS=1,
+        OFFERSCOPE_DATA=tmp_path / "data",
     )
 
     assert "no issues (0 silenced)" in check.stdout, check.stderr

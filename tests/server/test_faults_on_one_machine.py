@@ -107,7 +107,7 @@ def test_cancelling_or_deleting_frees_the_worker(serve):
 @pytest.mark.parametrize(
     ("limit", "text", "reason"),
     [
-        ({"OFFERSCOPE_JOB_SECONDS": 2}, ENDLESS, "time limit of 2 s"),
+        ({"OFFERSCOPE_JOB_SECONDS": 4}, ENDLESS, "time limit of 4 s"),
         (
             {"OFFERSCOPE_JOB_MEGABYTES": 160},
             ENDLESS.replace("count: 50", "count: 150000"),
