@@ -1,5 +1,6 @@
 """Django's settings. docs/operating.md lists the environment variables that change them."""
 
+import os
 from importlib.metadata import version
 from pathlib import Path
 
@@ -7,6 +8,9 @@ from allocator import limits
 from explorer.settings import assets, environment
 
 YEAR = 365 * 24 * 3600
+
+# NumPy would start a thread for each core, which spins for a while and is never given work.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 DATA_FOLDER = environment.data_folder()
 DATABASES = {"default": environment.database(DATA_FOLDER)}

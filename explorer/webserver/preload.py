@@ -8,12 +8,11 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def load() -> None:
+    gc.disable()  # Importing leaves no garbage to find.
     from django.urls import get_resolver
 
-    from allocator.engine import relax_garbage_collector
-
-    relax_garbage_collector()
     import explorer.wsgi  # noqa: F401
+    from allocator.engine import relax_garbage_collector
     from allocator.files import read_text
     from allocator.scenario import Scenario
     from explorer.jobs.broker import app
@@ -23,7 +22,8 @@ def load() -> None:
     read_text(b"")
     app.amqp, app.backend, app.connection_for_write().transport
     get_resolver().reverse_dict  # noqa: B018  imports every view, and compiles every route
-    gc.freeze()
+    relax_garbage_collector()
+    gc.enable()
 
 
 load()

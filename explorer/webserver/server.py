@@ -1,5 +1,6 @@
 """Starts waitress on a socket."""
 
+import gc
 import socket
 import threading
 from collections.abc import Iterable, Iterator
@@ -45,9 +46,11 @@ class Threads(ThreadedTaskDispatcher):  # type: ignore[misc]
 
 def serve_in_background(listener: socket.socket) -> None:
     POOL.warm_up()
+    gc.disable()  # Importing leaves no garbage to find.
     get_resolver().check()  # imports every view now, not during the first request
     # A full collection scans all of Django, which would make every few replies 100 ms late.
     relax_garbage_collector()
+    gc.enable()
     threads = Threads()
 
     def offloading_application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:

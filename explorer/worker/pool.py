@@ -21,6 +21,7 @@ class Pool:
     def __init__(self, worker: str, processes: int) -> None:
         # A fork need not load Django again, but it would copy the locks that other threads hold.
         context = FORK if threading.active_count() == 1 else SPAWN
+        os.environ["PYTHONSAFEPATH"] = "1"  # or a new interpreter would import from this folder
         load_performers()  # once for both processes, since the web server needs the same library
         connections.close_all()  # which two processes cannot share
         self._readiness, far_end = context.Pipe(duplex=False)

@@ -71,7 +71,7 @@ class Supervisor:
         self.processes = processes
         self.pool = Pool(self.name, processes)
         self._connected_since: float | None = None
-        self._next_wake = 0.0
+        self._next_wake = self._next_recovery = 0.0
         self._unanswered: Counter[tuple[int, int]] = Counter()
         self._first_seen: dict[tuple[int, int, str], float] = {}
 
@@ -122,6 +122,9 @@ class Supervisor:
         # After an outage of the database every worker looks dead, until its next heartbeat.
         if seconds_connected < settings.WORKER_SILENCE_SECONDS / 3:
             return
+        if time.monotonic() < self._next_recovery:  # These queries cost more than a tick's others.
+            return
+        self._next_recovery = time.monotonic() + settings.WORKER_SILENCE_SECONDS / 5
         alive = Worker.objects.alive().values("name")
         held = Job.objects.filter(pid__isnull=False).exclude(worker=self.name)
         for job in held.exclude(worker__in=alive):
