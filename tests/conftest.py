@@ -273,6 +273,19 @@ def page(browser, server, console_errors):
     assert not seen
 
 
+@pytest.fixture
+def requested(page):
+    """The addresses that the page has asked for."""
+    addresses = []
+
+    def note(request):
+        addresses.append(request.url)
+
+    page.on("request", note)
+    yield addresses
+    page.remove_listener("request", note)
+
+
 def make_as_new(tab):
     tab.unroute_all(behavior="ignoreErrors")
     tab.goto("about:blank")

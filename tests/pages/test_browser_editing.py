@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.test_browser_scenario import CLUSTER, type_on_line
+from tests.pages.test_browser_scenario import CLUSTER, allow_late_requests, type_on_line
 
 RUN = re.compile(r"/runs/(\d+)/")
 LONGER = CLUSTER.replace("10s", "20s")
@@ -46,11 +46,6 @@ def text_of(server, pk):
 def expect_refusals(console_errors, *statuses):
     assert [int(re.search(r"status of (\d+)", each)[1]) for each in console_errors] == [*statuses]
     console_errors.clear()
-
-
-def allow_late_requests(console_errors, status):
-    """A page goes on asking for a moment after its user has logged out, or deleted its subject."""
-    console_errors[:] = [each for each in console_errors if f"status of {status}" not in each]
 
 
 def test_a_dropped_file_with_mistakes_is_corrected_in_the_editor(page, server, console_errors):
@@ -160,7 +155,8 @@ def test_what_is_typed_during_a_slow_save_is_kept(page, server, pk):
     page.goto(f"/scenarios/{pk}/?tab=editor")
     page.route("**/revisions/", lambda route: held.append(route))
     type_on_line(page, 2, "duration: 20s")
-    press(page, "Save")
+    with page.expect_request("**/revisions/"):
+        press(page, "Save")
 
     type_on_line(page, 1, "name: Typed meanwhile")
     held.pop().continue_()

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.commands import offerscope
-from tests.pages.test_browser_editing import allow_late_requests, back, press
-from tests.pages.test_browser_scenario import type_on_line
+from tests.pages.test_browser_editing import back, press
+from tests.pages.test_browser_scenario import allow_late_requests, type_on_line
 from tests.servers import Server
 
 PASSWORD = "correct horse battery"

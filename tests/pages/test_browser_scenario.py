@@ -32,6 +32,11 @@ def type_on_line(page, line, text):
     page.keyboard.insert_text(text)
 
 
+def allow_late_requests(console_errors, status):
+    """A page goes on asking for a moment after its user has logged out, or deleted its subject."""
+    console_errors[:] = [each for each in console_errors if f"status of {status}" not in each]
+
+
 def test_an_error_is_shown_on_its_line_and_the_text_outlives_a_reload(page, scenario_id):
     page.goto(f"/scenarios/{scenario_id}/?tab=editor")
     page.set_viewport_size({"width": 1024, "height": 640})
@@ -85,7 +90,7 @@ def test_asking_for_more_tasks_leads_to_the_why_tab(page, scenario_id):
     expect(page.locator(".tab-panel")).to_contain_text("marathon")
 
 
-def test_deleting_asks_first_and_says_what_goes(page, server, scenario_id):
+def test_deleting_asks_first_and_says_what_goes(page, server, scenario_id, console_errors):
     server.run(scenario_id)
     page.goto(f"/scenarios/{scenario_id}/")
 
@@ -96,6 +101,7 @@ def test_deleting_asks_first_and_says_what_goes(page, server, scenario_id):
 
     expect(page).to_have_url(re.compile("/scenarios/$"))
     assert server.request(f"/scenarios/{scenario_id}/")[0] == 404
+    allow_late_requests(console_errors, 404)
 
 
 def test_one_of_a_resource_is_singular(page):

@@ -54,7 +54,9 @@ def test_a_report_needs_one_subject(api):
 
 
 @pytest.mark.parametrize("compared", [False, True])
-def test_the_download_opens_without_a_network_and_reads_well(server, page, tmp_path, compared):
+def test_the_download_opens_without_a_network_and_reads_well(
+    server, page, tmp_path, requested, compared
+):
     run = server.run(server.upload(LENDING.text()))
     address = f"/runs/{run['id']}/"
     if compared:
@@ -68,8 +70,8 @@ def test_the_download_opens_without_a_network_and_reads_well(server, page, tmp_p
         page.get_by_role("dialog").get_by_role("button", name="Download").click()
     download.value.save_as(saved := tmp_path / download.value.suggested_filename)
 
-    requested = []
-    page.on("request", lambda request: requested.append(request.url))
+    page.goto("about:blank")  # or the run's page could still ask for something
+    requested.clear()
     page.goto(saved.as_uri())
 
     expect(page.get_by_role("img", name="Utilisation over time").first).to_be_visible()

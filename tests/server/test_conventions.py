@@ -107,12 +107,10 @@ def test_a_wrong_missing_or_undeclared_key_in_a_reply_is_noticed(body, fault):
     assert fault in found if fault else found is None
 
 
-def test_the_api_docs_load_nothing_from_another_host(page, server):
-    requested = []
-    page.on("request", lambda request: requested.append(request.url))
+def test_the_api_docs_load_nothing_from_another_host(page, server, requested):
     page.goto("/api/v1/docs/")
 
-    page.get_by_text("/api/v1/benchmark-runs/", exact=True).first.wait_for()
+    page.get_by_text("/api/v1/benchmark-logs/", exact=True).first.wait_for()  # the first route
     assert all(url.startswith((server.url, "data:")) for url in requested)
 
 
