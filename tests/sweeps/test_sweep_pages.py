@@ -134,6 +134,14 @@ def test_from_a_target_on_the_form_to_the_fewest_nodes(page, server):
     expect(page.locator("#remarks")).to_contain_text("One step less, 4, saves 8 cpus and 8 gpus")
     expect(page.locator("#plot")).to_contain_text("Target: 10")
     expect(page.get_by_role("row", name="least that is enough")).to_contain_text("40")
+
+    # The last point can end a moment before the search does.
+    def as_still_running(route):
+        route.fulfill(json=route.fetch().json() | {"status": "running"})
+
+    page.route("**/api/v1/sweeps/*/", as_still_running, times=1)
+    page.reload()
+    expect(page.get_by_role("row", name="least that is enough")).to_contain_text("40")
     assert serious_violations(page) == []
 
     with page.expect_download() as download:

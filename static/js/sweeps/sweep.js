@@ -43,7 +43,8 @@ async function refresh() {
     const figure = url.get("figure");
     // The status comes first: results fetched after a final status are final too.
     const now = await api.get(path);
-    const unchanged = JSON.stringify(now.counts) === JSON.stringify(sweep.counts);
+    const unchanged =
+      now.status === sweep.status && JSON.stringify(now.counts) === JSON.stringify(sweep.counts);
     const kept = unchanged && results?.asked === figure;
     const [fresh, names] = await Promise.all([
       kept ? results : api.get(`${path}results/`, { figure }),
