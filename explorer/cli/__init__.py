@@ -1,6 +1,5 @@
 """The `offerscope` command. Each module here is one subcommand, named `command` inside it."""
 
-import gc
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ import click
 
 from allocator.errors import InputError
 from explorer.cli.terminal import warn
+from explorer.importing import without_collecting_garbage
 
 __all__ = ["main"]
 
@@ -48,12 +48,8 @@ class LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        gc.disable()  # Importing leaves no garbage, and looking for it takes a fifth of the time.
-        try:
+        with without_collecting_garbage():
             module = import_module(f"{__name__}.{MODULES.get(cmd_name, cmd_name)}")
-        finally:
-            gc.freeze()
-            gc.enable()
         command: click.Command = module.command
         return command
 

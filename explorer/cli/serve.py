@@ -58,6 +58,7 @@ def command(
             ready()
             stop.wait()
         else:
+            # Or the forked worker would keep the port open too.
             os.register_at_fork(after_in_child=listener.close)
             supervise(concurrency, ready, stop, meanwhile=partial(start_web_server, listener))
 

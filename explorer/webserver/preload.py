@@ -1,14 +1,14 @@
 """Imported once by the fork server, so that each request process starts with Django loaded."""
 
-import gc
 import signal
+
+from explorer.importing import without_collecting_garbage
 
 # Ctrl-C reaches the whole process group. These processes end when the web process does.
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def load() -> None:
-    gc.disable()  # Importing leaves no garbage to find.
     from django.urls import get_resolver
 
     import explorer.wsgi  # noqa: F401
@@ -23,7 +23,7 @@ def load() -> None:
     app.amqp, app.backend, app.connection_for_write().transport
     get_resolver().reverse_dict  # noqa: B018  imports every view, and compiles every route
     relax_garbage_collector()
-    gc.enable()
 
 
-load()
+with without_collecting_garbage():
+    load()

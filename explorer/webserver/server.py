@@ -1,6 +1,5 @@
 """Starts waitress on a socket."""
 
-import gc
 import socket
 import threading
 from collections.abc import Iterable, Iterator
@@ -13,6 +12,7 @@ from waitress.server import create_server
 from waitress.task import ThreadedTaskDispatcher
 
 from allocator.engine import relax_garbage_collector
+from explorer.importing import without_collecting_garbage
 from explorer.webserver.bodies import ClientChannel
 from explorer.webserver.middleware import WAITING
 from explorer.webserver.processes import POOL
@@ -46,11 +46,10 @@ class Threads(ThreadedTaskDispatcher):  # type: ignore[misc]
 
 def serve_in_background(listener: socket.socket) -> None:
     POOL.warm_up()
-    gc.disable()  # Importing leaves no garbage to find.
-    get_resolver().check()  # imports every view now, not during the first request
+    with without_collecting_garbage():
+        get_resolver().check()  # imports every view now, not during the first request
     # A full collection scans all of Django, which would make every few replies 100 ms late.
     relax_garbage_collector()
-    gc.enable()
     threads = Threads()
 
     def offloading_application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
