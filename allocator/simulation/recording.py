@@ -11,7 +11,7 @@ from allocator.engine.sorters import SORTERS
 from allocator.engine.usage import UsageCurve
 from allocator.errors import InputError
 from allocator.resources import Quantities
-from allocator.resources.quantities import nonzero, plus
+from allocator.resources.quantities import nonzero
 from allocator.simulation.agent_history import AgentHistory
 from allocator.simulation.attempt_columns import AttemptColumns
 from allocator.simulation.episodes import Episodes
@@ -23,7 +23,7 @@ from allocator.simulation.ranking import RecordedOrder
 from allocator.simulation.recorder import FORMAT
 from allocator.simulation.result import ClusterOutcome, Outcome, Result
 from allocator.simulation.round_times import StoredTimes
-from allocator.simulation.rows import FrameworkRow, RoleRow
+from allocator.simulation.rows import FrameworkRow, RoleRow, framework_state, held_in, role_state
 from allocator.simulation.states import (
     BREACH_KINDS,
     ClusterSeries,
@@ -130,13 +130,13 @@ class Recording:
         basis = self._basis(self._checked(round))
         rows = dict(zip(self._roles.subjects, self._roles.at(round), strict=True))
         competing = (
-            (path, row.weight, _held(row), row.standing)
+            (path, row.weight, held_in(row), row.standing)
             for path, row in rows.items()
             if row and row.standing
         )
         ranks = order.of_roles(competing) if (order := self._order_at(round)) else {}
         return {
-            path: _role_state(rows[path] or ROLE_NOT_YET_NAMED, basis, ranks.get(path))
+            path: role_state(rows[path] or ROLE_NOT_YET_NAMED, basis, ranks.get(path))
             for path in self.roles
         }
 
@@ -146,8 +146,7 @@ class Recording:
         numbers = sorted((n for n, path in enumerate(paths) if wanted(path)), key=paths.__getitem__)
         rows = [row or ROLE_NOT_YET_NAMED for row in self._roles.at(round, numbers)]
         return {
-            paths[number]: _role_state(row, basis)
-            for number, row in zip(numbers, rows, strict=True)
+            paths[number]: role_state(row, basis) for number, row in zip(numbers, rows, strict=True)
         }
 
     def frameworks_at(self, round: int, within: str = "") -> list[FrameworkState]:
@@ -158,13 +157,13 @@ class Recording:
         subjects = [tuple(every[number]) for number in numbers]
         rows = dict(zip(subjects, filter(None, self._frameworks.at(round, numbers)), strict=True))
         in_line = (
-            (subject, _held(row), row.grants)
+            (subject, held_in(row), row.grants)
             for subject, row in rows.items()
             if row.status == "active"
         )
         ranks = order.of_frameworks(in_line) if (order := self._order_at(round)) else {}
         return [
-            _framework_state(subject, row, basis, ranks.get(subject))
+            framework_state(subject, row, basis, ranks.get(subject))
             for subject, row in rows.items()
         ]
 
@@ -195,7 +194,7 @@ class Recording:
     def _role_changes(self, stored: list[tuple[int, RoleRow]]) -> list[tuple[int, RoleState]]:
         rows = {1: ROLE_NOT_YET_NAMED} | dict(stored)
         return _changes(
-            (round, _role_state(row, basis)) for round, row, basis in self._with_bases(rows)
+            (round, role_state(row, basis)) for round, row, basis in self._with_bases(rows)
         )
 
     def framework_series(self, framework: str, role: str) -> list[tuple[int, FrameworkState]]:
@@ -212,7 +211,7 @@ class Recording:
         self, subscription: Sequence[str], stored: list[tuple[int, FrameworkRow]]
     ) -> list[tuple[int, FrameworkState]]:
         return _changes(
-            (round, _framework_state(subscription, row, basis))
+            (round, framework_state(subscription, row, basis))
             for round, row, basis in self._with_bases(dict(stored))
         )
 
@@ -363,26 +362,6 @@ class Recording:
             row = rows.get(round, row)
             basis = self._basis(round) if round in rescaled else basis
             yield round, row, basis
-
-
-def _held(row: RoleRow | FrameworkRow) -> Quantities:
-    return plus(row.allocated, row.offered) if row.offered else row.allocated
-
-
-def _role_state(row: RoleRow, basis: ShareBasis, rank: int | None = None) -> RoleState:
-    share = dominant_share(_held(row), basis)
-    held = row.allocated, row.offered, row.declined, row.reserved, row.consumed
-    rest = row.guarantees, row.limits, row.pending, row.running, row.need, row.excess
-    figures = (*held, *rest)
-    return RoleState(row.weight, share, share / row.weight, rank, *figures)
-
-
-def _framework_state(
-    subscription: Sequence[str], row: FrameworkRow, basis: ShareBasis, rank: int | None = None
-) -> FrameworkState:
-    (framework, role), share = subscription, dominant_share(_held(row), basis)
-    figures = row.allocated, row.offered, row.pending, row.running, row.launched
-    return FrameworkState(framework, role, row.status, share, rank, *figures)
 
 
 def _changes(series: Iterator[tuple[int, Any]]) -> list[tuple[int, Any]]:

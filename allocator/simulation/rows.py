@@ -1,10 +1,15 @@
-"""The rows of a recording's histories. They are stored as lists, so new fields go at the end."""
+"""The rows of a recording's histories, and the states that they stand for.
+
+Rows are stored as lists, so new fields go at the end.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from allocator.engine.fairness import ShareBasis, dominant_share
 from allocator.resources import Limits, Quantities
-from allocator.simulation.states import Status
+from allocator.resources.quantities import plus
+from allocator.simulation.states import FrameworkState, RoleState, Status
 
 
 class RoleRow(NamedTuple):
@@ -35,3 +40,23 @@ class FrameworkRow(NamedTuple):
     pending: int
     running: int
     launched: int
+
+
+def held_in(row: RoleRow | FrameworkRow) -> Quantities:
+    return plus(row.allocated, row.offered) if row.offered else row.allocated
+
+
+def role_state(row: RoleRow, basis: ShareBasis, rank: int | None = None) -> RoleState:
+    share = dominant_share(held_in(row), basis)
+    held = row.allocated, row.offered, row.declined, row.reserved, row.consumed
+    rest = row.guarantees, row.limits, row.pending, row.running, row.need, row.excess
+    figures = (*held, *rest)
+    return RoleState(row.weight, share, share / row.weight, rank, *figures)
+
+
+def framework_state(
+    subscription: Sequence[str], row: FrameworkRow, basis: ShareBasis, rank: int | None = None
+) -> FrameworkState:
+    (framework, role), share = subscription, dominant_share(held_in(row), basis)
+    figures = row.allocated, row.offered, row.pending, row.running, row.launched
+    return FrameworkState(framework, role, row.status, share, rank, *figures)
