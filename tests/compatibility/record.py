@@ -41,13 +41,10 @@ def record(folder, data):
     }
     scenarios = sorted(folder.glob("*.yaml"))
     answers["runs"] = {f.name: allocator.run(allocator.load(f)).summary() for f in scenarios}
-    server = Server(data, "--concurrency=1").start()
-    try:
+    with Server(data, "--concurrency=1") as server:
         answers["routes"] = client.routes(server)
         answers["fill"], answers["ids"] = client.fill(server, folder)
         answers["read"] = client.read(server, answers["ids"])
-    finally:
-        server.stop()
     offerscope("backup", folder / "backup", "--data", data).check_returncode()
     with closing(sqlite3.connect(folder / "backup")) as database:
         database.executescript("UPDATE jobs_job SET worker = '', machine = ''; VACUUM")

@@ -26,7 +26,7 @@ OTHER_KEYS = {
     r"> standing > next": "the first in line was wrong, and there may be none, as there could be",
     r"round=30 > body > results\[\] > dominant": "a role's own frameworks have a row too",
     r"\{sampled\}/.* > calls$": "null where calls were not counted, as before",
-    r"(benchmark-runs|profiles)/.* > (notes|bends)\[\]": "timings decide whether there are any",
+    r"(runs/compare|\{sampled\})/.* > (notes|bends)\[\]": "timings decide whether there are any",
 }
 OTHER_VALUES = {
     r"> (workers|next)$": "they are about the server that answers",

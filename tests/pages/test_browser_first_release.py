@@ -17,9 +17,8 @@ def old_runs(tmp_path_factory):
     """The addresses of its runs. Each test takes its own, which is not yet recorded again."""
     data = tmp_path_factory.mktemp("old") / "data"
     unpacked(FOLDER / "0.1.0.sqlite3.xz", data / "offerscope.sqlite3")
-    old = Server(data, "--concurrency=1").start()
-    yield [old.url + run["url"] for run in old.get("runs/?ordering=id")["results"]]
-    old.stop()
+    with Server(data, "--concurrency=1") as old:
+        yield [old.url + run["url"] for run in old.get("runs/?ordering=id")["results"]]
 
 
 def test_a_run_shows_its_agents_after_a_rerun(page, old_runs):

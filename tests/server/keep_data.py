@@ -49,11 +49,8 @@ def use_every_app(server):
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         data, backup = Path(scratch, "data"), Path(scratch, "backup")
-        server = Server(data).start()
-        try:
+        with Server(data) as server:
             use_every_app(server)
-        finally:
-            server.stop()
         for command in (["account", "ops"], ["backup", backup]):
             offerscope(*command, "--data", data, OFFERSCOPE_PASSWORD=PASSWORD).check_returncode()
         with closing(sqlite3.connect(backup)) as database:
