@@ -60,12 +60,13 @@ def agent_contents(simulation: Simulation, id: str) -> AgentContents:
     if (agent := simulation.allocator.cluster.agents.get(id)) is None:
         return AgentContents([], [], [], [], [])
     offers = [
-        OfferOnAgent(each.framework.id, each.role.path, _units(holding.offered))
-        for each, holding in agent.holdings.items()
-        if holding.offered
+        OfferOnAgent(each.framework.id, each.role.path, _units(offered))
+        for each, offered in agent.offers.items()
     ]
     filters = [
-        FilterOnAgent(each.framework.id, each.role.path, _units(one.resources), one.end / SECOND)
+        FilterOnAgent(
+            each.framework.id, each.role.path, _units(one.declined[agent]), one.end / SECOND
+        )
         for each, refusals in agent.filters.items()
         for one in refusals
     ]

@@ -51,9 +51,8 @@ def idle_capacity(simulation: Simulation) -> tuple[Idle, ...]:
     queue = _Queue(simulation)
     idle: dict[str, Counter[Cause]] = defaultdict(Counter)
     for agent in cluster.agents.values():
-        holdings = agent.holdings.values()
-        unallocated = agent.total - sum((holding.allocated for holding in holdings), EMPTY)
-        free = unallocated - sum((holding.offered for holding in holdings), EMPTY)
+        unallocated = agent.total - sum(agent.allocations.values(), EMPTY)
+        free = unallocated - sum(agent.offers.values(), EMPTY)
         for name, amount in (unallocated - free).quantities.items():
             idle[name][Cause.HELD_IN_OFFERS] += amount
         miss = queue.closest_miss(agent) if free else Cause.NO_DEMAND

@@ -150,7 +150,6 @@ class OfferJudge(Judge):
         self.budget = QuotaBudget.open(self.cluster)
         self._schedulers = scheduling.tenants
         self._limits_alone = QuotaBudget(self.budget.accounts, {}, self.budget.headroom)
-        self._with_offers = {holding.agent for holding in self.cluster.on_offer}
         self._offered = {offer[:3] for offer in offers}
         self.places = cache(self._count_places)
         self.blocker = cache(self._find_blocker)
@@ -202,10 +201,9 @@ class OfferJudge(Judge):
         return minus(self.budget.required, total(claims))
 
     def unallocated(self, agent: Agent) -> Bundle:
-        if agent not in self._with_offers:
+        if not agent.offers:
             return agent.available
-        allocated = sum((holding.allocated for holding in agent.holdings.values()), EMPTY)
-        return agent.total - allocated.without(SHARED)
+        return agent.total - sum(agent.allocations.values(), EMPTY).without(SHARED)
 
     def _obstacle_to_a_place(self, batch: Batch, agent: Agent) -> Obstacle:
         """The causes before `gang`."""

@@ -110,7 +110,7 @@ class _Witness(Grants):
                 (
                     subscription,
                     weighted_share(role, basis),
-                    dominant_share(subscription.held.amounts, basis),
+                    dominant_share(subscription.held.quantities, basis),
                 )
                 for role in order.roles()
                 if self._stage == REMAINDER or self._budget.terms(role)[0]

@@ -10,23 +10,24 @@ from allocator.resources import EMPTY, Bundle
 from allocator.resources.kinds import SHARED
 
 if TYPE_CHECKING:
-    from allocator.engine.filters import Filter
+    from allocator.engine.filters import Refusal
     from allocator.engine.frameworks import Subscription
-    from allocator.engine.holdings import Holding
 
 
 class Agent:
-    """Invariant: `available` is `total - held_alone()`."""
+    """Invariant: `available` is `total - held_alone()`. No offer or allocation is empty."""
 
     __slots__ = (
         "active",
+        "allocations",
         "attributes",
         "available",
         "filters",
         "has_gpus",
-        "holdings",
         "hostname",
         "id",
+        "is_gated",
+        "offers",
         "overdrawn",
         "region",
         "ticket",
@@ -48,13 +49,15 @@ class Agent:
         self.set_total(EMPTY)
         self.available = EMPTY
         self.overdrawn = False  # It holds more than its total, which shrank.
-        self.holdings: dict[Subscription, Holding] = {}
-        self.filters: dict[Subscription, list[Filter]] = {}
+        self.offers: dict[Subscription, Bundle] = {}
+        self.allocations: dict[Subscription, Bundle] = {}
+        self.filters: dict[Subscription, tuple[Refusal, ...]] = {}
 
     def set_total(self, total: Bundle) -> None:
         self.total = total
         self.traits = total.traits
         self.has_gpus = "gpus" in total.quantities
+        self.is_gated = self.has_gpus or self.region is not None  # It may need a capability.
 
     def attribute(self, name: str) -> Value | None:
         if name == "@hostname":
@@ -65,7 +68,10 @@ class Agent:
             return None if self.region is None else self.zone or ""
         return self.attributes.first_values.get(name)
 
+    @property
+    def holders(self) -> list[Subscription]:
+        return list(self.allocations | self.offers)
+
     def held_alone(self) -> Bundle:
         """All that is held here but shared volumes, which stay available however often held."""
-        held = (holding.offered + holding.allocated for holding in self.holdings.values())
-        return sum(held, EMPTY).without(SHARED)
+        return sum([*self.allocations.values(), *self.offers.values()], EMPTY).without(SHARED)

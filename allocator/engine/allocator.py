@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from time import thread_time
+from typing import NamedTuple
 
 from allocator.engine.agents import Agent
 from allocator.engine.attributes import parse_attributes, same_attributes
@@ -11,10 +12,9 @@ from allocator.engine.config import Config, check_choice, nanoseconds, refusal_n
 from allocator.engine.constraints import ConstraintGroups
 from allocator.engine.fast import FastEngine
 from allocator.engine.frameworks import Framework, Subscription
-from allocator.engine.holdings import Holding, Returned, Usage
 from allocator.engine.literal import LiteralEngine
 from allocator.engine.mesos_cost import CostEstimator
-from allocator.engine.offers import Grants, Round, Stages
+from allocator.engine.offers import Grants, Offer, Round, Stages
 from allocator.engine.order import OfferOrder
 from allocator.engine.status import FrameworkStatus, RoleStatus
 from allocator.errors import InputError
@@ -25,6 +25,15 @@ ENGINES = ("fast", "literal")
 
 Minimums = Mapping[str, Sequence[Quantities]]
 Constraints = Mapping[str, ConstraintGroups]
+
+
+class Usage(NamedTuple):
+    """Resources that a framework already holds on an agent when the agent joins."""
+
+    framework: str
+    role: str
+    resources: Bundle
+    offered: bool = False
 
 
 class Allocator:
@@ -70,8 +79,7 @@ class Allocator:
         if counted:
             counted.end_stage()
         shared = clock()
-        offers = grants.merge_by_recipient()
-        cluster = self.cluster
+        offers, cluster = grants.offers, self.cluster
         inverse_offers = cluster.maintenance.make_inverse_offers(cluster.now, cluster.round_agents)
         cluster.round_agents = None
         del grants, stages  # Freeing them is part of the round's cost.
@@ -138,8 +146,8 @@ class Allocator:
 
     def remove_agent(self, agent: str) -> None:
         removed = self._agent(agent)
-        for holding in list(removed.holdings.values()):
-            self.cluster.vacate(holding)
+        for subscription in removed.holders:
+            self.cluster.vacate(subscription, removed)
         self.cluster.set_total(removed, EMPTY)
         self.cluster.filters.drop_for_agent(removed)
         self.cluster.maintenance.cancel(removed)
@@ -196,8 +204,8 @@ class Allocator:
     def remove_framework(self, framework: str) -> None:
         removed = self._framework(framework)
         for subscription in removed.subscriptions.values():
-            for holding in list(subscription.holdings.values()):
-                self.cluster.vacate(holding)
+            for agent in subscription.allocations | subscription.offers:
+                self.cluster.vacate(subscription, agent)
             self._unsubscribe(subscription)
         self.cluster.maintenance.drop_framework_filters(removed)
         del self.cluster.frameworks[framework]
@@ -231,9 +239,9 @@ class Allocator:
     # Answers to offers
 
     def accept(self, framework: str, role: str, agent: str, resources: Bundle) -> None:
-        holding = self._on_offer(framework, role, agent, resources)
+        subscription, host = self._on_offer(framework, role, agent, resources)
         if resources:
-            self.cluster.accept(holding, resources)
+            self.cluster.accept(subscription, host, resources)
 
     def decline(
         self,
@@ -243,51 +251,49 @@ class Allocator:
         resources: Bundle,
         refuse_seconds: float | None = None,
     ) -> None:
-        if returned := self._returned(framework, role, agent, resources):
-            self._decline(returned[0].subscription, [returned], refusal_nanoseconds(refuse_seconds))
+        subscription, host = self._on_offer(framework, role, agent, resources)
+        if resources:
+            # The offer's own bundle is already measured, and free to subtract.
+            part = offered if (offered := host.offers[subscription]) == resources else resources
+            self._decline(subscription, {host: part}, refusal_nanoseconds(refuse_seconds))
 
-    def decline_many(
-        self,
-        framework: str,
-        role: str,
-        offers: Iterable[tuple[str, Bundle]],
-        refuse_seconds: float | None = None,
-    ) -> None:
-        """`decline` for each agent and offer, at less cost. No two may hold the same resources."""
+    def decline_many(self, offers: Sequence[Offer], refuse_seconds: float | None = None) -> None:
+        """`decline` for each of one framework's offers in one role, at less cost."""
+        framework, role, _, _ = offers[0]
         subscription = self.cluster.subscription(self._framework(framework), role)
-        holdings, agents = subscription.holdings, self.cluster.agents
-        declined = []
-        for agent, resources in offers:
-            holding = holdings.get(agents[agent]) if agent in agents else None
-            if holding and resources is holding.offered is not EMPTY:
-                declined.append((holding, resources))
-            elif returned := self._returned(framework, role, agent, resources):
-                declined.append(returned)
+        held, agents, declined = subscription.offers, self.cluster.agents, {}
+        for _, _, id, resources in offers:
+            agent = agents[id]
+            if agent not in declined and agent in held and held[agent] is resources:
+                declined[agent] = resources
+            else:
+                self.decline(framework, role, id, resources, refuse_seconds)
         if declined:
             self._decline(subscription, declined, refusal_nanoseconds(refuse_seconds))
 
     def decline_all(self, refuse_seconds: float | None = None) -> None:
         refusal = refusal_nanoseconds(refuse_seconds)
-        for holding in list(self.cluster.on_offer):
-            self._decline(holding.subscription, [(holding, holding.offered)], refusal)
+        for subscription in list(self.cluster.with_offers):
+            self._decline(subscription, subscription.offers.copy(), refusal)
 
     def release(self, framework: str, role: str, agent: str, resources: Bundle) -> None:
-        holding = self._holding(framework, role, agent)
-        if not holding.allocated.contains(resources):
-            raise InputError(_not_held(holding, "allocated", resources - holding.allocated))
+        subscription = self.cluster.subscription(self._framework(framework), role)
+        host = self._agent(agent)
+        if not (allocated := host.allocations.get(subscription, EMPTY)).contains(resources):
+            raise InputError(_not_held(subscription, host, "allocated", resources - allocated))
         if resources:
-            self.cluster.release(holding, resources)
+            self.cluster.release(subscription, host, resources)
 
     def convert(
         self, framework: str, role: str, agent: str, consumed: Bundle, converted: Bundle
     ) -> None:
-        holding = self._on_offer(framework, role, agent, consumed)
-        if not holding.agent.total.contains(consumed.shared_once()):
-            raise InputError(f'agent "{agent}" no longer has {consumed - holding.agent.total}')
+        subscription, host = self._on_offer(framework, role, agent, consumed)
+        if not host.total.contains(consumed.shared_once()):
+            raise InputError(f'agent "{agent}" no longer has {consumed - host.total}')
         if consumed.sizes() != converted.sizes():
             raise InputError(f"{consumed} cannot become {converted}: the amounts differ")
         if consumed:
-            self.cluster.convert(holding, consumed, converted)
+            self.cluster.convert(subscription, host, consumed, converted)
 
     def answer_inverse_offer(
         self, framework: str, agent: str, accept: bool, refuse_seconds: float | None = None
@@ -377,27 +383,22 @@ class Allocator:
         agent.active = active
         self.cluster.journal.agents.add(agent)
 
-    def _returned(self, framework: str, role: str, agent: str, part: Bundle) -> Returned | None:
-        holding = self._on_offer(framework, role, agent, part)
-        # The holding's own bundle is already measured, and free to subtract.
-        return (holding, holding.offered if part == holding.offered else part) if part else None
-
-    def _decline(self, subscription: Subscription, declined: list[Returned], refusal: int) -> None:
-        self.cluster.withdraw(subscription, declined)
+    def _decline(
+        self, subscription: Subscription, declined: dict[Agent, Bundle], refusal: int
+    ) -> None:
+        cluster = self.cluster
+        cluster.withdraw(subscription, declined)
         if refusal:
-            end = self.cluster.now + max(refusal, self._interval)
-            self.cluster.filters.add(subscription, declined, end)
+            cluster.filters.add(subscription, declined, cluster.now + max(refusal, self._interval))
 
-    def _holding(self, framework: str, role: str, agent: str) -> Holding:
+    def _on_offer(
+        self, framework: str, role: str, agent: str, resources: Bundle
+    ) -> tuple[Subscription, Agent]:
         subscription = self.cluster.subscription(self._framework(framework), role)
         host = self._agent(agent)
-        return host.holdings.get(subscription) or Holding(subscription, host)
-
-    def _on_offer(self, framework: str, role: str, agent: str, resources: Bundle) -> Holding:
-        holding = self._holding(framework, role, agent)
-        if not holding.offered.contains(resources):
-            raise InputError(_not_held(holding, "on offer", resources - holding.offered))
-        return holding
+        if not (offered := host.offers.get(subscription, EMPTY)).contains(resources):
+            raise InputError(_not_held(subscription, host, "on offer", resources - offered))
+        return subscription, host
 
     def _subscribe(
         self,
@@ -443,11 +444,10 @@ class Allocator:
         return [subscription for subscription in named if subscription.subscribed]
 
 
-def _not_held(holding: Holding, state: str, excess: Bundle) -> str:
-    subscription = holding.subscription
+def _not_held(subscription: Subscription, agent: Agent, state: str, excess: Bundle) -> str:
     return (
         f'{excess} is not {state} to "{subscription.path}" in the role "{subscription.role.path}" '
-        f'on agent "{holding.agent.id}"'
+        f'on agent "{agent.id}"'
     )
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from allocator.engine.allocator import Usage
 from allocator.engine.constraints import Constraint
-from allocator.engine.holdings import Usage
 from allocator.errors import InputError
 from allocator.resources import (
     Bundle,

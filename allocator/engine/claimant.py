@@ -34,13 +34,13 @@ class Claimant:
 
     def share(self, resource: str) -> float:
         """The fraction of the cluster's total that it holds; 0 under `fairness_exclude`."""
-        held = self._contender.held.amounts.get(resource, 0)
+        held = self._contender.held.quantities.get(resource, 0)
         return dominant_share({resource: held}, self._basis)
 
     @property
     def dominant_share(self) -> float:
         """The largest of its shares."""
-        return dominant_share(self._contender.held.amounts, self._basis)
+        return dominant_share(self._contender.held.quantities, self._basis)
 
     @property
     def usage(self) -> float:

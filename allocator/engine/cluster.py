@@ -1,15 +1,12 @@
 """The cluster's one state, and the few moves by which resources change hands."""
 
-from collections.abc import Sequence
-
 from allocator.engine.agents import Agent
 from allocator.engine.config import SECOND, Config
 from allocator.engine.fairness import ShareBasis, share_basis
 from allocator.engine.filters import Filters
 from allocator.engine.frameworks import Framework, Subscription
-from allocator.engine.holdings import Holding, Returned
 from allocator.engine.journal import Journal
-from allocator.engine.ledger import post, post_many
+from allocator.engine.ledger import post, post_grant
 from allocator.engine.maintenance import Maintenance
 from allocator.engine.roles import Role, RolesByPath
 from allocator.engine.sorters import SORTERS
@@ -39,7 +36,7 @@ class Cluster:
         self.round_agents: set[Agent] | None = None  # If the next round is not over all.
         self.total: Quantities = {}
         self.revocable_available: Quantities = {}
-        self.on_offer: dict[Holding, None] = {}
+        self.with_offers: dict[Subscription, None] = {}
         self.eligible_subscriptions = 0
         # For whoever records the cluster; unlike the journal, rounds do not clear these.
         self.changed_subscriptions: set[Subscription] = set()
@@ -61,7 +58,7 @@ class Cluster:
         """What could still go to a guarantee: all that is not held, reserved or revocable."""
         root = self.roles.root
         idle_reserved = minus(root.reserved, root.held.reserved)
-        unheld = minus(self.total, root.held.amounts)
+        unheld = minus(self.total, root.held.quantities)
         return minus(minus(unheld, idle_reserved), self.revocable_available)
 
     def subscription(self, framework: Framework, role: str) -> Subscription:
@@ -71,7 +68,7 @@ class Cluster:
 
     def update_standing(self, subscription: Subscription) -> None:
         """Work out anew whether a subscription counts in its role, and can be offered to."""
-        tracked = subscription.subscribed or bool(subscription.holdings)
+        tracked = subscription.subscribed or bool(subscription.offers or subscription.allocations)
         if tracked != (subscription in subscription.role.subscriptions):
             (self._track if tracked else self.roles.untrack)(subscription)
         asking = subscription.subscribed and not subscription.suppressed
@@ -90,29 +87,25 @@ class Cluster:
         self._post_reservations(agent.total, -1)
         self._post_reservations(total, 1)
         agent.set_total(total)
-        held = agent.held_alone() if agent.holdings else EMPTY
+        held = agent.held_alone() if agent.offers or agent.allocations else EMPTY
         agent.overdrawn = not total.contains(held)
         self._set_available(agent, total - held)
         self.journal.agents.add(agent)
         self.journal.redefined.add(agent)
 
-    def grant(self, subscription: Subscription, agent: Agent, resources: Bundle) -> Holding:
+    def grant(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
         """Put available resources on offer to a tracked framework."""
-        holding = agent.holdings.get(subscription)
-        if holding is None:
-            holding = Holding(subscription, agent)
-            agent.holdings[subscription] = subscription.holdings[agent] = holding
-        holding.offered = resources if holding.offered is EMPTY else holding.offered + resources
-        self.on_offer[holding] = None
+        offers = subscription.offers
+        if not offers:
+            self.with_offers[subscription] = None
+        offered = offers[agent] + resources if agent in offers else resources
+        offers[agent] = agent.offers[subscription] = offered
         if agent.traits & (SHARED | REVOCABLE):
             self._set_available(agent, agent.available - resources.without(SHARED))
         else:
-            agent.available -= resources
-        post(subscription.held_ledgers, agent.id, resources, 1)
-        for contender in subscription.lineage:
-            contender.count += 1
+            agent.available = EMPTY if resources is agent.available else agent.available - resources
+        post_grant(subscription.held_ledgers, agent.id, resources)
         self.changed_subscriptions.add(subscription)
-        return holding
 
     def restore(
         self, subscription: Subscription, agent: Agent, allocated: Bundle, offered: Bundle
@@ -122,47 +115,66 @@ class Cluster:
             self._track(subscription)
         held = allocated + offered
         agent.overdrawn |= not agent.available.contains(held.without(SHARED))
-        self.accept(self.grant(subscription, agent, held), allocated)
+        self.grant(subscription, agent, held)
+        if allocated:
+            self.accept(subscription, agent, allocated)
         self._note_change(subscription)
 
-    def accept(self, holding: Holding, resources: Bundle) -> None:
+    def accept(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
         """Offered becomes allocated."""
-        self._take_off_offer(holding, resources)
-        holding.allocated += resources
-        post(holding.subscription.allocated_ledgers, holding.agent.id, resources, 1)
-        self.changed_subscriptions.add(holding.subscription)
+        self._set_offer(subscription, agent, subscription.offers[agent] - resources)
+        if not subscription.offers:
+            del self.with_offers[subscription]
+        allocations = subscription.allocations
+        allocated = allocations[agent] + resources if agent in allocations else resources
+        allocations[agent] = agent.allocations[subscription] = allocated
+        post(subscription.allocated_ledgers, [(agent, resources)], 1)
+        self.changed_subscriptions.add(subscription)
 
-    def withdraw(self, subscription: Subscription, returned: Sequence[Returned]) -> None:
+    def withdraw(self, subscription: Subscription, returned: dict[Agent, Bundle]) -> None:
         """Offered is returned, on any number of agents."""
-        parts = [(holding.agent.id, resources) for holding, resources in returned]
-        post_many(subscription.held_ledgers, parts, -1)
-        for holding, resources in returned:
-            self._take_off_offer(holding, resources)
-            self._make_available(holding, resources)
-        self._note_change(subscription)
+        post(subscription.held_ledgers, returned.items(), -1)
+        offers = subscription.offers
+        for agent, resources in returned.items():
+            offered = offers.pop(agent)
+            if offered is resources:
+                del agent.offers[subscription]
+            else:
+                self._set_offer(subscription, agent, offered - resources)
+            if agent.available is EMPTY and resources.usual_amounts and not agent.overdrawn:
+                agent.available = resources  # A whole idle agent, as most declined offers are.
+            else:
+                self._make_available(agent, resources)
+        if not offers:
+            del self.with_offers[subscription]
+        self.journal.agents.update(returned)
+        self._note_return(subscription)
 
-    def release(self, holding: Holding, resources: Bundle) -> None:
+    def release(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
         """Allocated is returned."""
-        holding.allocated -= resources
-        subscription = holding.subscription
-        ledgers = subscription.allocated_ledgers + subscription.held_ledgers
-        post(ledgers, holding.agent.id, resources, -1)
-        self._make_available(holding, resources)
-        self._note_change(subscription)
+        if (left := subscription.allocations[agent] - resources) is EMPTY:
+            del subscription.allocations[agent], agent.allocations[subscription]
+        else:
+            subscription.allocations[agent] = agent.allocations[subscription] = left
+        post(subscription.allocated_ledgers + subscription.held_ledgers, [(agent, resources)], -1)
+        self._make_available(agent, resources)
+        self.journal.agents.add(agent)
+        self._note_return(subscription)
 
-    def vacate(self, holding: Holding) -> None:
+    def vacate(self, subscription: Subscription, agent: Agent) -> None:
         """Offered and allocated are both returned."""
-        if holding.offered:
-            self.withdraw(holding.subscription, [(holding, holding.offered)])
-        if holding.allocated:
-            self.release(holding, holding.allocated)
+        if agent in subscription.offers:
+            self.withdraw(subscription, {agent: subscription.offers[agent]})
+        if agent in subscription.allocations:
+            self.release(subscription, agent, subscription.allocations[agent])
 
-    def convert(self, holding: Holding, consumed: Bundle, converted: Bundle) -> None:
+    def convert(
+        self, subscription: Subscription, agent: Agent, consumed: Bundle, converted: Bundle
+    ) -> None:
         """Offered resources become others, in the offer and in the agent's total."""
-        subscription, agent = holding.subscription, holding.agent
-        holding.offered = holding.offered - consumed + converted
-        post(subscription.held_ledgers, agent.id, consumed, -1)
-        post(subscription.held_ledgers, agent.id, converted, 1)
+        self._set_offer(subscription, agent, subscription.offers[agent] - consumed + converted)
+        post(subscription.held_ledgers, [(agent, consumed)], -1)
+        post(subscription.held_ledgers, [(agent, converted)], 1)
         self.set_total(agent, (agent.total - consumed + converted).shared_once())
         self._note_change(subscription)
 
@@ -171,24 +183,20 @@ class Cluster:
         if self.usage:
             self.usage.recall(subscription.role, subscription)
 
-    def _take_off_offer(self, holding: Holding, resources: Bundle) -> None:
-        holding.offered -= resources
-        if holding.offered is EMPTY:
-            del self.on_offer[holding]
+    def _set_offer(self, subscription: Subscription, agent: Agent, offered: Bundle) -> None:
+        if offered is EMPTY:
+            subscription.offers.pop(agent, None)
+            del agent.offers[subscription]
+        else:
+            subscription.offers[agent] = agent.offers[subscription] = offered
 
-    def _make_available(self, holding: Holding, resources: Bundle) -> None:
-        subscription, agent = holding.subscription, holding.agent
-        if holding.offered is EMPTY and holding.allocated is EMPTY:
-            del agent.holdings[subscription], subscription.holdings[agent]
-            if not subscription.subscribed:
-                self.update_standing(subscription)
+    def _make_available(self, agent: Agent, resources: Bundle) -> None:
         if agent.overdrawn:
             self.set_total(agent, agent.total)
-        elif resources.traits & (SHARED | REVOCABLE):
-            self._set_available(agent, agent.available + resources.without(SHARED))
-        else:
+        elif resources.usual_amounts or not resources.traits & (SHARED | REVOCABLE):
             agent.available += resources
-        self.journal.agents.add(agent)
+        else:
+            self._set_available(agent, agent.available + resources.without(SHARED))
 
     def _set_available(self, agent: Agent, available: Bundle) -> None:
         if self.revocable_available or agent.traits & REVOCABLE:
@@ -208,6 +216,11 @@ class Cluster:
                 self.changed_roles.add(owner)
                 for role in owner.lineage if kind.scalar else ():
                     role.reserved[kind.name] += sign * amount
+
+    def _note_return(self, subscription: Subscription) -> None:
+        if not subscription.subscribed:
+            self.update_standing(subscription)
+        self._note_change(subscription)
 
     def _note_change(self, subscription: Subscription) -> None:
         self.journal.moved[subscription] = None

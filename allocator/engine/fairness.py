@@ -14,12 +14,11 @@ ShareBasis: TypeAlias = defaultdict[str, float]
 class Contender:
     """A role, a stand-in or a framework's subscription: anything that is ranked among siblings."""
 
-    __slots__ = ("count", "held", "path", "usage", "weight")
+    __slots__ = ("held", "path", "usage", "weight")
 
     def __init__(self, path: str) -> None:
         self.path = path
         self.weight = 1.0
-        self.count = 0  # Grants so far, which break ties between equal keys.
         self.held = Ledger()
         self.usage = 0.0  # Kept by `UsageHistory`, and only for a sorter that needs it.
 

@@ -1,47 +1,47 @@
-"""Refusals: what a framework has declined and is not to be offered again for a while."""
-
-from collections.abc import Sequence
+"""Filters: what a framework has declined and is not to be offered again for a while."""
 
 from sortedcontainers import SortedDict
 
 from allocator.engine.agents import Agent
 from allocator.engine.frameworks import Subscription
-from allocator.engine.holdings import Returned
 from allocator.engine.journal import Journal
 from allocator.resources import Bundle
 
 
-class Filter:
-    __slots__ = ("agent", "end", "last_blocked", "resources", "subscription")
+class Refusal:
+    """The filters of offers that were declined together: one for each agent in `declined`."""
 
-    def __init__(
-        self, subscription: Subscription, agent: Agent, resources: Bundle, end: int
-    ) -> None:
+    __slots__ = ("_last_blocked", "declined", "end", "subscription")
+
+    def __init__(self, subscription: Subscription, declined: dict[Agent, Bundle], end: int) -> None:
         self.subscription = subscription
-        self.agent = agent
-        self.resources = resources
+        self.declined = declined
         self.end = end
         # An idle agent has the very same bundle to offer round after round.
-        self.last_blocked = resources
+        self._last_blocked = declined
 
-    def blocks(self, offer: Bundle) -> bool:
-        if offer is not self.last_blocked and not self.resources.contains(offer):
+    def blocks(self, agent: Agent, offer: Bundle) -> bool:
+        if offer is self._last_blocked[agent]:
+            return True
+        if not self.declined[agent].contains(offer):
             return False
-        self.last_blocked = offer
+        if self._last_blocked is self.declined:
+            self._last_blocked = self.declined.copy()
+        self._last_blocked[agent] = offer
         return True
 
 
 class Filters:
     """All live filters, found by agent, by subscription and by the time at which they end.
 
-    Invariant: a filter is in `agent.filters[subscription]` and in the bucket of its end, and its
-    agent is in `subscription.filtered_agents`. No list or bucket is empty.
+    Invariant: a refusal is in `subscription.refusals`, in the bucket of its end, and in
+    `agent.filters[subscription]` for each of its agents. None of these is empty.
 
-    Cost: O(1) to add or drop one, and O(log buckets) for each distinct end.
+    Cost: O(1) to add or drop a filter, and O(log buckets) for each distinct end.
     """
 
     def __init__(self, journal: Journal) -> None:
-        self._by_end: SortedDict[int, set[Filter]] = SortedDict()
+        self._by_end: SortedDict[int, set[Refusal]] = SortedDict()
         self._count = 0
         self._journal = journal
 
@@ -52,44 +52,49 @@ class Filters:
     def next_expiry(self) -> int | None:
         return next(iter(self._by_end), None)
 
-    def add(self, subscription: Subscription, declined: Sequence[Returned], end: int) -> None:
-        bucket = self._by_end.setdefault(end, set())
-        for holding, resources in declined:
-            agent = holding.agent
-            added = Filter(subscription, agent, resources, end)
-            if subscription in agent.filters:
-                agent.filters[subscription].append(added)
-            else:
-                agent.filters[subscription] = [added]
-                subscription.filtered_agents.add(agent)
-            bucket.add(added)
+    def add(self, subscription: Subscription, declined: dict[Agent, Bundle], end: int) -> None:
+        refusal = Refusal(subscription, declined, end)
+        subscription.refusals.add(refusal)
+        if end not in self._by_end:
+            self._by_end[end] = set()
+        self._by_end[end].add(refusal)
+        alone = (refusal,)
+        for agent in declined:
+            if agent.filters.setdefault(subscription, alone) is not alone:
+                agent.filters[subscription] += alone
         self._count += len(declined)
 
     def expire(self, now: int) -> None:
         for end in list(self._by_end.irange(maximum=now)):
-            for ended in self._by_end.pop(end):
-                beside = ended.agent.filters[ended.subscription]
-                beside.remove(ended)
-                if not beside:
-                    del ended.agent.filters[ended.subscription]
-                    ended.subscription.filtered_agents.remove(ended.agent)
-                self._journal.agents.add(ended.agent)
-                self._count -= 1
+            for refusal in self._by_end.pop(end):
+                self._lift(refusal)
 
     def drop_for_subscription(self, subscription: Subscription) -> None:
-        for agent in list(subscription.filtered_agents):
-            self._drop(subscription, agent)
+        for refusal in list(subscription.refusals):
+            self._drop(refusal)
 
     def drop_for_agent(self, agent: Agent) -> None:
-        for subscription in list(agent.filters):
-            self._drop(subscription, agent)
+        for refusals in agent.filters.values():
+            for refusal in refusals:
+                del refusal.declined[agent]
+                self._count -= 1
+                if not refusal.declined:
+                    self._drop(refusal)
+            self._journal.agents.add(agent)
+        agent.filters.clear()
 
-    def _drop(self, subscription: Subscription, agent: Agent) -> None:
-        subscription.filtered_agents.remove(agent)
-        self._journal.agents.add(agent)
-        for dropped in agent.filters.pop(subscription):
-            bucket = self._by_end[dropped.end]
-            bucket.remove(dropped)
-            if not bucket:
-                del self._by_end[dropped.end]
-            self._count -= 1
+    def _drop(self, refusal: Refusal) -> None:
+        bucket = self._by_end[refusal.end]
+        bucket.remove(refusal)
+        if not bucket:
+            del self._by_end[refusal.end]
+        self._lift(refusal)
+
+    def _lift(self, refusal: Refusal) -> None:
+        subscription, alone = refusal.subscription, (refusal,)
+        subscription.refusals.remove(refusal)
+        for agent in refusal.declined:
+            if (beside := agent.filters.pop(subscription)) != alone:
+                agent.filters[subscription] = tuple([one for one in beside if one is not refusal])
+        self._journal.agents.update(refusal.declined)
+        self._count -= len(refusal.declined)

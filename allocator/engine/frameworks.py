@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from allocator.engine.constraints import ConstraintGroups
 from allocator.engine.fairness import Contender
 from allocator.engine.ledger import Ledger
-from allocator.resources import Quantities
+from allocator.resources import Bundle, Quantities
 from allocator.resources.kinds import REFINED, REVOCABLE, SHARED
 
 if TYPE_CHECKING:
     from allocator.engine.agents import Agent
-    from allocator.engine.holdings import Holding
+    from allocator.engine.filters import Refusal
     from allocator.engine.roles import Role
 
 CAPABILITY_FOR_TRAIT = {
@@ -47,14 +47,15 @@ class Subscription(Contender):
     __slots__ = (
         "allocated",
         "allocated_ledgers",
+        "allocations",
         "constraints",
         "eligible",
-        "filtered_agents",
         "framework",
         "held_ledgers",
-        "holdings",
         "lineage",
         "minimum",
+        "offers",
+        "refusals",
         "role",
         "subscribed",
         "suppressed",
@@ -69,8 +70,10 @@ class Subscription(Contender):
         self.eligible = False  # Subscribed, active and not suppressed.
         self.minimum: Sequence[Quantities] = ()
         self.constraints: ConstraintGroups = ()
-        self.holdings: dict[Agent, Holding] = {}
-        self.filtered_agents: set[Agent] = set()
+        # Each agent has the same bundles, by subscription.
+        self.offers: dict[Agent, Bundle] = {}
+        self.allocations: dict[Agent, Bundle] = {}
+        self.refusals: set[Refusal] = set()
         self.allocated = Ledger()
         self.allocated_ledgers = (self.allocated, *role.allocated_ledgers)
         self.lineage: tuple[Contender, ...] = ()

@@ -21,7 +21,7 @@ class Maintenance:
         """Ask every active framework that is not yet asked. Gives (framework, agent) pairs."""
         asked = []
         for agent, unanswered in self.unanswered.items():
-            for subscription in agent.holdings if among is None or agent in among else ():
+            for subscription in agent.holders if among is None or agent in among else ():
                 framework = subscription.framework
                 if (
                     framework.active

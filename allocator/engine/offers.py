@@ -5,8 +5,9 @@ from typing import NamedTuple, Protocol
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.frameworks import Subscription
-from allocator.engine.holdings import Holding
 from allocator.resources import Bundle
+
+_new_tuple = tuple.__new__  # Spares the call that `Offer(...)` adds; a round makes thousands.
 
 
 class Offer(NamedTuple):
@@ -36,22 +37,22 @@ class Grants:
     """One round's grants. Those to the same framework, role and agent make one offer."""
 
     def __init__(self, cluster: Cluster) -> None:
+        self.offers: list[Offer] = []
         self._cluster = cluster
-        self._granted: dict[Holding, Bundle] = {}
+        self._positions: dict[tuple[str, str, str], int] = {}  # Filled only when it is needed.
 
     def add(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
-        holding = agent.holdings.get(subscription)
-        earlier = self._granted.get(holding) if holding else None
-        if earlier is None:
-            self._granted[self._cluster.grant(subscription, agent, resources)] = resources
-        else:
+        offer = subscription.path, subscription.role.path, agent.id, resources
+        if subscription in agent.offers and (position := self._position_of(offer[:3])) is not None:
+            earlier = self.offers[position].resources
             # Both stages can grant one shared volume, but the offer holds a single copy.
             resources = resources.filter(lambda kind: not (kind.shared and earlier.get(kind)))
-            self._granted[self._cluster.grant(subscription, agent, resources)] = earlier + resources
+            self.offers[position] = Offer(*offer[:3], earlier + resources)
+        else:
+            self.offers.append(_new_tuple(Offer, offer))
+        self._cluster.grant(subscription, agent, resources)
 
-    def merge_by_recipient(self) -> list[Offer]:
-        offer = tuple.__new__  # Spares the call that `Offer(...)` adds; a round makes thousands.
-        return [
-            offer(Offer, (to.subscription.path, to.subscription.role.path, to.agent.id, resources))
-            for to, resources in self._granted.items()
-        ]
+    def _position_of(self, recipient: tuple[str, str, str]) -> int | None:
+        for position in range(len(self._positions), len(self.offers)):
+            self._positions[self.offers[position][:3]] = position
+        return self._positions.get(recipient)

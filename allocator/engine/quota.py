@@ -11,7 +11,8 @@ from allocator.resources.quantities import minus, room_under, total
 Cut: TypeAlias = tuple[Bundle, Quantities]
 """An offer, and how much of it serves a guarantee."""
 
-NO_CUT: Cut = (EMPTY, {})
+NO_CORE: Quantities = {}
+NO_CUT: Cut = (EMPTY, NO_CORE)
 
 
 class QuotaBudget:

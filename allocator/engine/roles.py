@@ -86,7 +86,7 @@ class RolesByPath(dict[str, Role]):
     def untrack(self, subscription: Subscription) -> None:
         role = subscription.role
         del role.subscriptions[subscription]
-        subscription.count = 0
+        subscription.held.grants = 0
         if not role.subscriptions:
             role.stand_in = None
             self._leave_if_idle(role)
@@ -99,7 +99,7 @@ class RolesByPath(dict[str, Role]):
             self._enter(parent)
         elif not parent.children:
             stand_in = Contender(parent.path + "/.")
-            stand_in.held, stand_in.count = parent.held.copy(), parent.count
+            stand_in.held = parent.held.copy()
             self._set_stand_in(parent, stand_in)
         parent.children[role] = None
 
@@ -107,7 +107,7 @@ class RolesByPath(dict[str, Role]):
         parent = role.parent
         if role.competes or parent is None:
             return
-        role.count = 0
+        role.held.grants = 0
         del parent.children[role]
         if not parent.children:
             self._set_stand_in(parent, None)

@@ -1,11 +1,11 @@
 """What a framework may be offered. Both rounds and the explanations ask these same questions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.config import Config
-from allocator.engine.filters import Filter
+from allocator.engine.filters import Refusal
 from allocator.engine.frameworks import Framework, Subscription
 from allocator.resources import Bundle, Quantities
 from allocator.resources.kinds import COUNTABLE
@@ -13,6 +13,12 @@ from allocator.resources.kinds import COUNTABLE
 
 def is_offerable(cluster: Cluster, agent: Agent) -> bool:
     return agent.active and (cluster.whitelist is None or agent.hostname in cluster.whitelist)
+
+
+def offerable_among(cluster: Cluster, agents: Iterable[Agent]) -> list[Agent]:
+    if cluster.whitelist is None:
+        return [agent for agent in agents if agent.active]
+    return [agent for agent in agents if is_offerable(cluster, agent)]
 
 
 def passes_constraints(subscription: Subscription, agent: Agent) -> bool:
@@ -56,11 +62,16 @@ def visible_part(subscription: Subscription, resources: Bundle) -> Bundle:
 
 
 def big_enough(offer: Bundle, minimum: Sequence[Quantities]) -> bool:
-    quantities = offer.quantities
-    if quantities and meets_minimum(quantities, minimum):
+    if offer.meets is minimum:
         return True
+    quantities = offer.quantities
     # Members of ranges and sets are counted only if the scalars do not settle it.
-    return bool(offer.traits & COUNTABLE) and (not minimum or meets_minimum(offer.sizes(), minimum))
+    if (quantities and meets_minimum(quantities, minimum)) or (
+        offer.traits & COUNTABLE and (not minimum or meets_minimum(offer.sizes(), minimum))
+    ):
+        offer.meets = minimum
+        return True
+    return False
 
 
 def meets_minimum(sizes: Quantities, minimum: Sequence[Quantities]) -> bool:
@@ -73,8 +84,8 @@ def meets_minimum(sizes: Quantities, minimum: Sequence[Quantities]) -> bool:
     return not minimum
 
 
-def blocking_filter(subscription: Subscription, agent: Agent, offer: Bundle) -> Filter | None:
+def blocking_filter(subscription: Subscription, agent: Agent, offer: Bundle) -> Refusal | None:
     for refusal in agent.filters.get(subscription, ()):
-        if refusal.blocks(offer):
+        if refusal.blocks(agent, offer):
             return refusal
     return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias, TypedDict
 
 from allocator.engine.claimant import Claimant
-from allocator.engine.fairness import Contender, ShareBasis, dominant_share
+from allocator.engine.fairness import ROUNDS_ONCE, Contender, ShareBasis, as_double, dominant_share
 from allocator.engine.registry import Registry
 
 SortKey: TypeAlias = float | tuple[float, ...]
@@ -52,14 +52,9 @@ class Sorter:
         key = self.key
 
         def rank(contender: Contender, tag: Any) -> Rank:
-            return key(contender, basis), contender.count, contender.path, tag
+            return key(contender, basis), contender.held.grants, contender.path, tag
 
-        def rank_by_share(contender: Contender, tag: Any) -> Rank:
-            share = dominant_share(contender.held.amounts, basis) / contender.weight
-            return share, contender.count, contender.path, tag
-
-        # Rounds rank at every level of every grant, so DRF is spared the call of its key.
-        return rank_by_share if key is weighted_share else rank
+        return _drf_ranker(basis) if key is weighted_share else rank
 
 
 SORTERS: Registry[Sorter] = Registry("sorter")
@@ -82,12 +77,37 @@ def sorter_fault(name: str, mode: str) -> str | None:
 
 
 def weighted_share(contender: Contender, basis: ShareBasis) -> float:
-    return dominant_share(contender.held.amounts, basis) / contender.weight
+    return dominant_share(contender.held.quantities, basis) / contender.weight
+
+
+def _drf_ranker(basis: ShareBasis) -> Ranker:
+    """Ranks by `weighted_share`, read straight off the ledger: a grant asks at each level."""
+    all_cpus, all_mem, all_disk, all_gpus = (basis[n] for n in ("cpus", "mem", "disk", "gpus"))
+
+    def rank_by_share(contender: Contender, tag: Any) -> Rank:
+        held = contender.held
+        n = held.cpus
+        share = (n // 1000 + n % 1000 / 1000.0) / all_cpus  # `as_double`, without the call
+        if n := held.mem:
+            other = (n / 1000 if n >= ROUNDS_ONCE else as_double(n)) / all_mem
+            if other > share:
+                share = other
+        if n := held.disk:
+            other = (n / 1000 if n >= ROUNDS_ONCE else as_double(n)) / all_disk
+            if other > share:
+                share = other
+        if held.gpus and (other := as_double(held.gpus) / all_gpus) > share:
+            share = other
+        if held.others:
+            share = max(share, dominant_share(held.others, basis))
+        return share / contender.weight, held.grants, contender.path, tag
+
+    return rank_by_share
 
 
 def weighted_assets(contender: Contender, basis: ShareBasis) -> float:
     # Floats added in another order can differ in the last bit, and so break a tie.
-    shares = map(Claimant(contender, basis).share, sorted(contender.held.amounts))
+    shares = map(Claimant(contender, basis).share, sorted(contender.held.quantities))
     return sum(shares) / contender.weight
 
 

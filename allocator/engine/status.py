@@ -22,7 +22,7 @@ class RoleStatus(NamedTuple):
     @classmethod
     def of(cls, role: Role) -> Self:
         allocated = role.allocated.quantities
-        offered = minus(role.held.amounts, allocated)
+        offered = minus(role.held.quantities, allocated)
         reserved = nonzero(role.reserved)
         consumed = role.consumed
         return cls(
@@ -41,5 +41,5 @@ class FrameworkStatus(NamedTuple):
     @classmethod
     def of(cls, subscription: Subscription) -> Self:
         allocated = subscription.allocated.quantities
-        offered = minus(subscription.held.amounts, allocated)
-        return cls(allocated, offered, subscription.count, subscription.eligible)
+        offered = minus(subscription.held.quantities, allocated)
+        return cls(allocated, offered, subscription.held.grants, subscription.eligible)

@@ -1,6 +1,6 @@
 """Writing the calls made to an allocator as a trace that `replay` reads."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from inspect import signature
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from allocator.engine.allocator import Allocator
 from allocator.engine.calls import CALLS, FIELDS, VERSION
 from allocator.engine.config import Config
-from allocator.resources import Bundle
+from allocator.engine.offers import Offer
 
 
 class TracingAllocator(Allocator):
@@ -27,15 +27,9 @@ class TracingAllocator(Allocator):
         for call in CALLS.keys() - {"configure"}:
             setattr(self, call, self._traced(call, getattr(self, call)))
 
-    def decline_many(
-        self,
-        framework: str,
-        role: str,
-        offers: Iterable[tuple[str, Bundle]],
-        refuse_seconds: float | None = None,
-    ) -> None:
-        for agent, resources in offers:
-            self.decline(framework, role, agent, resources, refuse_seconds)
+    def decline_many(self, offers: Sequence[Offer], refuse_seconds: float | None = None) -> None:
+        for offer in offers:
+            self.decline(*offer, refuse_seconds)
 
     def _traced(self, call: str, method: Callable[..., Any]) -> Callable[..., Any]:
         defaults = {name: p.default for name, p in signature(method).parameters.items()}

@@ -62,7 +62,7 @@ class UsageHistory:
         """Everyone's curve from now on: a new one where the share changed at this instant."""
         shares = dict.fromkeys(self._curves, 0.0)
         for subject, contender in self._holders():
-            shares[subject] = dominant_share(contender.held.amounts, basis)
+            shares[subject] = dominant_share(contender.held.quantities, basis)
         curves = {}
         for subject, share in shares.items():
             curve = self._curves.get(subject, NEVER_HELD)

@@ -5,7 +5,13 @@ from typing import Any, TypeAlias
 
 from allocator.errors import InputError
 from allocator.resources.kinds import NOT_PLAIN, RESERVED, REVOCABLE, SHARED, SOURCED, Kind
-from allocator.resources.quantities import Limits, Quantities, format_scalar
+from allocator.resources.quantities import (
+    Limits,
+    Quantities,
+    UsualAmounts,
+    format_scalar,
+    split_usual,
+)
 from allocator.resources.ranges import Ranges
 
 Amount: TypeAlias = Any
@@ -22,7 +28,17 @@ class Bundle:
     copy the left-hand table of pointers, in one block.
     """
 
-    __slots__ = ("_hash", "_parts", "_quantities", "_text", "_traits", "_unreserved")
+    __slots__ = (
+        "_hash",
+        "_last_cut",
+        "_parts",
+        "_quantities",
+        "_text",
+        "_traits",
+        "_unreserved",
+        "meets",
+        "usual_amounts",
+    )
 
     def __init__(self, parts: dict[Kind, Amount]) -> None:
         """Adopt `parts`, which must hold the invariant. `Bundle.of` takes any resources."""
@@ -32,6 +48,11 @@ class Bundle:
         self._unreserved: Bundle | None = None
         self._text: str | None = None
         self._hash: int | None = None
+        self._last_cut: tuple[Quantities, Bundle, Bundle] | None = None
+        self.usual_amounts: UsualAmounts | None = None
+        """Once it is measured, if its scalars are all plain and of the usual resources."""
+        self.meets: object = None
+        """The last minimum that it was found to meet."""
 
     @classmethod
     def of(cls, resources: Iterable[tuple[Kind, Amount]]) -> "Bundle":
@@ -79,6 +100,8 @@ class Bundle:
         """What is left, kind by kind, never going below nothing."""
         if other is self:
             return EMPTY
+        if self._last_cut and other is self._last_cut[1]:
+            return self._last_cut[2]
         if not other._parts:
             return self
         parts = self._parts.copy()
@@ -173,6 +196,9 @@ class Bundle:
                 name = kind.name
                 quantities[name] = quantities[name] + amount if name in quantities else amount
         self._traits, self._quantities = traits, quantities
+        if not traits & (RESERVED | REVOCABLE | SHARED):
+            usual, others = split_usual(quantities)
+            self.usual_amounts = None if others else usual
         return quantities
 
     def sizes(self) -> Quantities:
@@ -190,14 +216,24 @@ class Bundle:
         return Bundle({k: k.size if k.shared else amount for k, amount in self._parts.items()})
 
     def with_plain(self, amounts: Quantities) -> "Bundle":
-        """The same with other amounts of the plain resources, of which each name has one kind."""
-        parts = {}
+        """The same with smaller amounts of the plain resources, of which each name has one kind.
+
+        The part and the rest are kept, since quota cuts an idle agent alike round after round.
+        """
+        if self._last_cut and self._last_cut[0] == amounts:
+            return self._last_cut[1]
+        kept, rest = {}, {}
         for kind, amount in self._parts.items():
             if not kind.plain:
-                parts[kind] = amount
-            elif kind.name in amounts:
-                parts[kind] = amounts[kind.name]
-        return Bundle(parts) if parts else EMPTY
+                kept[kind] = amount
+            elif kind.name not in amounts:
+                rest[kind] = amount
+            else:
+                kept[kind] = part = amounts[kind.name]
+                if part < amount:
+                    rest[kind] = amount - part
+        self._last_cut = amounts, Bundle(kept) if kept else EMPTY, Bundle(rest) if rest else EMPTY
+        return self._last_cut[1]
 
     def shrink_to(self, target: Quantities) -> "Bundle":
         """These plain resources, cut down to `target`. A name that it lacks keeps nothing."""

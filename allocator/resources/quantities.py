@@ -12,6 +12,9 @@ Quantities: TypeAlias = dict[str, int]
 Limits: TypeAlias = dict[str, int]
 """An absent name is unlimited, and zero forbids."""
 
+UsualAmounts: TypeAlias = tuple[int, int, int, int]
+"""Of cpus, mem, disk and gpus."""
+
 LARGEST_SCALAR = 1e15
 """Mesos keeps thousandths in 64 bits, which holds a little more than this."""
 
@@ -34,6 +37,13 @@ def in_units(thousandths: float | None) -> float | None:
 
 def resources_in_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: (USUAL_RESOURCES.get(name, len(USUAL_RESOURCES)), name))
+
+
+def split_usual(quantities: Mapping[str, int]) -> tuple[UsualAmounts, Quantities]:
+    """The amounts of the usual resources, and the quantities of all others."""
+    others = dict(quantities)
+    pop = others.pop
+    return (pop("cpus", 0), pop("mem", 0), pop("disk", 0), pop("gpus", 0)), others
 
 
 def format_scalar(amount: int) -> str:

@@ -82,14 +82,15 @@ class AgentRecorder:
         self._chunks["agents"] = pack(index | {"first_types": list(self._first_types.values())})
 
     def _row(self, agent: Agent) -> AgentRow:
-        if not agent.holdings:
+        if not (agent.allocations or agent.offers):
             return AgentRow(self._type_of(agent), None, {}, {}, self._usable(agent))
         allocated: defaultdict[str, Quantities] = defaultdict(dict)
         offered: defaultdict[str, Quantities] = defaultdict(dict)
-        for subscription, holding in agent.holdings.items():
-            _add(allocated[subscription.role.path], holding.allocated.quantities)
-            if holding.offered:
-                _add(offered[subscription.role.path], holding.offered.quantities)
+        for subscription, held in agent.allocations.items():
+            _add(allocated[subscription.role.path], held.quantities)
+        for subscription, held in agent.offers.items():
+            allocated.setdefault(subscription.role.path, {})
+            _add(offered[subscription.role.path], held.quantities)
         total = agent.total.quantities
 
         def rank(role: str) -> tuple[float, str]:

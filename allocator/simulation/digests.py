@@ -33,7 +33,7 @@ def run_fingerprint(
 def digest(offers: Iterable[Offer]) -> int:
     """Of one round's offers, in any order; 0 for none. It fits a JavaScript number."""
     lines = sorted(
-        [f"{agent}\t{role}\t{framework}\t{what}" for framework, role, agent, what in offers]
+        [f"{agent}\t{role}\t{framework}\t{what!s}" for framework, role, agent, what in offers]
     )
     return int.from_bytes(_hash(lines, size=6)) if lines else 0
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from allocator.engine.fairness import Contender, ShareBasis
+from allocator.engine.ledger import Ledger
 from allocator.engine.sorters import Rank, Sorter
 from allocator.engine.usage import UsageOwner
 from allocator.resources import Quantities
@@ -50,8 +51,7 @@ class RecordedOrder:
         self, subject: UsageOwner, held: Quantities, grants: int, tag: object, weight: float = 1.0
     ) -> Rank:
         contender = Contender(subject[0])
-        contender.held.amounts.update(held)
-        contender.weight, contender.count = weight, grants
+        contender.held, contender.weight = Ledger.of(held, grants), weight
         contender.usage = self._usage.get(subject, 0.0)
         return self._ranker(contender, tag)
 

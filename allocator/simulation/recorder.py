@@ -145,8 +145,8 @@ class Recorder:
     def _record_role(self, round: int, path: str) -> None:
         status, pending = self._allocator.role_status(path), self._pending[path]
         role = self._allocator.cluster.roles[path]
-        own = role.stand_in and (role.stand_in.held.quantities, role.stand_in.count)
-        standing = (role.count, bool(role.children), own) if role.competes else None
+        own = role.stand_in and (role.stand_in.held.quantities, role.stand_in.held.grants)
+        standing = (role.held.grants, bool(role.children), own) if role.competes else None
         declined, claim = self._declined.get(path, {}), self._scheduling.claim(path)
         row = RoleRow(*status, declined, pending, self._running[path], standing, *claim)
         self._roles.put(round, path, row)
@@ -190,12 +190,12 @@ class Recorder:
 
 def _sum_declined(activity: Activity) -> dict[str, Quantities]:
     sums: defaultdict[str, Quantities] = defaultdict(dict)
-    for role, bundles in activity.declined:
+    for offers in activity.declined:
         own: defaultdict[str, int] = defaultdict(int)
-        for bundle in bundles:
-            for name, amount in bundle.quantities.items():
+        for offer in offers:
+            for name, amount in offer.resources.quantities.items():
                 own[name] += amount
-        for path in lineage(role):
+        for path in lineage(offers[0].role):
             subtree = sums[path]
             for name, amount in own.items():
                 subtree[name] = subtree.get(name, 0) + amount

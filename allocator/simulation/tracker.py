@@ -23,7 +23,7 @@ class Activity:
     def __init__(self) -> None:
         self.workloads: dict[Workload, None] = {}
         self.agents: set[str] = set()  # On which jobs started or stopped, or an operator acted.
-        self.declined: list[tuple[str, list[Bundle]]] = []
+        self.declined: list[Sequence[Offer]] = []  # Those of one list are in one role.
         self.launched = self.finished = 0  # Tasks.
         self.started = self.evicted = 0  # Jobs.
 

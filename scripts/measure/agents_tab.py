@@ -42,7 +42,7 @@ FIRST_OF_STEPS = f".steps-body .table:not([aria-busy]), {STEPS}"
 
 
 def scenario(jobs: int) -> str:
-    """Twenty teams keep the cluster about four fifths full for ten hours."""
+    """Twenty teams keep the cluster busy for ten hours, so that some of their GPU jobs wait."""
     each = jobs // 40
 
     def entry(resources: str, running: int) -> str:
@@ -62,7 +62,7 @@ frameworks:
   - name: team
     count: 20
     role_tree: teams
-    tasks: [{entry("cpus:12;mem:16384", 15_000)}, {entry("cpus:14;mem:65536;gpus:1", 6_000)}]
+    tasks: [{entry("cpus:12;mem:16384", 15_000)}, {entry("cpus:14;mem:65536;gpus:1", 8_000)}]
 """
 
 

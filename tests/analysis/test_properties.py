@@ -46,7 +46,7 @@ def test_the_idle_parts_add_up_to_all_that_is_not_allocated(scenario, round):
     simulation.finish_round()
     unallocated = Counter()
     for agent in simulation.allocator.cluster.agents.values():
-        allocated = sum((holding.allocated for holding in agent.holdings.values()), EMPTY)
+        allocated = sum(agent.allocations.values(), EMPTY)
         unallocated.update((agent.total - allocated).quantities)
 
     parts = Counter()

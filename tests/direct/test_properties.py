@@ -65,7 +65,7 @@ def books_of(cluster):
     contenders = [*cluster.roles.values(), *subscriptions]
     contenders += [role.stand_in for role in cluster.roles.values() if role.stand_in]
     return (
-        [(each.path, each.count, each.held.quantities) for each in contenders],
+        [(each.path, each.held.grants, each.held.quantities) for each in contenders],
         {id: agent.available for id, agent in cluster.agents.items()},
     )
 

@@ -32,7 +32,7 @@ def assert_engines_agree(random, **fixed):
 def indexes_of_a_large_cluster():
     """Lowers the sizes at which the fast round changes its ways, so a small cluster meets them."""
     with (
-        patch.multiple(places, SHORT=0, MOST_SHORTLISTS=3),
+        patch.multiple(places, SHORT=0, MOST_READY=2, MOST_SHORTLISTS=3),
         patch.object(ranking, "LONGEST_FLAT", 3),
         patch.object(agent_classes, "MOST_CLASSES", 40),
     ):

@@ -30,7 +30,7 @@ def test_a_role_at_its_limit_is_marked_and_a_suppressed_one_is_not_in_the_queue(
 
 
 def hold_more_unnoticed(state, engine):
-    state.roles["web"].held.amounts["cpus"] += 1000
+    state.roles["web"].held.cpus += 1000
 
 
 def become_eligible_unnoticed(state, engine):

@@ -49,8 +49,8 @@ def test_every_round_has_what_each_agent_held(build):
             id: (
                 agent.total.quantities,
                 agent.active,
-                total(each.allocated.quantities for each in agent.holdings.values()),
-                total(each.offered.quantities for each in agent.holdings.values()),
+                total(each.quantities for each in agent.allocations.values()),
+                total(each.quantities for each in agent.offers.values()),
             )
             for id, agent in simulation.allocator.cluster.agents.items()
         }

@@ -115,7 +115,7 @@ class Narration:
         return [(each, self.share(each)) for each in rivals[first : first + SHARES_SHOWN]]
 
     def share(self, rival: Rival) -> float:
-        return dominant_share(rival.contender.held.amounts, self.cluster.share_basis)
+        return dominant_share(rival.contender.held.quantities, self.cluster.share_basis)
 
     def why_before(self, chosen: Rival, other: Rival, at_a_tie: str) -> str:
         sorter, start = self.cluster.sorter, f"{chosen.name} goes before {other.name}"
@@ -142,7 +142,7 @@ class Narration:
         return f"{_percent(share / weight)} ({_percent(share)} ÷ weight {number(weight)})"
 
     def _moved(self, rival: Rival, before: float) -> MovingShare:
-        held, basis = rival.contender.held.amounts, self.cluster.share_basis
+        held, basis = rival.contender.held.quantities, self.cluster.share_basis
         after = self.share(rival)
         resource = max(sorted(held), key=lambda name: held[name] / basis[name]) if after else None
         weight = rival.contender.weight

@@ -34,7 +34,7 @@ def narrate_offers(simulation: Simulation, narration: Narration) -> list[Offer]:
     shares = [(rival, narration.share(rival)) for rival in engine.last_rivals]
     simulation.finish_round()
     offered = Counter(offer.framework for offer in offers)
-    unanswered = {holding.subscription.path for holding in cluster.on_offer}
+    unanswered = {subscription.path for subscription in cluster.with_offers}
     answers = [
         answer_in_words(id, tenant.launched - launched[id], offered[id], id in unanswered)
         for id, tenant in tenants.items()
@@ -221,7 +221,7 @@ class NarratedRound(LiteralRound):
         for level in levels:
             for rival, following in pairwise(level):
                 if rival.is_chosen:
-                    fewer = rival.contender.count < following.contender.count
+                    fewer = rival.contender.held.grants < following.contender.held.grants
                     tie = "it has had fewer offers" if fewer else "its name comes first"
                     reasons.append(self._narration.why_before(rival, following, tie))
         is_alone = all(len(level) == 1 for level in levels)

@@ -101,10 +101,9 @@ class Wait:
         for name, (cause, left, *_) in self.obstacles.items():
             agent = judge.cluster.agents[name]
             if cause in (Cause.AGENT_FULL, Cause.GANG, Cause.HELD_IN_OFFERS):
-                for holder, holding in agent.holdings.items():
-                    is_on_offer = cause == Cause.HELD_IN_OFFERS
-                    if held := holding.offered if is_on_offer else holding.allocated:
-                        parts[cause][holder.path].append(held.sizes())
+                holdings = agent.offers if cause == Cause.HELD_IN_OFFERS else agent.allocations
+                for holder, held in holdings.items():
+                    parts[cause][holder.path].append(held.sizes())
             elif cause == Cause.RESERVED:
                 self.hidden[name] = judge.unallocated(agent) - left
         for cause, by_holder in parts.items():

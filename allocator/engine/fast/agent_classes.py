@@ -36,7 +36,6 @@ class Shape:
         self.special = [(k, ceilings[group]) for group, k in groups.items() if not k.plain]
         self.offerable = self.suits(self.plain, 0, anyone)
         self.agent_classes: dict[Hashable, AgentClass] = {}
-        self.latest: tuple[Quantities | None, AgentClass] | None = None  # By the exact surplus.
 
     def suits(self, plain: Quantities, stripped: int, minimum: Sequence[Quantities]) -> bool:
         sizes = dict(plain)
@@ -125,8 +124,6 @@ class AgentClasses:
         self._shapes: dict[Hashable, Shape] = {}
         self._skip_masks: dict[Hashable, int] = {}
         self._count = 0
-        # By whether the stage serves guarantees: the bits of all its classes.
-        self.marks = {True: NO_GUARANTEE, False: 0}
 
     def shape_of(self, agent: Agent, resources: Bundle) -> Shape:
         sizes: dict[str, int] = {}
@@ -139,7 +136,7 @@ class AgentClasses:
             size = sizes[group] = sizes.get(group, 0) + (amount if kind.scalar else size_of(amount))
             ceilings[group] = steps[bisect_right(steps, size)] - 1
         key: Hashable = frozenset(ceilings.items())
-        if agent.has_gpus or agent.region is not None or self._tested_attributes:
+        if agent.is_gated or self._tested_attributes:
             gates = is_gpu_agent(self._config, agent), is_remote(self._config, agent)
             key = key, gates, *map(agent.attribute, self._tested_attributes)
         shape = self._shapes.get(key)
@@ -148,9 +145,6 @@ class AgentClasses:
         return shape
 
     def class_of(self, shape: Shape, guaranteed: bool, surplus: Quantities | None) -> AgentClass:
-        latest = shape.latest
-        if latest and latest[0] is surplus and latest[1].guaranteed is guaranteed:
-            return latest[1]
         ceilings = None if surplus is None else self._ceilings(shape.plain, surplus)
         key = guaranteed, None if ceilings is None else tuple(ceilings.values())
         agent_class = shape.agent_classes.get(key)
@@ -158,9 +152,16 @@ class AgentClasses:
             self._count += 1
             agent_class = AgentClass(shape, guaranteed, ceilings, 1 << self._count, self.anyone)
             shape.agent_classes[key] = agent_class
-            self.marks[guaranteed] |= agent_class.bit
-        shape.latest = surplus, agent_class
         return agent_class
+
+    def floors(self, surplus: Quantities) -> Quantities:
+        """How far each amount can fall, and still be rounded up to the same."""
+        floors = {}
+        for name, amount in surplus.items():
+            steps = self._steps.get(name, ())
+            below = bisect_right(steps, amount)
+            floors[name] = max(steps[below - 1], 1) if below else 1
+        return floors
 
     def skip_mask_for(self, terms: Terms, agent_class: AgentClass) -> int:
         """The classes on which a role with this much guarantee and room can take nothing.

@@ -3,6 +3,8 @@
 docs/fast-round.md follows one agent through all of this package.
 """
 
+from collections.abc import Collection
+
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses
@@ -16,7 +18,7 @@ from allocator.engine.fast.invariants import (
 )
 from allocator.engine.fast.places import Place
 from allocator.engine.fast.queue import OfferQueue
-from allocator.engine.fast.search import Search, Taker
+from allocator.engine.fast.search import Search
 from allocator.engine.fast.vacancies import Vacancies
 from allocator.engine.offers import Grants, Stages
 from allocator.engine.order import GUARANTEES, REMAINDER, agent_order
@@ -101,23 +103,33 @@ class FastRound:
 
     def offer_agent(self, agent: Agent, search: Search) -> bool:
         """Grant what can be granted here. True if there was something, and nobody took any."""
-        taker = search.try_front(agent) or self.next_taker(agent, search)
-        if taker is None:
-            return agent in self.vacancies.open
-        served: list[Place] = []
-        while taker:
+        vacancies, vacancy = self.vacancies, None
+        taker = search.tries_front and search.try_front(agent)
+        if not taker:
+            vacancy = vacancies.on(agent)
+            if not vacancy.is_worth_offering:
+                vacancies.set_aside(agent, vacancies.scraps)
+                return False
+            if not (taker := search.next_taker(agent, vacancy, None)):
+                return True
+        served: Collection[Place] = taker[0].lineage
+        while True:
             leaf, cut = taker
             self.grants.add(leaf.subscription, agent, cut[0])
             if self.budget.accounts:
                 self.budget.charge(leaf.subscription.role, cut)
-            served += leaf.lineage
             if agent.available is EMPTY:
-                self.vacancies.open.remove(agent)
+                vacancies.open.remove(agent)
                 break
-            leaf.pass_over()
-            taker = self.next_taker(agent, search)
+            vacancy = vacancies.left_of(vacancy, agent) if vacancy else vacancies.on(agent)
+            if not vacancy.is_worth_offering:
+                vacancies.set_aside(agent, vacancies.scraps)
+                break
+            if not (taker := search.next_taker(agent, vacancy, leaf)):
+                break
+            served = {*served, *taker[0].lineage}
         # The order is fixed for the whole agent, so those served move only now, and each once.
-        self.queue.move_back(served if served[0] is leaf else dict.fromkeys(served))
+        self.queue.move_back(served)
         return False
 
     def remember_refusal(self, agent: Agent, search: Search) -> None:
@@ -134,10 +146,3 @@ class FastRound:
             vacancies.set_aside(agent, vacancies.refused)
         elif not agent.traits & SOURCED:  # With disks, a smaller offer need not be a part.
             vacancies.refused_within[agent] = caps
-
-    def next_taker(self, agent: Agent, search: Search) -> Taker | None:
-        vacancy = self.vacancies.on(agent)
-        if vacancy.shape.offerable or vacancy.owners:
-            return search.next_taker(agent, vacancy)
-        self.vacancies.set_aside(agent, self.vacancies.scraps)
-        return None

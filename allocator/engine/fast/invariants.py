@@ -42,7 +42,8 @@ def check_queue(cluster: Cluster, queue: OfferQueue) -> None:
 
 
 def _check_order(branch: Branch) -> None:
-    assert branch.cursor is None
+    assert branch.ready is None or (branch.ready is branch.order.keys and not branch.stale)
+    assert not (branch.ready and branch.shortlists)
     ranked = {key[3] for key in branch.order.keys}
     assert ranked ^ branch.children.keys() <= branch.stale.keys()
     assert list(branch.order.keys) == sorted((each.key for each in ranked), key=lambda k: k[:3])

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from heapq import merge
-from itertools import dropwhile
+from itertools import dropwhile, islice
 
 from allocator.engine.fairness import Contender
 from allocator.engine.fast.ranking import FlatRanking, Key, Ranking, ranking_of
@@ -13,8 +13,10 @@ from allocator.engine.seeded_random import Lottery, ticket
 from allocator.engine.sorters import Ranker
 
 MOST_SHORTLISTS = 10
-SHORT = 12
-"""A branch with no more children than this is quicker to walk than to index."""
+SHORT = 24
+"""This many marked children are quicker to step over than to leave out."""
+MOST_READY = 200
+"""Up to this many children, a branch's order is changed and walked as a bare list."""
 
 UNRANKED: Key = (0.0, 0, "", None)
 
@@ -52,55 +54,53 @@ class Leaf(Place):
             self.lineage.append(place)
             place = place.parent
 
-    def pass_over(self) -> None:
-        """Make the search on the agent at hand go on after this framework."""
-        place: Place = self
-        while parent := place.parent:
-            parent.cursor = place
-            place = parent
-
 
 class Branch(Place):
     """A role or a stand-in, with those of its children that have an eligible framework below.
 
     Invariant: `order` has the current key of every child that is not `stale`. A shortlist is a
-    copy of `order` for one class of agent, from which marked children have been left out.
+    copy of `order` for one class of agent, from which marked children have been left out. `ready`
+    is the very list of `order`, while it is short, up to date and has no shortlists; else None.
 
     Cost: O(log children) for each child served, and for each stale one when next walked.
     """
 
-    __slots__ = ("children", "cursor", "order", "shortlists", "stale", "wasted")
+    __slots__ = ("children", "order", "ready", "shortlists", "stale", "wasted")
 
     def __init__(self, contender: Contender) -> None:
         super().__init__(contender)
         self.children: dict[Place, None] = {}
         self.stale: dict[Place, None] = {}
         self.order: Ranking = FlatRanking([])
+        self.ready: list[Key] | None = None
         self.shortlists: dict[int, Ranking] = {}
         self.wasted = 0  # Marked children stepped over since the last shortlist was drawn up.
-        self.cursor: Place | None = None  # The child last served from the agent at hand.
 
     def adopt(self, child: Place) -> None:
         if len(self.children) == 1:
             self.stale |= self.children  # An only child's key is not kept current.
         child.parent = self
         self.children[child] = None
-        self.stale[child] = None
+        self.outdate(child)
 
     def disown(self, child: Place) -> None:
         child.parent = None
         del self.children[child]
-        self.stale[child] = None
+        self.outdate(child)
+
+    def outdate(self, child: Place) -> None:
+        self.stale[child] = self.ready = None
 
     def rescale(self) -> None:
         self.stale |= self.children
+        self.ready = None
 
     def candidates(
-        self, rank: Ranker, seed: int, mask: int, owners: Collection[Place]
+        self, rank: Ranker, seed: int, mask: int, owners: Collection[Place], after: Place | None
     ) -> Iterable[Key]:
-        """The children in offer order, from the cursor on. Marked ones may be left out, unless
-        they are `owners` of reservations on the agent."""
-        if self.stale:
+        """The children in offer order, all or those `after` one. Marked ones may be left out,
+        unless they are `owners` of reservations on the agent."""
+        if not self.ready:
             self.reorder(rank)
         ranking = self.order
         if self.skip_mask & mask:
@@ -108,50 +108,69 @@ class Branch(Place):
         elif mask in self.shortlists:
             ranking = self.shortlists[mask]
             if owners:
-                start = self.cursor.key if self.cursor else self.order.keys[0]
-                others = (key for key in ranking.starting_at(start) if key[3] not in owners)
-                return merge(others, self._ranking_of(owners).starting_at(start))
-        return ranking.starting_at(self.cursor.key) if self.cursor else ranking.keys
+                others = (key for key in _keys_after(ranking, after) if key[3] not in owners)
+                return merge(others, _keys_after(self._ranking_of(owners), after))
+        return ranking.after(after.key) if after else ranking.keys
 
     def _ranking_of(self, children: Collection[Place]) -> Ranking:
         return ranking_of([child.key for child in children])
 
-    def reorder(self, rank: Ranker) -> None:
-        stale = self.stale
-        one_by_one = len(stale) <= 1 + len(self.order.keys) // 8
-        for child in stale:
-            old, new = None if child.key is UNRANKED else child.key, None
-            if child.parent:
-                child.key = new = rank(child.contender, child)
-            if one_by_one:
-                self.order.replace(old, new)
-                self.move_in_shortlists(child, old, new)
-        if not one_by_one:
-            self.order = self._ranking_of(self.children)
-            self.shortlists.clear()
-        stale.clear()
+    def reorder(self, rank: Ranker) -> Sequence[Key]:
+        """Give the stale children their keys and places. Returns the order."""
+        if stale := self.stale:
+            if len(stale) <= 1 + len(self.children) // 8:
+                for child in stale:
+                    self._replace(child, rank(child.contender, child) if child.parent else None)
+            else:
+                for child in stale:
+                    child.key = rank(child.contender, child)
+                self.order = self._ranking_of(self.children)
+                self.shortlists.clear()
+            stale.clear()
+        keys = self.order.keys
+        if not self.shortlists and isinstance(keys, list) and len(keys) <= MOST_READY:
+            self.ready = keys
+        return keys
 
-    def move_in_shortlists(self, child: Place, old: Key | None, new: Key | None) -> None:
+    def move_back(self, child: Place, rank: Ranker) -> None:
+        """Re-rank a child that was just served."""
+        if len(self.children) > 1:
+            old = child.key
+            child.key = new = rank(child.contender, child)
+            self.order.move(old, new)
+            if self.shortlists:
+                self._move_in_shortlists(child, old, new)
+
+    def _replace(self, child: Place, new: Key | None) -> None:
+        old = None if child.key is UNRANKED else child.key
+        child.key = new or UNRANKED
+        self.order.replace(old, new)
+        self._move_in_shortlists(child, old, new)
+
+    def _move_in_shortlists(self, child: Place, old: Key | None, new: Key | None) -> None:
         for mask, shortlist in self.shortlists.items():
             shortlist.replace(old, None if child.skip_mask & mask else new)
 
-    def leave_out(self, marked: list[Key], mask: int) -> None:
-        """Take marked children off the class's shortlist.
+    def leave_out(self, marked: int, mask: int, after: Place | None) -> None:
+        """Take this many marked children, which a walk met, off the class's shortlist.
 
         A shortlist is made only once walks have stepped over as many children as it takes to copy.
         """
-        if mask in self.shortlists:
-            for key in marked:
-                self.shortlists[mask].replace(key, None)
-        elif len(self.children) > SHORT:
-            self.wasted += max(len(marked) - SHORT, 0)
-            if self.wasted > len(self.children):
-                if len(self.shortlists) == MOST_SHORTLISTS:
-                    del self.shortlists[next(iter(self.shortlists))]
-                self.shortlists[mask] = ranking_of(
-                    k for k in self.order.keys if not k[3].skip_mask & mask
-                )
-                self.wasted = 0
+        if shortlist := self.shortlists.get(mask):
+            met = (key for key in _keys_after(shortlist, after) if key[3].skip_mask & mask)
+            for key in list(islice(met, marked)):
+                shortlist.replace(key, None)
+            return
+        self.wasted += marked - SHORT
+        if self.wasted > len(self.children):
+            if len(self.shortlists) == MOST_SHORTLISTS:
+                del self.shortlists[next(iter(self.shortlists))]
+            unmarked = (key for key in self.order.keys if not key[3].skip_mask & mask)
+            self.shortlists[mask], self.ready, self.wasted = ranking_of(unmarked), None, 0
+
+
+def _keys_after(ranking: Ranking, place: Place | None) -> Iterable[Key]:
+    return ranking.after(place.key) if place else ranking.keys
 
 
 class LotteryBranch(Branch):
@@ -176,14 +195,19 @@ class LotteryBranch(Branch):
         self.lottery = None
 
     def candidates(
-        self, rank: Ranker, seed: int, mask: int, owners: Collection[Place]
+        self, rank: Ranker, seed: int, mask: int, owners: Collection[Place], after: Place | None
     ) -> Iterable[Key]:
         self.stale.clear()
         if self.lottery is None:
             keys = sorted((0.0, 0, child.contender.path, child) for child in self.children)
             self.lottery = Lottery((key, key[3].contender.weight) for key in keys)
         drawn = self.lottery.draw(seed + self.ticket)
-        return dropwhile(lambda key: key[3] is not self.cursor, drawn) if self.cursor else drawn
+        return (
+            islice(dropwhile(lambda key: key[3] is not after, drawn), 1, None) if after else drawn
+        )
 
-    def leave_out(self, marked: list[Key], mask: int) -> None:
+    def move_back(self, child: Place, rank: Ranker) -> None:
+        """Being served does not change its chances."""
+
+    def leave_out(self, marked: int, mask: int, after: Place | None) -> None:
         """Leaving anyone out would change the draw."""

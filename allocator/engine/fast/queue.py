@@ -1,5 +1,6 @@
 """The offer queue: the role tree cut down to those who can receive, in offer order."""
 
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -20,7 +21,6 @@ class OfferQueue:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._is_drawn = cluster.sorter.drawn
         self._new_branch = LotteryBranch if cluster.sorter.drawn else Branch
         self.root = self._new_branch(cluster.roles.root)
         self.rank = cluster.sorter.ranker(cluster.share_basis)
@@ -41,30 +41,27 @@ class OfferQueue:
             for branch in self.branches.values():
                 branch.rescale()
 
-    def front(self, marks: int) -> Leaf | None:
-        """The very first framework in offer order, unless it or a role above has one of `marks`."""
+    def front(self) -> Leaf | None:
+        """The very first framework in offer order, unless it or a role above it has any mark."""
         place: Any = self.root
-        while not place.skip_mask & marks:
+        while not place.skip_mask:
             if place.subscription:
                 leaf: Leaf = place
                 return leaf
-            if place.stale:
-                place.reorder(self.rank)
-            place = place.order.keys[0][3]
+            place = (place.ready or place.reorder(self.rank))[0][3]
         return None
 
     def move_back(self, served: Iterable[Place]) -> None:
-        """Re-rank those that were served from an agent, and rewind their parents for the next."""
-        rank, is_ranked = self.rank, not self._is_drawn
+        """Re-rank those that were served from an agent."""
+        rank = self.rank
         for place in served:
-            parent: Branch = place.parent  # type: ignore[assignment]  # The root is never served.
-            parent.cursor = None
-            if is_ranked and len(parent.children) > 1:
-                old = place.key
-                place.key = new = rank(place.contender, place)
-                parent.order.move(old, new)
-                if parent.shortlists:
-                    parent.move_in_shortlists(place, old, new)
+            keys = place.parent.ready  # type: ignore[union-attr]  # The root is never served.
+            if keys is None:
+                place.parent.move_back(place, rank)  # type: ignore[union-attr]
+            elif len(keys) > 1:
+                del keys[0 if keys[0] is place.key else bisect_left(keys, place.key)]
+                place.key = key = rank(place.contender, place)
+                insort(keys, key)
 
     def loosen(self, tops: set[Role]) -> None:
         """Clear the marks that quota caused under these top-level roles, since it has changed."""
@@ -104,7 +101,7 @@ class OfferQueue:
         leaf = self.leaves.get(subscription)
         if leaf and leaf.parent:
             if subscription.eligible and leaf.parent.contender is subscription.lineage[1]:
-                leaf.parent.stale[leaf] = None
+                leaf.parent.outdate(leaf)
                 return
             del self.leaves[subscription]
             self._detach(leaf, subscription.role.top)
@@ -136,4 +133,4 @@ class OfferQueue:
         contenders = {above for role in roles for above in (role.stand_in, *role.lineage) if above}
         for branch in filter(None, map(self.branches.get, contenders)):
             if branch.parent:
-                branch.parent.stale[branch] = None
+                branch.parent.outdate(branch)

@@ -1,6 +1,6 @@
 """Sorted sequences of keys, in the container that is quickest for their length."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import TypeAlias
 
@@ -44,9 +44,9 @@ class FlatRanking:
             index = bisect_left(keys, new)
             keys[index:index] = (new,)
 
-    def starting_at(self, first: Key) -> Iterable[Key]:
+    def after(self, key: Key) -> Iterable[Key]:
         keys = iter(self.keys)
-        keys.__setstate__(bisect_left(self.keys, first))  # type: ignore[attr-defined]  # O(1) seek
+        keys.__setstate__(bisect_right(self.keys, key))  # type: ignore[attr-defined]  # O(1) seek
         return keys
 
 
@@ -68,8 +68,8 @@ class LongRanking:
 
     move = replace
 
-    def starting_at(self, first: Key) -> Iterable[Key]:
-        return self.keys.irange(first)
+    def after(self, key: Key) -> Iterable[Key]:
+        return self.keys.irange(key, inclusive=(False, False))
 
 
 Ranking: TypeAlias = FlatRanking | LongRanking

@@ -3,15 +3,23 @@
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses, Shape
-from allocator.engine.rules import is_offerable
-from allocator.resources import Bundle, Quantities
+from allocator.engine.rules import offerable_among
+from allocator.resources import EMPTY, Bundle, Quantities
 from allocator.resources.kinds import RESERVED
 
 
 class Vacancy:
     """What an agent has available as different roles see it, kept for as long as that stays."""
 
-    __slots__ = ("available", "owners", "shape", "unreserved", "usable")
+    __slots__ = (
+        "available",
+        "is_worth_offering",
+        "owners",
+        "rest",
+        "shape",
+        "unreserved",
+        "usable",
+    )
 
     def __init__(self, agent: Agent, agent_classes: AgentClasses) -> None:
         self.available = self.unreserved = available = agent.available
@@ -20,7 +28,9 @@ class Vacancy:
             self.unreserved = available.unreserved
             self.owners = {kind.role for kind, _ in available.items() if kind.role}
         self.shape = agent_classes.shape_of(agent, self.unreserved)
+        self.is_worth_offering = self.shape.offerable or bool(self.owners)
         self.usable: dict[str, tuple[Bundle, Shape]] = {}  # For roles in an owner's lineage.
+        self.rest: Vacancy | None = None  # What the last grant from it left.
 
 
 class Vacancies:
@@ -62,13 +72,25 @@ class Vacancies:
             self._seen.pop(agent, None)
         for agents in (self.open, self.refused, self.scraps):
             agents -= journal.agents
-        self.open.update([a for a in journal.agents if a.available and is_offerable(cluster, a)])
+        with_room = [agent for agent in journal.agents if agent.available is not EMPTY]
+        self.open.update(offerable_among(cluster, with_room))
 
     def on(self, agent: Agent) -> Vacancy:
         vacancy = self._seen.get(agent)
         if vacancy is None or vacancy.available is not agent.available:
-            vacancy = self._seen[agent] = Vacancy(agent, self._agent_classes)
+            if vacancy and vacancy.available == agent.available:
+                # The parts of a declined agent have come together. All that was worked out for
+                # the earlier bundle serves again.
+                agent.available = vacancy.available
+            else:
+                vacancy = self._seen[agent] = Vacancy(agent, self._agent_classes)
         return vacancy
+
+    def left_of(self, vacancy: Vacancy, agent: Agent) -> Vacancy:
+        """After a grant from `vacancy`."""
+        if vacancy.rest is None or vacancy.rest.available is not agent.available:
+            vacancy.rest = Vacancy(agent, self._agent_classes)
+        return vacancy.rest
 
     def set_aside(self, agent: Agent, among: set[Agent]) -> None:
         self.open.remove(agent)

@@ -159,20 +159,20 @@ class CountedRound(Grants):
         estimator = self._estimator
         if not estimator.is_quiet:
             estimator.work = MesosWork.sum([*self._parts, (self._count_offers(), 1)])
-            estimator.is_quiet = not self._granted and self._only is None
+            estimator.is_quiet = not self.offers and self._only is None
         return estimator.work.seconds_by_cause(self._cluster.config.round_cost_factor)
 
     def _count_offers(self) -> MesosWork:
         unreserved = reserved = ranges = 0
-        for holding, offer in self._granted.items():
-            agent = holding.agent
+        for _, _, id, offer in self.offers:
+            agent = self._cluster.agents[id]
             unreserved += len(agent.total.unreserved)
             reserved += len(agent.total) - len(agent.total.unreserved)
             if offer.traits & COUNTABLE:
                 ranges += sum(n.span_count for kind, n in offer.items() if kind.type == "RANGES")
         return MesosWork(
             agents=sum(map(len, self._estimator.groups_among(self._only).values())),
-            offers=len(self._granted),
+            offers=len(self.offers),
             unreserved_on_agents=unreserved,
             reserved_on_agents=reserved,
             port_ranges=ranges,

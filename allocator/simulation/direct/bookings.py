@@ -47,7 +47,7 @@ class Bookings:
         cluster = self._cluster
         subscriptions = cluster.frameworks[batch.workload.framework].subscriptions
         for role, agent, held in holdings:
-            cluster.release(subscriptions[role].holdings[cluster.agents[agent]], held)
+            cluster.release(subscriptions[role], cluster.agents[agent], held)
 
     def settle(self) -> None:
         if self._unbooked:
@@ -57,12 +57,13 @@ class Bookings:
         if self._uncounted:
             for workload, grants in self._uncounted.items():
                 framework = self._cluster.frameworks[workload.framework]
-                for contender in framework.subscriptions[workload.role].lineage:
-                    contender.count += grants
+                for ledger in framework.subscriptions[workload.role].held_ledgers:
+                    ledger.grants += grants
             self._uncounted.clear()
 
     def _enter(self, batch: Batch, holdings: Holdings) -> None:
         cluster = self._cluster
         subscriptions = cluster.frameworks[batch.workload.framework].subscriptions
         for role, agent, held in holdings:
-            cluster.accept(cluster.grant(subscriptions[role], cluster.agents[agent], held), held)
+            cluster.grant(subscriptions[role], cluster.agents[agent], held)
+            cluster.accept(subscriptions[role], cluster.agents[agent], held)

@@ -33,8 +33,10 @@ class HierarchicalShares:
         self, ranking: Ranking, cluster: Cluster, wanted: Mapping[Workload, Counter[frozenset[str]]]
     ) -> None:
         self._ranking, self._cluster, self._wanted = ranking, cluster, wanted
-        held, excluded = cluster.roles.root.held.amounts, cluster.config.fairness_exclude
-        self._used_up = {name for name, total in cluster.total.items() if held[name] >= total}
+        held, excluded = cluster.roles.root.held.quantities, cluster.config.fairness_exclude
+        self._used_up = {
+            name for name, total in cluster.total.items() if held.get(name, 0) >= total
+        }
         self._counted = cluster.total.keys() - self._used_up - set(excluded)
         self._known: dict[Node, Consumption] = {}
 
@@ -51,7 +53,7 @@ class HierarchicalShares:
 
     def _of_framework(self, node: Node) -> tuple[Mapping[str, float], bool]:
         assert node.workload
-        held, total = self._ranking.contender(node).held.amounts, self._cluster.total
+        held, total = self._ranking.contender(node).held.quantities, self._cluster.total
         framework = self._cluster.frameworks.get(node.workload.framework)
         wanted = +self._wanted.get(node.workload, Counter())
         is_active = framework is not None and framework.active

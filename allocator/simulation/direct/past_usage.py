@@ -42,7 +42,7 @@ class UsageOnDemand(UsageHistory):
             return super().curves(basis)
         curves = {}
         for owner, contender in self._changed.items():
-            share, curve = dominant_share(contender.held.amounts, basis), self._curves.get(owner)
+            share, curve = dominant_share(contender.held.quantities, basis), self._curves.get(owner)
             if share != (curve := curve or NEVER_HELD).share:
                 curve = UsageCurve(self._time, self._usage(owner), share)
             curves[owner] = curve

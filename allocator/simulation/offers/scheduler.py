@@ -9,7 +9,7 @@ from operator import attrgetter
 from allocator.engine import Allocator, Offer
 from allocator.engine.config import LONGEST_REFUSAL_SECONDS, SECOND
 from allocator.limits import MAX_TASKS
-from allocator.resources import EMPTY, Bundle
+from allocator.resources import EMPTY
 from allocator.scenario import PlannedFramework
 from allocator.simulation.offers.backlog import Backlog
 from allocator.simulation.scheduling import Tenant
@@ -115,13 +115,13 @@ class Scheduler(Tenant):
         return [Offer(self.id, *holding) for holding in self.jobs.launch(batch, assignments)]
 
     def decline(self, offers: Iterable[Offer]) -> None:
-        declined: defaultdict[str, list[tuple[str, Bundle]]] = defaultdict(list)
-        for _, role, agent, resources in offers:
-            if resources is not EMPTY:
-                declined[role].append((agent, resources))
-        for role, parts in declined.items():
-            self.allocator.decline_many(self.id, role, parts, self._refuse)
-            self.jobs.activity.declined.append((role, [resources for _, resources in parts]))
+        by_role: defaultdict[str, list[Offer]] = defaultdict(list)
+        for offer in offers:
+            if offer.resources is not EMPTY:
+                by_role[offer.role].append(offer)
+        for declined in by_role.values():
+            self.allocator.decline_many(declined, self._refuse)
+            self.jobs.activity.declined.append(declined)
 
     def answer_inverse_offer(self, agent: str, accept: bool) -> None:
         self.allocator.answer_inverse_offer(self.id, agent, accept, self._refuse)

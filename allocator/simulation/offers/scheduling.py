@@ -186,8 +186,8 @@ class OfferScheduling(Scheduling[Scheduler]):
                 self.rescind(self.tenants[framework], lambda offer: id(offer) in chosen)
 
     def rescind_on(self, agent: str) -> None:
-        holdings = self.allocator.cluster.agents[agent].holdings
-        for framework in dict.fromkeys(s.framework.id for s, h in holdings.items() if h.offered):
+        offers = self.allocator.cluster.agents[agent].offers
+        for framework in dict.fromkeys(subscription.framework.id for subscription in offers):
             self.rescind(self.tenants[framework], lambda offer: offer.agent == agent)
 
     def rescind(self, scheduler: Scheduler, chosen: Callable[[Offer], bool]) -> None:
