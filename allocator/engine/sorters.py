@@ -87,7 +87,7 @@ def _drf_ranker(basis: ShareBasis) -> Ranker:
     def rank_by_share(contender: Contender, tag: Any) -> Rank:
         held = contender.held
         n = held.cpus
-        share = (n // 1000 + n % 1000 / 1000.0) / all_cpus  # `as_double`, without the call
+        share = (n / 1000 if n >= ROUNDS_ONCE else n // 1000 + n % 1000 / 1000.0) / all_cpus
         if n := held.mem:
             other = (n / 1000 if n >= ROUNDS_ONCE else as_double(n)) / all_mem
             if other > share:

@@ -76,6 +76,13 @@ class Bundle:
     def get(self, kind: Kind) -> Amount | None:
         return self._parts.get(kind)
 
+    def has_members(self, name: str) -> bool:
+        """Whether it has this resource as ranges or a set."""
+        for kind in self._parts:  # noqa: SIM110
+            if kind.name == name and not kind.scalar:
+                return True
+        return False
+
     def in_order_of_use(self, name: str, type: str) -> Iterable[tuple[Kind, Amount]]:
         """The kinds of one resource, starting with the one that a task would take first."""
         kinds = [kind for kind in self._parts if kind.name == name and kind.type == type]

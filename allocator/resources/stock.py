@@ -26,6 +26,9 @@ class Stock:
         for kind in sorted(self._parts, key=Kind.preference, reverse=True):
             self._kinds[kind.name, kind.type].append(kind)
 
+    def has_members(self, name: str) -> bool:
+        return bool(self._kinds[name, "RANGES"] or self._kinds[name, "SET"])
+
     def in_order_of_use(self, name: str, type: str) -> Iterator[tuple[Kind, Amount]]:
         kinds = self._kinds[name, type]
         while kinds and kinds[-1] not in self._parts:

@@ -64,7 +64,7 @@ class Demand:
         for name, amount in self.quantities.items():
             room = free.get(name, 0) // amount
             if room < count:
-                if not room and (name in free or not traits & COUNTABLE):
+                if not room and (name in free or not bundle.has_members(name)):
                     return 0, EMPTY
                 count, takes_as_written = room or 1, takes_as_written and room > 0
         if not takes_as_written:

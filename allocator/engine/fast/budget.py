@@ -1,14 +1,18 @@
 """Quota for the fast round: accounts that last between rounds, and offers cut without copying."""
 
 from collections import defaultdict
+from typing import TypeAlias
 
-from allocator.engine.accounts import Account, Terms, open_account
+from allocator.engine.accounts import NO_TERMS, Account, Terms, open_account
 from allocator.engine.cluster import Cluster
 from allocator.engine.quota import NO_CUT, Cut, QuotaBudget
 from allocator.engine.roles import Role
 from allocator.resources import Bundle, Quantities
 from allocator.resources.kinds import SOURCED
 from allocator.resources.quantities import minus, nonzero
+
+Caps: TypeAlias = tuple[tuple[str, int], ...]
+"""Resources, each with the most of it that an offer may have."""
 
 
 class StandingAccounts:
@@ -55,7 +59,9 @@ class FastBudget(QuotaBudget):
     def __init__(self, cluster: Cluster, standing: StandingAccounts) -> None:
         required = standing.required
         super().__init__(standing.by_role, required, cluster.headroom() if required else {})
-        self.spare = super().surplus
+        self.spare = super().surplus  # Changed in place.
+        self.floors: Quantities | None = {}
+        """For whoever rounds the surplus. It becomes None when an amount falls below its floor."""
         self._outdated = cluster.journal.accounts
         self._standing = standing
         self._charged: set[Role] = set()
@@ -76,37 +82,59 @@ class FastBudget(QuotaBudget):
             return NO_CUT
         return free if kept == plain else free.with_plain(kept), core
 
-    def caps_on(self, free: Bundle) -> Quantities:
+    def cut_to_surplus(self, role: Role, free: Bundle) -> Bundle:
+        """`cut` for stage 2 and a role that no limit binds, of which there are many."""
+        spare, kept = self.spare or {}, {}
+        if free.traits & SOURCED:
+            return self.cut(role, NO_TERMS, free, False)[0]
+        plain = free.plain_quantities
+        for name, amount in plain.items():
+            if name in spare:
+                kept[name] = amount if amount < spare[name] else spare[name]
+        return free if kept == plain else free.with_plain(kept)
+
+    def caps_on(self, free: Bundle) -> Caps:
         """The surplus of each resource of which there is more here than the surplus allows."""
         if (spare := self.spare) is None:
-            return {}
+            return ()
         plain = free.plain_quantities
-        return {name: cap for name in plain if (cap := spare.get(name, 0)) < plain[name]}
+        return tuple([(name, cap) for name in plain if (cap := spare.get(name, 0)) < plain[name]])
 
     def charge(self, role: Role, cut: Cut) -> None:
-        offer, core = cut
-        account = self.accounts.get(role.top)
-        if account is None and self.spare is None:
+        account, spare = self.accounts.get(role.top), self.spare
+        if account is None and spare is None:
             return
+        offer, core = cut
         granted = offer.plain_quantities
         if account:
             (self._charged if account.charge(role, granted) else self._outdated).add(role.top)
         # What serves a guarantee leaves headroom and requirement alike, so the surplus stays.
-        if self.spare and granted != core:
-            self.spare = minus(self.spare, minus(granted, core) if core else granted)
+        if spare and granted != core:
+            floors = self.floors
+            for name, amount in (minus(granted, core) if core else granted).items():
+                spare[name] = left = spare[name] - amount
+                if floors and left < floors[name]:
+                    self.floors = None
+                if not left:
+                    del spare[name]
         if core:
             self.required = minus(self.required, core)
             if not self.required:
-                self.spare = None
+                self.spare = self.floors = None
 
     def close(self) -> None:
         for top in self._charged:
             self._standing.recount(top)
 
 
-def is_within(surplus: Quantities | None, caps: Quantities) -> bool:
+def is_within(surplus: Quantities | None, caps: Caps) -> bool:
     """Whether it cuts offers down to `caps`, or further."""
-    return surplus is not None and all(surplus.get(name, 0) <= caps[name] for name in caps)
+    if surplus is None:
+        return False
+    for name, cap in caps:  # noqa: SIM110
+        if name in surplus and surplus[name] > cap:
+            return False
+    return True
 
 
 def allowance(

@@ -22,8 +22,9 @@ from allocator.engine.fast.search import Search
 from allocator.engine.fast.vacancies import Vacancies
 from allocator.engine.offers import Grants, Stages
 from allocator.engine.order import GUARANTEES, REMAINDER, agent_order
+from allocator.engine.rules import big_enough
 from allocator.resources import EMPTY, Quantities
-from allocator.resources.kinds import SOURCED
+from allocator.resources.kinds import COUNTABLE, SOURCED
 
 
 class FastEngine:
@@ -93,25 +94,40 @@ class FastRound:
 
     def share_remainder(self) -> None:
         search = Search(self.cluster, REMAINDER, self.queue, self.agent_classes, self.budget)
+        refused_within = self.vacancies.refused_within
+        # Quota and marks are what passes over those at the front, agent after agent.
+        tries_front = not (self.budget.accounts or search.ticket)
         for agent in agent_order(self.cluster, REMAINDER, self.vacancies.open):
-            caps = self.vacancies.refused_within.get(agent)
-            if caps and is_within(self.budget.spare, caps):
+            if agent in refused_within and is_within(self.budget.spare, refused_within[agent]):
                 continue
-            if self.offer_agent(agent, search):
+            if not (tries_front and self.give_to_front(agent)) and self.offer_agent(agent, search):
                 self.remember_refusal(agent, search)
         self.budget.close()
 
+    def give_to_front(self, agent: Agent) -> bool:
+        """The commonest case, without the walk: the very first in the queue takes all there is."""
+        if agent.is_gated or agent.traits & ~COUNTABLE:
+            return False
+        leaf = self.queue.front()
+        subscription, free = leaf.subscription, agent.available
+        if subscription.constraints or subscription in agent.filters:
+            return False
+        if not (free.meets is subscription.minimum or big_enough(free, subscription.minimum)):
+            return False
+        self.grants.add(subscription, agent, free)
+        self.vacancies.open.remove(agent)
+        self.queue.move_back(leaf.lineage)
+        return True
+
     def offer_agent(self, agent: Agent, search: Search) -> bool:
         """Grant what can be granted here. True if there was something, and nobody took any."""
-        vacancies, vacancy = self.vacancies, None
-        taker = search.tries_front and search.try_front(agent)
-        if not taker:
-            vacancy = vacancies.on(agent)
-            if not vacancy.is_worth_offering:
-                vacancies.set_aside(agent, vacancies.scraps)
-                return False
-            if not (taker := search.next_taker(agent, vacancy, None)):
-                return True
+        vacancies = self.vacancies
+        vacancy = vacancies.on(agent)
+        if not vacancy.is_worth_offering:
+            vacancies.set_aside(agent, vacancies.scraps)
+            return False
+        if not (taker := search.next_taker(agent, vacancy, None)):
+            return True
         served: Collection[Place] = taker[0].lineage
         while True:
             leaf, cut = taker
@@ -121,7 +137,7 @@ class FastRound:
             if agent.available is EMPTY:
                 vacancies.open.remove(agent)
                 break
-            vacancy = vacancies.left_of(vacancy, agent) if vacancy else vacancies.on(agent)
+            vacancy = vacancies.left_of(vacancy, agent)
             if not vacancy.is_worth_offering:
                 vacancies.set_aside(agent, vacancies.scraps)
                 break

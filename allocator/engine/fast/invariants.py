@@ -33,6 +33,8 @@ def check_queue(cluster: Cluster, queue: OfferQueue) -> None:
     for branch in queue.branches.values():
         assert branch.children or branch is queue.root
         assert all(child.parent is branch for child in branch.children)
+        only = next(iter(branch.children)) if len(branch.children) == 1 else None
+        assert branch.end is (only.end if only else branch)
         if not cluster.sorter.drawn:
             _check_order(branch)
             if len(branch.children) > 1 and not cluster.journal.rescaled:

@@ -24,12 +24,14 @@ UNRANKED: Key = (0.0, 0, "", None)
 class Place:
     """A contender's place in the queue."""
 
-    __slots__ = ("contender", "key", "parent", "skip_mask", "subscription")
+    __slots__ = ("contender", "end", "key", "parent", "skip_mask", "subscription")
 
     def __init__(self, contender: Contender) -> None:
         self.contender = contender
         self.subscription: Subscription | None = None
         self.parent: Branch | None = None
+        # Where a walk that comes here has its next choice: past any chain of only children.
+        self.end: Place = self
         self.key: Key = UNRANKED  # By which its parent has it in order.
         # A bit for each class of agent on which nobody at or below here can take anything.
         # A place with a class's bit set is *marked*, and is skipped on agents of that class.
@@ -82,11 +84,22 @@ class Branch(Place):
         child.parent = self
         self.children[child] = None
         self.outdate(child)
+        self._trace_end()
 
     def disown(self, child: Place) -> None:
         child.parent = None
         del self.children[child]
         self.outdate(child)
+        if child.key is UNRANKED:
+            del self.stale[child]
+        self._trace_end()
+
+    def _trace_end(self) -> None:
+        end = next(iter(self.children)).end if len(self.children) == 1 else self
+        branch: Branch | None = self
+        while branch and branch.end is not end:
+            branch.end = end
+            branch = branch.parent if branch.parent and len(branch.parent.children) == 1 else None
 
     def outdate(self, child: Place) -> None:
         self.stale[child] = self.ready = None

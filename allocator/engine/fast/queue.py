@@ -41,15 +41,12 @@ class OfferQueue:
             for branch in self.branches.values():
                 branch.rescale()
 
-    def front(self) -> Leaf | None:
-        """The very first framework in offer order, unless it or a role above it has any mark."""
-        place: Any = self.root
-        while not place.skip_mask:
-            if place.subscription:
-                leaf: Leaf = place
-                return leaf
-            place = (place.ready or place.reorder(self.rank))[0][3]
-        return None
+    def front(self) -> Leaf:
+        """The very first framework in offer order."""
+        place: Any = self.root.end
+        while place.subscription is None:
+            place = (place.ready or place.reorder(self.rank))[0][3].end
+        return place  # type: ignore[no-any-return]
 
     def move_back(self, served: Iterable[Place]) -> None:
         """Re-rank those that were served from an agent."""

@@ -17,9 +17,7 @@ from allocator.engine.frameworks import Subscription
 from allocator.engine.order import GUARANTEES, lottery_seed, stage_ticket
 from allocator.engine.quota import NO_CORE, Cut
 from allocator.engine.rules import admits, big_enough, blocking_filter
-from allocator.resources import Bundle, Quantities
-from allocator.resources.kinds import RESERVED
-from allocator.resources.quantities import covers
+from allocator.resources import Bundle
 
 Taker: TypeAlias = tuple[Leaf, Cut]
 
@@ -45,34 +43,20 @@ class Search:
         self.budget = budget
         self.ticket = stage_ticket(cluster, stage) if cluster.sorter.drawn else None
         self.seed = 0
-        # Marked places are seldom served, so once one is at the front, it stays there.
-        self.tries_front = not self.ticket
         self.owners: dict[Branch, set[Place]] | None = None
         # Frameworks met in the last search whose filters block all they could use.
         self.refusals = 0
+        # These hold until the surplus falls below one of the budget's floors.
         self.classes: dict[Shape, AgentClass] = {}
-        self.floors: Quantities = {}  # Those hold while the surplus is at least this.
-        self.surplus: Quantities | None = None
-
-    def try_front(self, agent: Agent) -> Taker | None:
-        """The commonest case, without the walk: the very first in the queue takes the agent."""
-        if agent.traits & RESERVED and agent.available.traits & RESERVED:
-            return None
-        if (leaf := self.queue.front()) is None:
-            self.tries_front = False
-        elif leaf.subscription not in agent.filters:
-            self.agent = agent
-            if cut := self.offer_for(leaf.subscription, agent.available):
-                return leaf, cut
-        return None
+        self.forget_classes()
 
     def next_taker(self, agent: Agent, vacancy: Vacancy, last: Leaf | None) -> Taker | None:
         """The first framework that gets an offer, or the next after the `last`, with that offer."""
         self.agent, self.refusals = agent, 0
         if self.ticket:
             self.seed = lottery_seed(self.ticket, agent)
-        if self.budget.spare is not self.surplus:
-            self.note_surplus()
+        if self.budget.floors is None:
+            self.forget_classes()
         root, usable = self.queue.root, vacancy.unreserved
         agent_class = self.classes.get(vacancy.shape) or self.class_of(vacancy.shape)
         if vacancy.owners:
@@ -87,9 +71,11 @@ class Search:
             return self.walk(root, usable, agent_class)
         for place in last.lineage:
             branch: Branch = place.parent  # type: ignore[assignment]  # The root is in no lineage.
+            if branch.end is not branch:
+                continue
             if self.owners:
                 taker = self.walk(branch, *self.view_from(branch), place)
-            elif branch.skip_mask & agent_class.mask or len(branch.children) == 1:
+            elif branch.skip_mask & agent_class.mask:
                 continue
             else:
                 taker = self.walk(branch, usable, agent_class, place)
@@ -97,16 +83,12 @@ class Search:
                 return taker
         return None
 
-    def note_surplus(self) -> None:
-        """Within a stage it only falls, and the classes change only as it passes a minimum."""
-        surplus = self.budget.spare
-        if surplus is None or self.surplus is None or not covers(surplus, self.floors):
-            self.classes.clear()
-            self.floors = self.agent_classes.floors(surplus or {})
-        self.surplus = surplus
+    def forget_classes(self) -> None:
+        self.classes.clear()
+        self.budget.floors = self.agent_classes.floors(self.budget.spare or {})
 
     def class_of(self, shape: Shape) -> AgentClass:
-        found = self.agent_classes.class_of(shape, self.guaranteed, self.surplus)
+        found = self.agent_classes.class_of(shape, self.guaranteed, self.budget.spare)
         self.classes[shape] = found
         return found
 
@@ -114,7 +96,7 @@ class Search:
         self, branch: Branch, usable: Bundle, agent_class: AgentClass, after: Place | None = None
     ) -> Taker | None:
         """Through all of a branch's children, or those `after` one that was served."""
-        mask = agent_class.mask
+        mask, filters = agent_class.mask, self.agent.filters
         candidates: Iterable[Key] | None = branch.ready
         owners = self.owners and self.owners.get(branch)
         if after or owners or not candidates:
@@ -127,12 +109,18 @@ class Search:
             elif child.skip_mask & mask:
                 marked += 1
                 continue
-            elif child.subscription is None:
-                taker = self.walk(child, usable, agent_class)
+            elif (subscription := (end := child.end).subscription) is None:
+                taker = self.walk(end, usable, agent_class)
+            elif subscription in filters and filters[subscription][-1].blocks(self.agent, usable):
+                self.refusals += 1
+                any_unmarked = True
+                continue
             else:
-                taker = self.try_framework(child, usable, agent_class)
+                taker = self.try_framework(end, usable, agent_class)
             if taker or (branch.skip_mask & mask and not owners):
                 break
+            if child.end.skip_mask & mask and not (owners and child in owners):
+                child.skip_mask |= agent_class.bit
             any_unmarked = any_unmarked or not child.skip_mask & mask
         else:
             taker = None
@@ -170,12 +158,9 @@ class Search:
 
     def try_framework(self, leaf: Leaf, usable: Bundle, agent_class: AgentClass) -> Taker | None:
         subscription, agent = leaf.subscription, self.agent
-        refusals = agent.filters.get(subscription)
-        if refusals and refusals[-1].blocks(agent, usable):
-            self.refusals += 1
-        elif not (cut := self.offer_for(subscription, usable)):
+        if not (cut := self.offer_for(subscription, usable)):
             self.mark(leaf, agent_class)
-        elif not (refusals and blocking_filter(subscription, agent, cut[0])):
+        elif not (subscription in agent.filters and blocking_filter(subscription, agent, cut[0])):
             return leaf, cut
         return None
 
@@ -188,17 +173,13 @@ class Search:
             return None
         if agent.traits & subscription.framework.stripped:
             usable = usable.without(subscription.framework.stripped)
-        if role.top in budget.accounts:
-            terms = budget.accounts[role.top].terms(role)
-            if terms[1]:
-                self.queue.limited.add(role.top)
+        terms = budget.accounts[role.top].terms(role) if role.top in budget.accounts else NO_TERMS
+        if terms[1]:
+            self.queue.limited.add(role.top)
+        if self.guaranteed or terms[1]:
             cut = budget.cut(role, terms, usable, self.guaranteed)
-        elif self.guaranteed:
-            return None
-        elif budget.spare is None:
-            cut = usable, NO_CORE
         else:
-            cut = budget.cut(role, NO_TERMS, usable, False)
+            cut = usable if budget.spare is None else budget.cut_to_surplus(role, usable), NO_CORE
         minimum = subscription.minimum
         return cut if cut[0].meets is minimum or big_enough(cut[0], minimum) else None
 
@@ -209,18 +190,23 @@ class Search:
         if terms[1]:
             self.queue.limited.add(subscription.role.top)
         if self.guaranteed and not terms[0]:
-            self.hold_back(leaf.parent, subscription, NO_GUARANTEE)
+            self.hold_back_role(leaf, NO_GUARANTEE)
         elif not admits(self.config, subscription, self.agent):
             leaf.skip_mask |= agent_class.bit
         elif (marks := self.agent_classes.skip_mask_for(terms, agent_class)) & agent_class.bit:
-            self.hold_back(leaf.parent, subscription, marks)
+            self.hold_back_role(leaf, marks)
         elif not agent_class.could_suit(
             terms, subscription.framework.stripped, subscription.minimum
         ):
             self.hold_back(leaf, subscription, agent_class.bit)
 
-    def hold_back(self, place: Place | None, subscription: Subscription, marks: int) -> None:
+    def hold_back_role(self, leaf: Leaf, marks: int) -> None:
+        assert leaf.parent
+        self.hold_back(leaf.parent, leaf.subscription, marks)
+        if leaf.parent.end is leaf:  # A walk comes straight to it.
+            self.hold_back(leaf, leaf.subscription, marks)
+
+    def hold_back(self, place: Place, subscription: Subscription, marks: int) -> None:
         """Mark a place for as long as its role's quota and consumption stay as they are."""
-        assert place is not None
         place.skip_mask |= marks
         self.queue.held_back[subscription.role.top].add(place)

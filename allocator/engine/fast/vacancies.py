@@ -3,8 +3,9 @@
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses, Shape
+from allocator.engine.fast.budget import Caps
 from allocator.engine.rules import offerable_among
-from allocator.resources import EMPTY, Bundle, Quantities
+from allocator.resources import EMPTY, Bundle
 from allocator.resources.kinds import RESERVED
 
 
@@ -54,7 +55,7 @@ class Vacancies:
         self.open: set[Agent] = set()
         self.refused: set[Agent] = set()
         self.scraps: set[Agent] = set()
-        self.refused_within: dict[Agent, Quantities] = {}
+        self.refused_within: dict[Agent, Caps] = {}
 
     def catch_up(self, new_agent_classes: bool) -> None:
         cluster, journal = self._cluster, self._cluster.journal
