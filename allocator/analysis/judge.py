@@ -201,7 +201,7 @@ class OfferJudge(Judge):
         return minus(self.budget.required, total(claims))
 
     def unallocated(self, agent: Agent) -> Bundle:
-        if not agent.offers:
+        if not agent.offered_to:
             return agent.available
         return agent.total - sum(agent.allocations.values(), EMPTY).without(SHARED)
 

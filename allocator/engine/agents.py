@@ -27,7 +27,7 @@ class Agent:
         "hostname",
         "id",
         "is_gated",
-        "offers",
+        "offered_to",
         "overdrawn",
         "region",
         "ticket",
@@ -49,7 +49,7 @@ class Agent:
         self.set_total(EMPTY)
         self.available = EMPTY
         self.overdrawn = False  # It holds more than its total, which shrank.
-        self.offers: dict[Subscription, Bundle] = {}
+        self.offered_to: tuple[Subscription, ...] = ()  # Seldom more than one.
         self.allocations: dict[Subscription, Bundle] = {}
         self.filters: dict[Subscription, tuple[Refusal, ...]] = {}
 
@@ -67,6 +67,14 @@ class Agent:
         if name == "@zone":
             return None if self.region is None else self.zone or ""
         return self.attributes.first_values.get(name)
+
+    @property
+    def offers(self) -> dict[Subscription, Bundle]:
+        return {subscription: subscription.offers[self] for subscription in self.offered_to}
+
+    def forget_offer_to(self, subscription: Subscription) -> None:
+        position = self.offered_to.index(subscription)
+        self.offered_to = self.offered_to[:position] + self.offered_to[position + 1 :]
 
     @property
     def holders(self) -> list[Subscription]:

@@ -14,7 +14,7 @@ from allocator.engine.fast import FastEngine
 from allocator.engine.frameworks import Framework, Subscription
 from allocator.engine.literal import LiteralEngine
 from allocator.engine.mesos_cost import CostEstimator
-from allocator.engine.offers import Grants, Offer, Round, Stages
+from allocator.engine.offers import Grants, Round, Stages
 from allocator.engine.order import OfferOrder
 from allocator.engine.status import FrameworkStatus, RoleStatus
 from allocator.errors import InputError
@@ -25,6 +25,8 @@ ENGINES = ("fast", "literal")
 
 Minimums = Mapping[str, Sequence[Quantities]]
 Constraints = Mapping[str, ConstraintGroups]
+Declined = list[tuple[str, list[Bundle]]]
+"""Roles, each with what was declined in it."""
 
 
 class Usage(NamedTuple):
@@ -254,27 +256,19 @@ class Allocator:
         subscription, host = self._on_offer(framework, role, agent, resources)
         if resources:
             # The offer's own bundle is already measured, and free to subtract.
-            part = offered if (offered := host.offers[subscription]) == resources else resources
-            self._decline(subscription, {host: part}, refusal_nanoseconds(refuse_seconds))
+            part = offered if (offered := subscription.offers[host]) == resources else resources
+            end = self._end_of_refusal(refuse_seconds)
+            self.cluster.withdraw(subscription, host, part)
+            if end:
+                self.cluster.filters.add(subscription, {host: part}, end)
 
-    def decline_many(self, offers: Sequence[Offer], refuse_seconds: float | None = None) -> None:
-        """`decline` for each of one framework's offers in one role, at less cost."""
-        framework, role, _, _ = offers[0]
-        subscription = self.cluster.subscription(self._framework(framework), role)
-        held, agents, declined = subscription.offers, self.cluster.agents, {}
-        for _, _, id, resources in offers:
-            agent = agents[id]
-            if agent not in declined and agent in held and held[agent] is resources:
-                declined[agent] = resources
-            else:
-                self.decline(framework, role, id, resources, refuse_seconds)
-        if declined:
-            self._decline(subscription, declined, refusal_nanoseconds(refuse_seconds))
+    def decline_rest(self, framework: str, refuse_seconds: float | None = None) -> Declined:
+        """`decline` for all that one framework has on offer, at less cost."""
+        subscriptions = self._framework(framework).subscriptions.values()
+        return self._decline_all_of(subscriptions, self._end_of_refusal(refuse_seconds))
 
     def decline_all(self, refuse_seconds: float | None = None) -> None:
-        refusal = refusal_nanoseconds(refuse_seconds)
-        for subscription in list(self.cluster.with_offers):
-            self._decline(subscription, subscription.offers.copy(), refusal)
+        self._decline_all_of(list(self.cluster.with_offers), self._end_of_refusal(refuse_seconds))
 
     def release(self, framework: str, role: str, agent: str, resources: Bundle) -> None:
         subscription = self.cluster.subscription(self._framework(framework), role)
@@ -383,20 +377,26 @@ class Allocator:
         agent.active = active
         self.cluster.journal.agents.add(agent)
 
-    def _decline(
-        self, subscription: Subscription, declined: dict[Agent, Bundle], refusal: int
-    ) -> None:
-        cluster = self.cluster
-        cluster.withdraw(subscription, declined)
-        if refusal:
-            cluster.filters.add(subscription, declined, cluster.now + max(refusal, self._interval))
+    def _end_of_refusal(self, refuse_seconds: float | None) -> int | None:
+        refusal = refusal_nanoseconds(refuse_seconds)
+        return self.cluster.now + max(refusal, self._interval) if refusal else None
+
+    def _decline_all_of(self, subscriptions: Iterable[Subscription], end: int | None) -> Declined:
+        declined = []
+        for subscription in subscriptions:
+            if subscription.offers:
+                returned = self.cluster.withdraw_all(subscription)
+                declined.append((subscription.role.path, list(returned.values())))
+                if end:
+                    self.cluster.filters.add(subscription, returned, end)
+        return declined
 
     def _on_offer(
         self, framework: str, role: str, agent: str, resources: Bundle
     ) -> tuple[Subscription, Agent]:
         subscription = self.cluster.subscription(self._framework(framework), role)
         host = self._agent(agent)
-        if not (offered := host.offers.get(subscription, EMPTY)).contains(resources):
+        if not (offered := subscription.offers.get(host, EMPTY)).contains(resources):
             raise InputError(_not_held(subscription, host, "on offer", resources - offered))
         return subscription, host
 

@@ -87,7 +87,7 @@ class Cluster:
         self._post_reservations(agent.total, -1)
         self._post_reservations(total, 1)
         agent.set_total(total)
-        held = agent.held_alone() if agent.offers or agent.allocations else EMPTY
+        held = agent.held_alone() if agent.offered_to or agent.allocations else EMPTY
         agent.overdrawn = not total.contains(held)
         self._set_available(agent, total - held)
         self.journal.agents.add(agent)
@@ -98,8 +98,11 @@ class Cluster:
         offers = subscription.offers
         if not offers:
             self.with_offers[subscription] = None
-        offered = offers[agent] + resources if agent in offers else resources
-        offers[agent] = agent.offers[subscription] = offered
+        if agent in offers:
+            offers[agent] += resources
+        else:
+            offers[agent] = resources
+            agent.offered_to += subscription.alone
         if agent.traits & (SHARED | REVOCABLE):
             self._set_available(agent, agent.available - resources.without(SHARED))
         else:
@@ -122,33 +125,38 @@ class Cluster:
 
     def accept(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
         """Offered becomes allocated."""
-        self._set_offer(subscription, agent, subscription.offers[agent] - resources)
-        if not subscription.offers:
-            del self.with_offers[subscription]
+        self._take_off_offer(subscription, agent, resources)
         allocations = subscription.allocations
         allocated = allocations[agent] + resources if agent in allocations else resources
         allocations[agent] = agent.allocations[subscription] = allocated
         post(subscription.allocated_ledgers, [(agent, resources)], 1)
         self.changed_subscriptions.add(subscription)
 
-    def withdraw(self, subscription: Subscription, returned: dict[Agent, Bundle]) -> None:
-        """Offered is returned, on any number of agents."""
+    def withdraw(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
+        """Offered is returned."""
+        self._take_off_offer(subscription, agent, resources)
+        post(subscription.held_ledgers, [(agent, resources)], -1)
+        self._make_available(agent, resources)
+        self.journal.agents.add(agent)
+        self._note_return(subscription)
+
+    def withdraw_all(self, subscription: Subscription) -> dict[Agent, Bundle]:
+        """`withdraw` for everything that it has on offer, at less cost. Returns what that was."""
+        returned, subscription.offers, alone = subscription.offers, {}, subscription.alone
+        del self.with_offers[subscription]
         post(subscription.held_ledgers, returned.items(), -1)
-        offers = subscription.offers
         for agent, resources in returned.items():
-            offered = offers.pop(agent)
-            if offered is resources:
-                del agent.offers[subscription]
+            if agent.offered_to is alone:
+                agent.offered_to = ()
             else:
-                self._set_offer(subscription, agent, offered - resources)
+                agent.forget_offer_to(subscription)
             if agent.available is EMPTY and resources.usual_amounts and not agent.overdrawn:
-                agent.available = resources  # A whole idle agent, as most declined offers are.
+                agent.available = resources
             else:
                 self._make_available(agent, resources)
-        if not offers:
-            del self.with_offers[subscription]
         self.journal.agents.update(returned)
         self._note_return(subscription)
+        return returned
 
     def release(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
         """Allocated is returned."""
@@ -164,7 +172,7 @@ class Cluster:
     def vacate(self, subscription: Subscription, agent: Agent) -> None:
         """Offered and allocated are both returned."""
         if agent in subscription.offers:
-            self.withdraw(subscription, {agent: subscription.offers[agent]})
+            self.withdraw(subscription, agent, subscription.offers[agent])
         if agent in subscription.allocations:
             self.release(subscription, agent, subscription.allocations[agent])
 
@@ -172,7 +180,7 @@ class Cluster:
         self, subscription: Subscription, agent: Agent, consumed: Bundle, converted: Bundle
     ) -> None:
         """Offered resources become others, in the offer and in the agent's total."""
-        self._set_offer(subscription, agent, subscription.offers[agent] - consumed + converted)
+        subscription.offers[agent] = subscription.offers[agent] - consumed + converted
         post(subscription.held_ledgers, [(agent, consumed)], -1)
         post(subscription.held_ledgers, [(agent, converted)], 1)
         self.set_total(agent, (agent.total - consumed + converted).shared_once())
@@ -183,12 +191,14 @@ class Cluster:
         if self.usage:
             self.usage.recall(subscription.role, subscription)
 
-    def _set_offer(self, subscription: Subscription, agent: Agent, offered: Bundle) -> None:
-        if offered is EMPTY:
-            subscription.offers.pop(agent, None)
-            del agent.offers[subscription]
-        else:
-            subscription.offers[agent] = agent.offers[subscription] = offered
+    def _take_off_offer(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
+        offers = subscription.offers
+        offers[agent] -= resources
+        if offers[agent] is EMPTY:
+            del offers[agent]
+            agent.forget_offer_to(subscription)
+            if not offers:
+                del self.with_offers[subscription]
 
     def _make_available(self, agent: Agent, resources: Bundle) -> None:
         if agent.overdrawn:

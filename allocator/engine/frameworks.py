@@ -48,6 +48,7 @@ class Subscription(Contender):
         "allocated",
         "allocated_ledgers",
         "allocations",
+        "alone",
         "constraints",
         "eligible",
         "framework",
@@ -70,7 +71,7 @@ class Subscription(Contender):
         self.eligible = False  # Subscribed, active and not suppressed.
         self.minimum: Sequence[Quantities] = ()
         self.constraints: ConstraintGroups = ()
-        # Each agent has the same bundles, by subscription.
+        self.alone = (self,)  # For `Agent.offered_to`, so that a grant need not make a tuple.
         self.offers: dict[Agent, Bundle] = {}
         self.allocations: dict[Agent, Bundle] = {}
         self.refusals: set[Refusal] = set()

@@ -43,7 +43,7 @@ class Grants:
 
     def add(self, subscription: Subscription, agent: Agent, resources: Bundle) -> None:
         offer = subscription.path, subscription.role.path, agent.id, resources
-        if subscription in agent.offers and (position := self._position_of(offer[:3])) is not None:
+        if agent in subscription.offers and (position := self._position_of(offer[:3])) is not None:
             earlier = self.offers[position].resources
             # Both stages can grant one shared volume, but the offer holds a single copy.
             resources = resources.filter(lambda kind: not (kind.shared and earlier.get(kind)))

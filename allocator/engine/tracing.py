@@ -1,14 +1,13 @@
 """Writing the calls made to an allocator as a trace that `replay` reads."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import wraps
 from inspect import signature
 from typing import Any
 
-from allocator.engine.allocator import Allocator
+from allocator.engine.allocator import Allocator, Declined
 from allocator.engine.calls import CALLS, FIELDS, VERSION
 from allocator.engine.config import Config
-from allocator.engine.offers import Offer
 
 
 class TracingAllocator(Allocator):
@@ -27,9 +26,15 @@ class TracingAllocator(Allocator):
         for call in CALLS.keys() - {"configure"}:
             setattr(self, call, self._traced(call, getattr(self, call)))
 
-    def decline_many(self, offers: Sequence[Offer], refuse_seconds: float | None = None) -> None:
-        for offer in offers:
-            self.decline(*offer, refuse_seconds)
+    def decline_rest(self, framework: str, refuse_seconds: float | None = None) -> Declined:
+        """A trace has no such call."""
+        declined = []
+        for role, subscription in self._framework(framework).subscriptions.items():
+            if offers := sorted((agent.id, what) for agent, what in subscription.offers.items()):
+                declined.append((role, [what for _, what in offers]))
+            for agent, what in offers:
+                self.decline(framework, role, agent, what, refuse_seconds)
+        return declined
 
     def _traced(self, call: str, method: Callable[..., Any]) -> Callable[..., Any]:
         defaults = {name: p.default for name, p in signature(method).parameters.items()}

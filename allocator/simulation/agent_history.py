@@ -82,7 +82,7 @@ class AgentRecorder:
         self._chunks["agents"] = pack(index | {"first_types": list(self._first_types.values())})
 
     def _row(self, agent: Agent) -> AgentRow:
-        if not (agent.allocations or agent.offers):
+        if not (agent.allocations or agent.offered_to):
             return AgentRow(self._type_of(agent), None, {}, {}, self._usable(agent))
         allocated: defaultdict[str, Quantities] = defaultdict(dict)
         offered: defaultdict[str, Quantities] = defaultdict(dict)

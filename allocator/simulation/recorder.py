@@ -190,12 +190,12 @@ class Recorder:
 
 def _sum_declined(activity: Activity) -> dict[str, Quantities]:
     sums: defaultdict[str, Quantities] = defaultdict(dict)
-    for offers in activity.declined:
+    for role, bundles in activity.declined:
         own: defaultdict[str, int] = defaultdict(int)
-        for offer in offers:
-            for name, amount in offer.resources.quantities.items():
+        for bundle in bundles:
+            for name, amount in bundle.quantities.items():
                 own[name] += amount
-        for path in lineage(offers[0].role):
+        for path in lineage(role):
             subtree = sums[path]
             for name, amount in own.items():
                 subtree[name] = subtree.get(name, 0) + amount

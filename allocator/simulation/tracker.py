@@ -1,11 +1,10 @@
 """Keeping count as jobs wait, start and stop."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from allocator.engine import Offer
 from allocator.engine.config import SECOND
 from allocator.resources import Bundle, Quantities
 from allocator.scenario import Plan
@@ -23,7 +22,7 @@ class Activity:
     def __init__(self) -> None:
         self.workloads: dict[Workload, None] = {}
         self.agents: set[str] = set()  # On which jobs started or stopped, or an operator acted.
-        self.declined: list[Sequence[Offer]] = []  # Those of one list are in one role.
+        self.declined: list[tuple[str, list[Bundle]]] = []
         self.launched = self.finished = 0  # Tasks.
         self.started = self.evicted = 0  # Jobs.
 
@@ -62,14 +61,11 @@ class JobTracker:
         """What runs there, in the order in which it started."""
         return list(self._on_agent.get(agent, ()))
 
-    def count_offers(self, offers: Iterable[Offer], round: int) -> None:
-        touched, workloads = self.activity.workloads, self.workloads
-        for framework, role, _, _ in offers:
-            workload = workloads[framework, role]
-            if not workload.offers:
-                workload.first_offer_round = round
-            workload.offers += 1
-            touched[workload] = None
+    def count_offers(self, workload: Workload, offers: int, round: int) -> None:
+        if not workload.offers:
+            workload.first_offer_round = round
+        workload.offers += offers
+        self.activity.workloads[workload] = None
 
     def wait(self, batch: Batch) -> None:
         batch.workload.pending += batch.tasks

@@ -1,5 +1,6 @@
 """The `offerscope` command. Each module here is one subcommand, named `command` inside it."""
 
+import gc
 import os
 import signal
 import sys
@@ -85,6 +86,8 @@ class LazyCommands(click.Group):
         except InputError as error:
             warn(str(error))
             ctx.exit(2)
+        finally:
+            gc.freeze()  # Or Python would look through a whole cluster for garbage as it ends.
 
 
 @click.group(

@@ -58,7 +58,10 @@ class OfferQueue:
             elif len(keys) > 1:
                 del keys[0 if keys[0] is place.key else bisect_left(keys, place.key)]
                 place.key = key = rank(place.contender, place)
-                insort(keys, key)
+                if keys[-1][0] < key[0]:
+                    keys.append(key)
+                else:
+                    insort(keys, key)
 
     def loosen(self, tops: set[Role]) -> None:
         """Clear the marks that quota caused under these top-level roles, since it has changed."""

@@ -74,6 +74,7 @@ class DirectScheduling(Scheduling[Submitter]):
         self._victims: list[Batch] | None = None
         self._placed: list[Offer] = []
         self._has_evicted = False
+        self._round = 0
         self.handlers[Stage.CATCH_UP] = self.catch_up
 
     def tenant_for(self, spec: PlannedFramework) -> Submitter:
@@ -107,15 +108,13 @@ class DirectScheduling(Scheduling[Submitter]):
 
     def allocate(self, round: int) -> Round:
         started = thread_time()
-        self._placed, self._victims = [], []
+        self._placed, self._victims, self._round = [], [], round
         self.dispatcher.run_round()
         victims, self._victims = self._victims, None
         for victim in victims:
             self.dispatcher.note_waiting(victim, 1)
         self._has_evicted = bool(victims)
         seconds = thread_time() - started
-        if self._placed:
-            self.jobs.count_offers(self._placed, round)
         changed = None if self._was_operated else self.jobs.activity.workloads
         self._balances.update(changed, self.dispatcher.is_fragmented())
         self._was_operated = False
@@ -129,6 +128,7 @@ class DirectScheduling(Scheduling[Submitter]):
         self._bookings.book(batch, self.jobs.launch(batch, assignments))
         self.ranking.note_holdings(batch)
         self._placed += [Offer(framework, role, a.agent, a.held) for a in assignments]
+        self.jobs.count_offers(batch.workload, len(assignments), self._round)
         self.dispatcher.note_running(batch, 1)
 
     def evict(self, victim: Batch, by: Batch) -> None:

@@ -1,6 +1,6 @@
 """A framework's side of the conversation with the allocator."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
@@ -9,14 +9,14 @@ from operator import attrgetter
 from allocator.engine import Allocator, Offer
 from allocator.engine.config import LONGEST_REFUSAL_SECONDS, SECOND
 from allocator.limits import MAX_TASKS
-from allocator.resources import EMPTY
 from allocator.scenario import PlannedFramework
+from allocator.simulation.events import moment
 from allocator.simulation.offers.backlog import Backlog
 from allocator.simulation.scheduling import Tenant
 from allocator.simulation.tracker import JobTracker
 from allocator.simulation.workload import Assignment, Batch, TaskCounts, count_tasks
 
-ANSWER_ORDER = attrgetter("agent", "role")
+BY_AGENT, BY_AGENT_AND_ROLE = attrgetter("agent"), attrgetter("agent", "role")
 
 
 @dataclass(slots=True, eq=False)
@@ -46,6 +46,8 @@ class Scheduler(Tenant):
         """The agents that it has agreed to stay off for their maintenance."""
         self.counts: TaskCounts = Counter()
         self.most_per_offer = spec.behavior.max_tasks_per_offer or MAX_TASKS
+        self.answers_after = moment(spec.behavior.hold_offers)
+        self.may_keep_offers = bool(spec.behavior.hold_offers or spec.behavior.gather)
         self._suppressed = False
         self._refuse = min(spec.behavior.refuse, LONGEST_REFUSAL_SECONDS)
 
@@ -84,10 +86,17 @@ class Scheduler(Tenant):
             self.touch(self.workloads)
 
     def hold(self, offers: list[Offer], round: int) -> HeldOffers:
-        now = self.allocator.cluster.now
-        held = HeldOffers(self, sorted(offers, key=ANSWER_ORDER), round, now)
+        offers = sorted(offers, key=BY_AGENT if len(self.workloads) == 1 else BY_AGENT_AND_ROLE)
+        held = HeldOffers(self, offers, round, self.allocator.cluster.now)
         self.unanswered[held] = None
         return held
+
+    def count_offers(self, offers: list[Offer], round: int) -> None:
+        if len(self.workloads) == 1:
+            self.jobs.count_offers(self.workloads[offers[0].role], len(offers), round)
+            return
+        for role, count in Counter(offer.role for offer in offers).items():
+            self.jobs.count_offers(self.workloads[role], count, round)
 
     def take(self, held: HeldOffers) -> list[Offer]:
         """Those that are still out, to be answered or given back."""
@@ -100,13 +109,11 @@ class Scheduler(Tenant):
 
     def answer_one_by_one(self, held: HeldOffers) -> None:
         """Launch what fits on each offer, and decline the rest."""
-        unused = []
-        for offer in self.take(held):
-            backlog = self.pending and self.backlogs.get((0, offer.role))
-            if backlog and offer.agent not in self.avoided:
-                offer = self._launch_on(offer, backlog)
-            unused.append(offer)
-        self.decline(unused)
+        offers = self.take(held)
+        if self.pending:
+            offers = [self._launch_on(offer) if self.pending else offer for offer in offers]
+        # Only those from before the run can be several on one agent, which need a filter each.
+        self.decline(offers, at_once=held.round > 0)
 
     def launch(self, batch: Batch, assignments: Sequence[Assignment]) -> list[Offer]:
         """Start a batch that is out of its queue. Returns what it uses, executors included."""
@@ -114,14 +121,15 @@ class Scheduler(Tenant):
         count_tasks(self.counts, assignments, 1)
         return [Offer(self.id, *holding) for holding in self.jobs.launch(batch, assignments)]
 
-    def decline(self, offers: Iterable[Offer]) -> None:
-        by_role: defaultdict[str, list[Offer]] = defaultdict(list)
+    def decline(self, offers: Iterable[Offer], at_once: bool = True) -> None:
+        """What is left of all the offers that it has taken."""
+        if at_once and not self.unanswered:
+            self.jobs.activity.declined += self.allocator.decline_rest(self.id, self._refuse)
+            return
         for offer in offers:
-            if offer.resources is not EMPTY:
-                by_role[offer.role].append(offer)
-        for declined in by_role.values():
-            self.allocator.decline_many(declined, self._refuse)
-            self.jobs.activity.declined.append(declined)
+            if offer.resources:
+                self.allocator.decline(*offer, self._refuse)
+                self.jobs.activity.declined.append((offer.role, [offer.resources]))
 
     def answer_inverse_offer(self, agent: str, accept: bool) -> None:
         self.allocator.answer_inverse_offer(self.id, agent, accept, self._refuse)
@@ -132,8 +140,11 @@ class Scheduler(Tenant):
         for role in roles:
             self.jobs.activity.workloads[self.workloads[role]] = None
 
-    def _launch_on(self, offer: Offer, backlog: Backlog) -> Offer:
+    def _launch_on(self, offer: Offer) -> Offer:
         """Returns what is left of it."""
+        backlog = self.backlogs.get((0, offer.role))
+        if backlog is None or offer.agent in self.avoided:
+            return offer
         launches, left = backlog.take(offer.resources, self.most_per_offer)
         if not launches:
             return offer

@@ -29,6 +29,7 @@ class OfferScheduling(Scheduling[Scheduler]):
         settings = plan.settings
         self.knows_rounds = not (settings.event_rounds or settings.round_time == "mesos")
         self._timer = RoundTimer(plan, jump)
+        self._timeout = moment(settings.offer_timeout)
         self._is_settled = False
         self._last_estimate: dict[str, float] | None = None
         if settings.estimates_cost:
@@ -90,7 +91,6 @@ class OfferScheduling(Scheduling[Scheduler]):
         if self._is_settled:
             expiries = cluster.filters.next_expiry, cluster.maintenance.next_expiry(start)
             self._timer.quiet_until = min([NEVER, *(end for end in expiries if end is not None)])
-        self.jobs.count_offers(made.offers, round)
         if length:
             self.events.delay(min(start + length, self.end))
             self.move_clock()
@@ -186,8 +186,8 @@ class OfferScheduling(Scheduling[Scheduler]):
                 self.rescind(self.tenants[framework], lambda offer: id(offer) in chosen)
 
     def rescind_on(self, agent: str) -> None:
-        offers = self.allocator.cluster.agents[agent].offers
-        for framework in dict.fromkeys(subscription.framework.id for subscription in offers):
+        offered_to = self.allocator.cluster.agents[agent].offered_to
+        for framework in dict.fromkeys(subscription.framework.id for subscription in offered_to):
             self.rescind(self.tenants[framework], lambda offer: offer.agent == agent)
 
     def rescind(self, scheduler: Scheduler, chosen: Callable[[Offer], bool]) -> None:
@@ -252,7 +252,9 @@ class OfferScheduling(Scheduling[Scheduler]):
         for offer in made.offers:
             by_framework[offer.framework].append(offer)
         for framework in sorted(by_framework):
-            held = self.tenants[framework].hold(by_framework[framework], round)
+            scheduler, offers = self.tenants[framework], by_framework[framework]
+            scheduler.count_offers(offers, round)
+            held = scheduler.hold(offers, round)
             if has_ended:
                 self._plan_answer(held)
         if has_ended and made.inverse_offers:
@@ -271,12 +273,11 @@ class OfferScheduling(Scheduling[Scheduler]):
 
     def _plan_answer(self, held: HeldOffers) -> None:
         """Whichever comes first takes the offers, and the other finds none."""
-        now, behavior = self.events.now, held.scheduler.spec.behavior
-        timeout = self.plan.settings.offer_timeout
-        if behavior.hold_offers < timeout:
-            self.events.add(now + moment(behavior.hold_offers), Stage.ANSWER, held)
-        if behavior.hold_offers or behavior.gather:
-            self.events.add(now + moment(timeout), Stage.TIME_OUT, held)
+        now, scheduler = self.events.now, held.scheduler
+        if scheduler.answers_after < self._timeout:
+            self.events.add(now + scheduler.answers_after, Stage.ANSWER, held)
+        if scheduler.may_keep_offers:
+            self.events.add(now + self._timeout, Stage.TIME_OUT, held)
 
     def _plan_revival(self, scheduler: Scheduler) -> None:
         """`revive_every` counts from when the framework joined, whatever else makes it revive."""
