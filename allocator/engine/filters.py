@@ -11,23 +11,23 @@ from allocator.resources import Bundle
 class Refusal:
     """The filters of offers that were declined together: one for each agent in `declined`."""
 
-    __slots__ = ("_last_blocked", "declined", "end", "subscription")
+    __slots__ = ("declined", "end", "last_blocked", "subscription")
 
     def __init__(self, subscription: Subscription, declined: dict[Agent, Bundle], end: int) -> None:
         self.subscription = subscription
         self.declined = declined
         self.end = end
         # An idle agent has the very same bundle to offer round after round.
-        self._last_blocked = declined
+        self.last_blocked = declined
 
     def blocks(self, agent: Agent, offer: Bundle) -> bool:
-        if offer is self._last_blocked[agent]:
+        if offer is self.last_blocked[agent]:
             return True
         if not self.declined[agent].contains(offer):
             return False
-        if self._last_blocked is self.declined:
-            self._last_blocked = self.declined.copy()
-        self._last_blocked[agent] = offer
+        if self.last_blocked is self.declined:
+            self.last_blocked = self.declined.copy()
+        self.last_blocked[agent] = offer
         return True
 
 

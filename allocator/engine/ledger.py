@@ -38,7 +38,7 @@ class Ledger:
 
     def __init__(self) -> None:
         self.cpus = self.mem = self.disk = self.gpus = 0
-        self.others: dict[str, int] = {}
+        self.others: dict[str, int] | None = None
         self.reserved: dict[str, int] = {}
         self.revocable: dict[str, int] = {}  # and not reserved
         self.grants = 0  # How many were ever posted. It breaks ties between equal keys.
@@ -71,7 +71,7 @@ class Ledger:
 
     def copy(self) -> Ledger:
         ledger = copy(self)
-        ledger.others, ledger._copies = self.others.copy(), self._copies.copy()
+        ledger.others, ledger._copies = copy(self.others), self._copies.copy()
         ledger.reserved, ledger.revocable = self.reserved.copy(), self.revocable.copy()
         return ledger
 
@@ -91,7 +91,12 @@ class Ledger:
         elif name == "gpus":
             self.gpus += amount
         else:
-            self.others[name] = self.others.get(name, 0) + amount
+            self.post_other(name, amount)
+
+    def post_other(self, name: str, amount: int) -> None:
+        if self.others is None:
+            self.others = {}
+        self.others[name] = self.others.get(name, 0) + amount
 
     def _count_copies(self, agent: str, volume: Kind, amount: int) -> int:
         """What a change in copies does to the total: only the first and the last count."""
@@ -106,11 +111,12 @@ def post_grant(ledgers: Sequence[Ledger], agent: str, bundle: Bundle) -> None:
     cpus, mem, disk, gpus = bundle.usual_amounts or _post_unusual(ledgers, agent, bundle, 1)
     for ledger in ledgers:
         ledger.grants += 1
-        ledger.cpus += cpus
         ledger.mem += mem
-    if disk or gpus:
-        for ledger in ledgers:
+        if cpus:
+            ledger.cpus += cpus
+        if disk:
             ledger.disk += disk
+        if gpus:
             ledger.gpus += gpus
 
 
@@ -144,5 +150,5 @@ def _post_unusual(ledgers: Sequence[Ledger], agent: str, bundle: Bundle, sign: i
     usual, others = split_usual(bundle.plain_quantities)
     for name, amount in others.items():
         for ledger in ledgers:
-            ledger.others[name] = ledger.others.get(name, 0) + sign * amount
+            ledger.post_other(name, sign * amount)
     return usual

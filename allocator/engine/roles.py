@@ -20,6 +20,20 @@ if TYPE_CHECKING:
 class Role(Contender):
     """A role. Each of its ledgers covers its descendants too."""
 
+    __slots__ = (
+        "allocated",
+        "allocated_ledgers",
+        "children",
+        "guarantees",
+        "limits",
+        "lineage",
+        "parent",
+        "reserved",
+        "stand_in",
+        "subscriptions",
+        "top",
+    )
+
     def __init__(self, path: str, parent: Role | None) -> None:
         super().__init__(path)
         self.parent = parent

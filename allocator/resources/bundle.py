@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 from allocator.errors import InputError
 from allocator.resources.kinds import NOT_PLAIN, RESERVED, REVOCABLE, SHARED, SOURCED, Kind
 from allocator.resources.quantities import (
+    USUAL_RESOURCES,
     Limits,
     Quantities,
     UsualAmounts,
     format_scalar,
-    split_usual,
 )
 from allocator.resources.ranges import Ranges
 
@@ -48,7 +48,7 @@ class Bundle:
         self._unreserved: Bundle | None = None
         self._text: str | None = None
         self._hash: int | None = None
-        self._last_cut: tuple[Quantities, Bundle, Bundle] | None = None
+        self._last_cut: tuple[Limits, Bundle, Bundle] | None = None
         self.usual_amounts: UsualAmounts | None = None
         """Once it is measured, if its scalars are all plain and of the usual resources."""
         self.meets: object = None
@@ -203,9 +203,12 @@ class Bundle:
                 name = kind.name
                 quantities[name] = quantities[name] + amount if name in quantities else amount
         self._traits, self._quantities = traits, quantities
-        if not traits & (RESERVED | REVOCABLE | SHARED):
-            usual, others = split_usual(quantities)
-            self.usual_amounts = None if others else usual
+        if (
+            not traits & (RESERVED | REVOCABLE | SHARED)
+            and quantities.keys() <= USUAL_RESOURCES.keys()
+        ):
+            get = quantities.get
+            self.usual_amounts = get("cpus", 0), get("mem", 0), get("disk", 0), get("gpus", 0)
         return quantities
 
     def sizes(self) -> Quantities:
@@ -222,24 +225,22 @@ class Bundle:
             return self
         return Bundle({k: k.size if k.shared else amount for k, amount in self._parts.items()})
 
-    def with_plain(self, amounts: Quantities) -> "Bundle":
-        """The same with smaller amounts of the plain resources, of which each name has one kind.
+    def capped(self, caps: Limits) -> "Bundle":
+        """The same with at most so much of the plain resources, of which each name has one kind.
 
         The part and the rest are kept, since quota cuts an idle agent alike round after round.
         """
-        if self._last_cut and self._last_cut[0] == amounts:
+        if self._last_cut and self._last_cut[0] == caps:
             return self._last_cut[1]
-        kept, rest = {}, {}
+        kept, rest = self._parts.copy(), {}
         for kind, amount in self._parts.items():
-            if not kind.plain:
-                kept[kind] = amount
-            elif kind.name not in amounts:
-                rest[kind] = amount
-            else:
-                kept[kind] = part = amounts[kind.name]
-                if part < amount:
-                    rest[kind] = amount - part
-        self._last_cut = amounts, Bundle(kept) if kept else EMPTY, Bundle(rest) if rest else EMPTY
+            if kind.name in caps and kind.plain and (cap := caps[kind.name]) < amount:
+                kept[kind], rest[kind] = cap, amount - cap
+                if not cap:
+                    del kept[kind]
+        if not rest:
+            return self
+        self._last_cut = caps, Bundle(kept) if kept else EMPTY, Bundle(rest)
         return self._last_cut[1]
 
     def shrink_to(self, target: Quantities) -> "Bundle":

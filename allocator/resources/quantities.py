@@ -80,10 +80,12 @@ def minus(quantities: Mapping[str, int], less: Mapping[str, int]) -> Quantities:
 
 def room_under(limits: Limits, used: Mapping[str, int]) -> Limits:
     """The limits that remain. A used-up name stays, as zero."""
-    room = dict(limits)
-    for name, amount in used.items():
-        if name in room:
-            room[name] = room[name] - amount if room[name] > amount else 0
+    room = limits
+    for name, left in limits.items():
+        if left and name in used:
+            if room is limits:
+                room = dict(limits)
+            room[name] = left - used[name] if left > used[name] else 0
     return room
 
 

@@ -62,7 +62,9 @@ class Simulation:
         record: bool = False,
         trace: Trace | None = None,
         jump: bool = True,
+        digests: bool = True,
     ) -> None:
+        """Without `digests` the result cannot tell whether another run made the same offers."""
         self._started = perf_counter()
         self.plan = plan = expand(scenario, seed)
         self.engine = engine
@@ -90,6 +92,7 @@ class Simulation:
             Stage.ALLOCATE: self._run_round,
             Stage.RECORD: self._record_round,
         }
+        self._takes_digests = digests or record
         self._digests: dict[int, int] = {}
         self._costs = RoundCosts()
         self._allocated = 0
@@ -200,7 +203,7 @@ class Simulation:
             self._costs.add(self.round, self.made.mesos_seconds)
 
     def _record_round(self, _: list[object]) -> None:
-        if offers := digest(self.made.offers) if self.made.offers else 0:
+        if offers := digest(self.made.offers) if self._takes_digests and self.made.offers else 0:
             self._digests[self.round] = offers
         if self._recorder:
             self._recorder.record(self.round, self.made, offers)

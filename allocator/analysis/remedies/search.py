@@ -1,7 +1,7 @@
 """Finding the levers that help on the scenario's own seed, and proving them on others."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing import current_process, get_start_method
@@ -16,7 +16,7 @@ from allocator.analysis.effects import describe_effect
 from allocator.analysis.judge import Cause
 from allocator.analysis.levers.lever import Edit, Lever
 from allocator.analysis.levers.quota import why_refused
-from allocator.analysis.processes import as_finished
+from allocator.analysis.processes import Calls, as_finished
 from allocator.analysis.remedies import amounts
 from allocator.analysis.remedies.catalogue import Option, options_for
 from allocator.analysis.remedies.proof import NotProven, Proof, prove
@@ -31,6 +31,8 @@ MOST_CHANGES_AT_ONCE = 4
 COARSE_ABOVE_JOBS = 2000
 SHORTEST_RUN_TO_SHARE = 0.03
 MEGABYTES_FOR_EACH_PROCESS = 400
+
+Reruns = dict[TrialKey, RemedyTrial]
 
 
 class _Rank(NamedTuple):
@@ -53,8 +55,7 @@ class _Findings:
     proven: dict[str, tuple[_Rank, Remedy]] = field(default_factory=dict)
     failed: dict[str, tuple[int, str | None]] = field(default_factory=dict)
     """With the reason why it is not proven, or None if it did not help at all."""
-    helpful: set[int] = field(default_factory=set)
-    """The options that have a proven amount."""
+    has_proven_amount: bool = False
 
 
 class RemedySearch:
@@ -102,10 +103,7 @@ class RemedySearch:
             run = partial(self._trials.run, NO_CHANGE)
             for offset, trial in as_finished(run, offsets, self._processes):
                 self._trials.done[key_of(NO_CHANGE, offset)] = trial
-        yield from self._take_steps(range(count))
-        # Smaller amounts come second, so that every lever has had its turn early.
-        if not self._is_coarse:
-            yield from self._take_steps(count + n for n in sorted(self._found.helpful))
+        yield from self._take_steps()
         self._step = self._steps_done = 2 * count
         proven = self._found.proven
         if all(rank.adds_agents or rank.refused for rank, _ in proven.values()):
@@ -119,20 +117,29 @@ class RemedySearch:
         by_step = sorted(self._found.failed.items(), key=lambda failure: failure[1][0])
         return [(text, reason) for text, (_, reason) in by_step]
 
-    def _take_steps(self, steps: Iterable[int]) -> Iterator[Remedy]:
-        inputs, whole = {step: step for step in steps}, self._found
-        for _, (found, trials) in as_finished(self._take_step, inputs, self._processes):
-            self._trials.done |= trials
+    def _take_steps(self) -> Iterator[Remedy]:
+        """Smaller amounts come in a second step, so that every lever has had its turn early."""
+        count, whole = len(self._options), self._found
+        calls = Calls(self._take_step, min(self._processes, count))
+        amounts_of = [option.lever.steps if self._processes > 1 else 0 for option in self._options]
+        # Long searches go first, so that no process is left to finish one alone.
+        for step in sorted(range(count), key=amounts_of.__getitem__, reverse=True):
+            calls.add(step, (step, {}))
+        for step, (found, reruns) in calls:
+            if found.has_proven_amount and not self._is_coarse:
+                calls.add(count + step, (count + step, reruns))
+            self._trials.done |= reruns
             new = {text: entry for text, entry in found.proven.items() if text not in whole.proven}
             whole.proven |= new
             whole.failed = found.failed | whole.failed
-            whole.helpful |= found.helpful
             self._found, self._steps_done = whole, self._steps_done + 1
             self._heartbeat()
             yield from (remedy for _, remedy in new.values())
 
-    def _take_step(self, step: int) -> tuple[_Findings, dict[TrialKey, RemedyTrial]]:
-        """Perhaps in another process, so it gives back what it found, and its reruns."""
+    def _take_step(self, task: tuple[int, Reruns]) -> tuple[_Findings, Reruns]:
+        """Perhaps in another process, so it is given earlier reruns, and gives back its own."""
+        step, earlier = task
+        self._trials.done |= earlier
         self._step, self._found, known = step, _Findings(), set(self._trials.done)
         is_second_pass, number = divmod(step, len(self._options))
         option = self._options[number]
@@ -143,7 +150,7 @@ class RemedySearch:
         elif not self._trials.helps(option.lever.strongest):
             self._found.failed[option.lever.strongest.text] = step, None
         elif self._enough(option, option.lever.steps - 1):
-            self._found.helpful.add(number)
+            self._found.has_proven_amount = True
         return self._found, {key: one for key, one in self._trials.done.items() if key not in known}
 
     def _is_needless(self, lever: Lever) -> bool:

@@ -56,14 +56,19 @@ class Trials:
         self._time, self._job = wait.time, wait.number if wait.scenario.is_direct else None
         self._round = wait.simulation.round
         self._heartbeat = heartbeat
+        self._latest: tuple[object, Scenario | None] = None, None
         self.baseline = self._finish(wait.simulation)
         self.done = {key_of(NO_CHANGE, 0): self.baseline}
 
     def scenario_with(self, edit: Edit) -> Scenario | None:
-        try:
-            return try_changes(self.scenario, edit.fields) if edit.fields else self.scenario
-        except InputError:
-            return None  # Such as a guarantee that a parent's cannot cover: that is no help.
+        if not edit.fields:
+            return self.scenario
+        if self._latest[0] != edit.fields:  # A proof asks for the same on each seed.
+            try:
+                self._latest = edit.fields, try_changes(self.scenario, edit.fields)
+            except InputError:  # Such as a guarantee that a parent's cannot cover: that is no help.
+                self._latest = edit.fields, None
+        return self._latest[1]
 
     def run(self, edit: Edit, offset: int = 0) -> RemedyTrial:
         """On the scenario's own seed, or the one that is `offset` after it."""
@@ -98,7 +103,7 @@ class Trials:
 
     def _start(self, scenario: Scenario, offset: int = 0) -> Simulation | None:
         try:
-            return Simulation(scenario, scenario.seed + offset)
+            return Simulation(scenario, scenario.seed + offset, digests=False)
         except InputError:
             return None  # The tasks that run at the start no longer fit.
 

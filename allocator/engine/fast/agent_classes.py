@@ -135,14 +135,18 @@ class AgentClasses:
                 continue
             size = sizes[group] = sizes.get(group, 0) + (amount if kind.scalar else size_of(amount))
             ceilings[group] = steps[bisect_right(steps, size)] - 1
-        key: Hashable = frozenset(ceilings.items())
-        if agent.is_gated or self._tested_attributes:
-            gates = is_gpu_agent(self._config, agent), is_remote(self._config, agent)
-            key = key, gates, *map(agent.attribute, self._tested_attributes)
+        key = frozenset(ceilings.items()), self.gates_of(agent)
         shape = self._shapes.get(key)
         if shape is None:
             shape = self._shapes[key] = Shape(resources, ceilings, self.anyone)
         return shape
+
+    def gates_of(self, agent: Agent) -> Hashable:
+        """All but its resources that decides which frameworks an agent admits."""
+        if not (agent.is_gated or self._tested_attributes):
+            return None
+        gates = is_gpu_agent(self._config, agent), is_remote(self._config, agent)
+        return gates, *map(agent.attribute, self._tested_attributes)
 
     def class_of(self, shape: Shape, guaranteed: bool, surplus: Quantities | None) -> AgentClass:
         ceilings = None if surplus is None else self._ceilings(shape.plain, surplus)

@@ -1,18 +1,14 @@
 """Quota for the fast round: accounts that last between rounds, and offers cut without copying."""
 
 from collections import defaultdict
-from typing import TypeAlias
 
-from allocator.engine.accounts import NO_TERMS, Account, Terms, open_account
+from allocator.engine.accounts import Account, Terms, open_account
 from allocator.engine.cluster import Cluster
-from allocator.engine.quota import NO_CUT, Cut, QuotaBudget
+from allocator.engine.quota import NO_CORE, NO_CUT, Cut, QuotaBudget
 from allocator.engine.roles import Role
-from allocator.resources import Bundle, Quantities
+from allocator.resources import Bundle, Limits, Quantities
 from allocator.resources.kinds import SOURCED
 from allocator.resources.quantities import minus, nonzero
-
-Caps: TypeAlias = tuple[tuple[str, int], ...]
-"""Resources, each with the most of it that an offer may have."""
 
 
 class StandingAccounts:
@@ -72,33 +68,30 @@ class FastBudget(QuotaBudget):
 
     def cut(self, role: Role, terms: Terms, free: Bundle, guaranteed: bool) -> Cut:
         """The same as `cut_for_guarantee` or `cut_for_remainder`, often with no new bundle."""
-        missing, room = terms
         if free.traits & SOURCED and free.plain.traits & SOURCED:
             # Several disks share a name, and some cannot be divided.
             return (self.cut_for_guarantee if guaranteed else self.cut_for_remainder)(role, free)
-        plain = free.plain_quantities
-        kept, core = allowance(plain, missing if guaranteed else {}, room, self.spare)
-        if guaranteed and not core:
-            return NO_CUT
-        return free if kept == plain else free.with_plain(kept), core
+        missing, caps = terms
+        if guaranteed:
+            plain = free.plain_quantities
+            kept, core = allowance(plain, missing, caps, self.spare)
+            return (free.capped(dict.fromkeys(plain, 0) | kept), core) if core else NO_CUT
+        if self.spare is not None:
+            room, caps = caps, self.caps_on(free)
+            for name, left in room.items():
+                caps[name] = min(left, caps.get(name, left))
+        return free.capped(caps) if caps else free, NO_CORE
 
-    def cut_to_surplus(self, role: Role, free: Bundle) -> Bundle:
-        """`cut` for stage 2 and a role that no limit binds, of which there are many."""
-        spare, kept = self.spare or {}, {}
-        if free.traits & SOURCED:
-            return self.cut(role, NO_TERMS, free, False)[0]
-        plain = free.plain_quantities
-        for name, amount in plain.items():
-            if name in spare:
-                kept[name] = amount if amount < spare[name] else spare[name]
-        return free if kept == plain else free.with_plain(kept)
-
-    def caps_on(self, free: Bundle) -> Caps:
+    def caps_on(self, free: Bundle) -> Limits:
         """The surplus of each resource of which there is more here than the surplus allows."""
-        if (spare := self.spare) is None:
-            return ()
-        plain = free.plain_quantities
-        return tuple([(name, cap) for name in plain if (cap := spare.get(name, 0)) < plain[name]])
+        caps = {}
+        if (spare := self.spare) is not None:
+            for name, amount in free.plain_quantities.items():
+                if name not in spare:
+                    caps[name] = 0
+                elif spare[name] < amount:
+                    caps[name] = spare[name]
+        return caps
 
     def charge(self, role: Role, cut: Cut) -> None:
         account, spare = self.accounts.get(role.top), self.spare
@@ -127,11 +120,11 @@ class FastBudget(QuotaBudget):
             self._standing.recount(top)
 
 
-def is_within(surplus: Quantities | None, caps: Caps) -> bool:
+def is_within(surplus: Quantities | None, caps: Limits) -> bool:
     """Whether it cuts offers down to `caps`, or further."""
     if surplus is None:
         return False
-    for name, cap in caps:  # noqa: SIM110
+    for name, cap in caps.items():  # noqa: SIM110
         if name in surplus and surplus[name] > cap:
             return False
     return True

@@ -3,8 +3,6 @@
 docs/fast-round.md follows one agent through all of this package.
 """
 
-from collections.abc import Collection
-
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses
@@ -16,7 +14,6 @@ from allocator.engine.fast.invariants import (
     check_refusals,
     check_vacancies,
 )
-from allocator.engine.fast.places import Place
 from allocator.engine.fast.queue import OfferQueue
 from allocator.engine.fast.search import Search
 from allocator.engine.fast.vacancies import Vacancies
@@ -97,12 +94,19 @@ class FastRound:
         refused_within = self.vacancies.refused_within
         # Quota and marks are what passes over those at the front, agent after agent.
         tries_front = not (self.budget.accounts or search.ticket)
-        for agent in agent_order(self.cluster, REMAINDER, self.vacancies.open):
+        for agent in agent_order(self.cluster, REMAINDER, self.worth_a_visit()):
             if agent in refused_within and is_within(self.budget.spare, refused_within[agent]):
                 continue
             if not (tries_front and self.give_to_front(agent)) and self.offer_agent(agent, search):
                 self.remember_refusal(agent, search)
         self.budget.close()
+
+    def worth_a_visit(self) -> set[Agent]:
+        """The surplus only falls in stage 2, so a refusal that holds now holds to its end."""
+        spare, refused = self.budget.spare, self.vacancies.refused_within
+        if not refused:
+            return self.vacancies.open
+        return self.vacancies.open.difference([a for a in refused if is_within(spare, refused[a])])
 
     def give_to_front(self, agent: Agent) -> bool:
         """The commonest case, without the walk: the very first in the queue takes all there is."""
@@ -128,7 +132,7 @@ class FastRound:
             return False
         if not (taker := search.next_taker(agent, vacancy, None)):
             return True
-        served: Collection[Place] = taker[0].lineage
+        served = taker[0].lineage.copy()
         while True:
             leaf, cut = taker
             self.grants.add(leaf.subscription, agent, cut[0])
@@ -143,7 +147,9 @@ class FastRound:
                 break
             if not (taker := search.next_taker(agent, vacancy, leaf)):
                 break
-            served = {*served, *taker[0].lineage}
+            if (lineage := taker[0].lineage)[-1] is leaf.lineage[-1]:
+                lineage = [place for place in lineage if place not in leaf.lineage]
+            served += lineage
         # The order is fixed for the whole agent, so those served move only now, and each once.
         self.queue.move_back(served)
         return False

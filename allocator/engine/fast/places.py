@@ -62,7 +62,7 @@ class Branch(Place):
 
     Invariant: `order` has the current key of every child that is not `stale`. A shortlist is a
     copy of `order` for one class of agent, from which marked children have been left out. `ready`
-    is the very list of `order`, while it is short, up to date and has no shortlists; else None.
+    is the very list of `order`, while that is up to date, has a few keys and no shortlists.
 
     Cost: O(log children) for each child served, and for each stale one when next walked.
     """
@@ -141,18 +141,17 @@ class Branch(Place):
                 self.shortlists.clear()
             stale.clear()
         keys = self.order.keys
-        if not self.shortlists and isinstance(keys, list) and len(keys) <= MOST_READY:
+        if not self.shortlists and isinstance(keys, list) and 1 < len(keys) <= MOST_READY:
             self.ready = keys
         return keys
 
     def move_back(self, child: Place, rank: Ranker) -> None:
-        """Re-rank a child that was just served."""
-        if len(self.children) > 1:
-            old = child.key
-            child.key = new = rank(child.contender, child)
-            self.order.move(old, new)
-            if self.shortlists:
-                self._move_in_shortlists(child, old, new)
+        """Re-rank a child that was just served, and has siblings."""
+        old = child.key
+        child.key = new = rank(child.contender, child)
+        self.order.move(old, new)
+        if self.shortlists:
+            self._move_in_shortlists(child, old, new)
 
     def _replace(self, child: Place, new: Key | None) -> None:
         old = None if child.key is UNRANKED else child.key

@@ -52,16 +52,13 @@ class OfferQueue:
         """Re-rank those that were served from an agent."""
         rank = self.rank
         for place in served:
-            keys = place.parent.ready  # type: ignore[union-attr]  # The root is never served.
-            if keys is None:
-                place.parent.move_back(place, rank)  # type: ignore[union-attr]
-            elif len(keys) > 1:
+            parent: Branch = place.parent  # type: ignore[assignment]  # The root is never served.
+            if keys := parent.ready:
                 del keys[0 if keys[0] is place.key else bisect_left(keys, place.key)]
                 place.key = key = rank(place.contender, place)
-                if keys[-1][0] < key[0]:
-                    keys.append(key)
-                else:
-                    insort(keys, key)
+                insort(keys, key)
+            elif parent.end is parent:
+                parent.move_back(place, rank)
 
     def loosen(self, tops: set[Role]) -> None:
         """Clear the marks that quota caused under these top-level roles, since it has changed."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from allocator.engine.accounts import NO_TERMS
+from allocator.engine.accounts import NO_TERMS, Terms
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast import places
@@ -13,7 +13,7 @@ from allocator.engine.fast.places import Branch, Leaf, Place
 from allocator.engine.fast.queue import OfferQueue
 from allocator.engine.fast.ranking import Key
 from allocator.engine.fast.vacancies import Vacancy
-from allocator.engine.frameworks import Subscription
+from allocator.engine.frameworks import NEEDS_CAPABILITY, Subscription
 from allocator.engine.order import GUARANTEES, lottery_seed, stage_ticket
 from allocator.engine.quota import NO_CORE, Cut
 from allocator.engine.rules import admits, big_enough, blocking_filter
@@ -43,6 +43,7 @@ class Search:
         self.budget = budget
         self.ticket = stage_ticket(cluster, stage) if cluster.sorter.drawn else None
         self.seed = 0
+        self.leading: dict[frozenset[str], dict[Branch, set[Place]]] = {}
         self.owners: dict[Branch, set[Place]] | None = None
         # Frameworks met in the last search whose filters block all they could use.
         self.refusals = 0
@@ -60,7 +61,9 @@ class Search:
         root, usable = self.queue.root, vacancy.unreserved
         agent_class = self.classes.get(vacancy.shape) or self.class_of(vacancy.shape)
         if vacancy.owners:
-            self.vacancy, self.owners = vacancy, self.queue.leading_to(vacancy.owners)
+            if vacancy.owners not in self.leading:
+                self.leading[vacancy.owners] = self.queue.leading_to(vacancy.owners)
+            self.vacancy, self.owners = vacancy, self.leading[vacancy.owners]
             if not agent_class.offerable:
                 root.skip_mask |= agent_class.bit
         elif root.skip_mask & agent_class.mask or not agent_class.offerable:
@@ -96,7 +99,7 @@ class Search:
         self, branch: Branch, usable: Bundle, agent_class: AgentClass, after: Place | None = None
     ) -> Taker | None:
         """Through all of a branch's children, or those `after` one that was served."""
-        mask, filters = agent_class.mask, self.agent.filters
+        mask, agent = agent_class.mask, self.agent
         candidates: Iterable[Key] | None = branch.ready
         owners = self.owners and self.owners.get(branch)
         if after or owners or not candidates:
@@ -111,7 +114,10 @@ class Search:
                 continue
             elif (subscription := (end := child.end).subscription) is None:
                 taker = self.walk(end, usable, agent_class)
-            elif subscription in filters and filters[subscription][-1].blocks(self.agent, usable):
+            elif subscription in agent.filters and (
+                (newest := agent.filters[subscription][-1]).last_blocked[agent] is usable
+                or newest.blocks(agent, usable)
+            ):
                 self.refusals += 1
                 any_unmarked = True
                 continue
@@ -126,7 +132,7 @@ class Search:
             taker = None
             if not any_unmarked:
                 branch.skip_mask |= agent_class.bit
-        if marked > places.SHORT:
+        if marked and marked > places.SHORT:
             branch.leave_out(marked, mask, after)
         return taker
 
@@ -157,42 +163,33 @@ class Search:
         return usable, agent_class
 
     def try_framework(self, leaf: Leaf, usable: Bundle, agent_class: AgentClass) -> Taker | None:
-        subscription, agent = leaf.subscription, self.agent
-        if not (cut := self.offer_for(subscription, usable)):
-            self.mark(leaf, agent_class)
-        elif not (subscription in agent.filters and blocking_filter(subscription, agent, cut[0])):
-            return leaf, cut
-        return None
-
-    def offer_for(self, subscription: Subscription, usable: Bundle) -> Cut | None:
-        """What it would be offered here, filters aside."""
-        agent, budget, role = self.agent, self.budget, subscription.role
-        if (agent.is_gated or subscription.constraints) and not admits(
-            self.config, subscription, agent
-        ):
+        subscription, agent, budget = leaf.subscription, self.agent, self.budget
+        is_gated = agent.is_gated or subscription.constraints
+        if is_gated and not admits(self.config, subscription, agent):
+            leaf.skip_mask |= agent_class.bit
             return None
-        if agent.traits & subscription.framework.stripped:
+        if agent.traits & NEEDS_CAPABILITY:
             usable = usable.without(subscription.framework.stripped)
+        role = subscription.role
         terms = budget.accounts[role.top].terms(role) if role.top in budget.accounts else NO_TERMS
         if terms[1]:
             self.queue.limited.add(role.top)
-        if self.guaranteed or terms[1]:
+        if terms[1] or self.guaranteed or budget.spare is not None:
             cut = budget.cut(role, terms, usable, self.guaranteed)
         else:
-            cut = usable if budget.spare is None else budget.cut_to_surplus(role, usable), NO_CORE
-        minimum = subscription.minimum
-        return cut if cut[0].meets is minimum or big_enough(cut[0], minimum) else None
+            cut = usable, NO_CORE
+        offer = cut[0]
+        if offer.meets is not subscription.minimum and not big_enough(offer, subscription.minimum):
+            self.mark(leaf, terms, agent_class)
+        elif not (subscription in agent.filters and blocking_filter(subscription, agent, offer)):
+            return leaf, cut
+        return None
 
-    def mark(self, leaf: Leaf, agent_class: AgentClass) -> None:
+    def mark(self, leaf: Leaf, terms: Terms, agent_class: AgentClass) -> None:
         """It got no offer here. Mark it, or its whole role, if that holds for all of the class."""
         subscription = leaf.subscription
-        terms = self.budget.terms(subscription.role)
-        if terms[1]:
-            self.queue.limited.add(subscription.role.top)
         if self.guaranteed and not terms[0]:
             self.hold_back_role(leaf, NO_GUARANTEE)
-        elif not admits(self.config, subscription, self.agent):
-            leaf.skip_mask |= agent_class.bit
         elif (marks := self.agent_classes.skip_mask_for(terms, agent_class)) & agent_class.bit:
             self.hold_back_role(leaf, marks)
         elif not agent_class.could_suit(

@@ -1,20 +1,22 @@
 """The agents that are worth a visit."""
 
+from collections.abc import Hashable
+
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses, Shape
-from allocator.engine.fast.budget import Caps
 from allocator.engine.rules import offerable_among
-from allocator.resources import EMPTY, Bundle
+from allocator.resources import EMPTY, Bundle, Limits
 from allocator.resources.kinds import RESERVED
 
 
 class Vacancy:
-    """What an agent has available as different roles see it, kept for as long as that stays."""
+    """What an agent has available, as different roles see it. Like agents share one."""
 
     __slots__ = (
         "available",
         "is_worth_offering",
+        "left",
         "owners",
         "rest",
         "shape",
@@ -24,14 +26,15 @@ class Vacancy:
 
     def __init__(self, agent: Agent, agent_classes: AgentClasses) -> None:
         self.available = self.unreserved = available = agent.available
-        self.owners: set[str] = set()  # The roles that have reservations in it.
+        self.owners: frozenset[str] | None = None  # The roles that have reservations in it.
         if available.traits & RESERVED:
             self.unreserved = available.unreserved
-            self.owners = {kind.role for kind, _ in available.items() if kind.role}
+            self.owners = frozenset([kind.role for kind, _ in available.items() if kind.role])
         self.shape = agent_classes.shape_of(agent, self.unreserved)
         self.is_worth_offering = self.shape.offerable or bool(self.owners)
         self.usable: dict[str, tuple[Bundle, Shape]] = {}  # For roles in an owner's lineage.
-        self.rest: Vacancy | None = None  # What the last grant from it left.
+        self.left: Bundle | None = None  # What the last grant from it left, and as a vacancy:
+        self.rest: Vacancy
 
 
 class Vacancies:
@@ -52,10 +55,11 @@ class Vacancies:
         self._cluster = cluster
         self._agent_classes = agent_classes
         self._seen: dict[Agent, Vacancy] = {}
+        self._by_content: dict[Hashable, Vacancy] = {}
         self.open: set[Agent] = set()
         self.refused: set[Agent] = set()
         self.scraps: set[Agent] = set()
-        self.refused_within: dict[Agent, Caps] = {}
+        self.refused_within: dict[Agent, Limits] = {}
 
     def catch_up(self, new_agent_classes: bool) -> None:
         cluster, journal = self._cluster, self._cluster.journal
@@ -69,6 +73,7 @@ class Vacancies:
             self.open |= self.scraps
             self.scraps.clear()
             self._seen.clear()
+            self._by_content.clear()
         for agent in journal.redefined:
             self._seen.pop(agent, None)
         for agents in (self.open, self.refused, self.scraps):
@@ -79,19 +84,25 @@ class Vacancies:
     def on(self, agent: Agent) -> Vacancy:
         vacancy = self._seen.get(agent)
         if vacancy is None or vacancy.available is not agent.available:
-            if vacancy and vacancy.available == agent.available:
-                # The parts of a declined agent have come together. All that was worked out for
-                # the earlier bundle serves again.
-                agent.available = vacancy.available
-            else:
-                vacancy = self._seen[agent] = Vacancy(agent, self._agent_classes)
+            if vacancy is None or vacancy.available != agent.available:
+                vacancy = self._seen[agent] = self._shared(agent)
+            agent.available = vacancy.available  # It is equal, and all is worked out for it.
         return vacancy
 
     def left_of(self, vacancy: Vacancy, agent: Agent) -> Vacancy:
         """After a grant from `vacancy`."""
-        if vacancy.rest is None or vacancy.rest.available is not agent.available:
-            vacancy.rest = Vacancy(agent, self._agent_classes)
+        if vacancy.left is not agent.available:
+            vacancy.left, vacancy.rest = agent.available, self._shared(agent)
+        agent.available = vacancy.rest.available
         return vacancy.rest
+
+    def _shared(self, agent: Agent) -> Vacancy:
+        key = agent.available, self._agent_classes.gates_of(agent)
+        if (vacancy := self._by_content.get(key)) is None:
+            if len(self._by_content) > 2 * len(self._cluster.agents):
+                self._by_content.clear()
+            vacancy = self._by_content[key] = Vacancy(agent, self._agent_classes)
+        return vacancy
 
     def set_aside(self, agent: Agent, among: set[Agent]) -> None:
         self.open.remove(agent)

@@ -41,6 +41,8 @@ class Backlog:
         Returns those, in batches with what they took, and what is left of the offer.
         """
         launches: list[tuple[Batch, Bundle]] = []
+        if self._is_too_small(offered):
+            return launches, offered
         left: Bundle | Stock = offered
 
         def may_fit(demand: Demand) -> bool:
@@ -55,6 +57,16 @@ class Backlog:
                 most -= count
                 left = take_out(left, taken)
         return launches, left_of(left)
+
+    def _is_too_small(self, offered: Bundle) -> bool:
+        """True of most offers to a framework that waits, and quicker to tell than to search."""
+        for block in self._blocks:
+            if not block.smallest:
+                return False
+            for demand in block.smallest:
+                if demand.take_many(offered, 1)[0]:
+                    return False
+        return True
 
     def search(self, may_fit: Callable[[Demand], bool]) -> Iterator[Batch]:
         """At least the batches that may fit, oldest first. Any that the caller empties go."""
