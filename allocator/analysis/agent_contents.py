@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from allocator.engine.agents import Agent
 from allocator.engine.config import SECOND
+from allocator.engine.filters import Refusal
 from allocator.resources import Bundle, to_units
 from allocator.simulation import Simulation
 
@@ -63,15 +64,19 @@ def agent_contents(simulation: Simulation, id: str) -> AgentContents:
         OfferOnAgent(each.framework.id, each.role.path, _units(offered))
         for each, offered in agent.offers.items()
     ]
-    filters = [
-        FilterOnAgent(
-            each.framework.id, each.role.path, _units(one.declined[agent]), one.end / SECOND
-        )
-        for each, refusals in agent.filters.items()
-        for one in refusals
-    ]
+    refusals = simulation.allocator.cluster.filters.on(agent)
+    filters = [_filter(refusal, agent) for refusal in sorted(refusals, key=_in_order_of_ending)]
     cards = [1 - free / 1000 for free in simulation.scheduling.free_cards(id)]
     return AgentContents(_tasks(simulation, id), offers, filters, _reservations(agent), cards)
+
+
+def _in_order_of_ending(refusal: Refusal) -> tuple[int, str, str]:
+    return refusal.end, refusal.subscription.path, refusal.subscription.role.path
+
+
+def _filter(refusal: Refusal, agent: Agent) -> FilterOnAgent:
+    who, declined = refusal.subscription, _units(refusal.declined[agent])
+    return FilterOnAgent(who.framework.id, who.role.path, declined, refusal.end / SECOND)
 
 
 def _tasks(simulation: Simulation, id: str) -> list[TasksOnAgent]:

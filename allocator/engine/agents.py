@@ -1,4 +1,4 @@
-"""An agent, and what is held and refused on it."""
+"""An agent, and what is held on it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from allocator.resources import EMPTY, Bundle
 from allocator.resources.kinds import SHARED
 
 if TYPE_CHECKING:
-    from allocator.engine.filters import Refusal
     from allocator.engine.frameworks import Subscription
 
 
@@ -22,7 +21,6 @@ class Agent:
         "allocations",
         "attributes",
         "available",
-        "filters",
         "has_gpus",
         "hostname",
         "id",
@@ -51,7 +49,6 @@ class Agent:
         self.overdrawn = False  # It holds more than its total, which shrank.
         self.offered_to: tuple[Subscription, ...] = ()  # Seldom more than one.
         self.allocations: dict[Subscription, Bundle] = {}
-        self.filters: dict[Subscription, tuple[Refusal, ...]] = {}
 
     def set_total(self, total: Bundle) -> None:
         self.total = total

@@ -1,6 +1,7 @@
 """The master flags that the allocator sees, and its clock."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from allocator.engine.sorters import sorter_fault
@@ -53,6 +54,7 @@ def nanoseconds(seconds: float) -> int:
     return round(seconds * SECOND)
 
 
+@lru_cache(maxsize=64)
 def refusal_nanoseconds(refuse_seconds: float | None) -> int:
     """How long a framework asked to be left alone; zero if it did not."""
     if not refuse_seconds:

@@ -52,6 +52,7 @@ class Subscription(Contender):
         "alone",
         "constraints",
         "eligible",
+        "filters",
         "framework",
         "held_ledgers",
         "lineage",
@@ -75,6 +76,7 @@ class Subscription(Contender):
         self.alone = (self,)  # For `Agent.offered_to`, so that a grant need not make a tuple.
         self.offers: dict[Agent, Bundle] = {}
         self.allocations: dict[Agent, Bundle] = {}
+        self.filters: dict[Agent, tuple[Refusal, ...]] = {}
         self.refusals: set[Refusal] = set()
         self.allocated = Ledger()
         self.allocated_ledgers = (self.allocated, *role.allocated_ledgers)

@@ -85,7 +85,7 @@ def meets_minimum(sizes: Quantities, minimum: Sequence[Quantities]) -> bool:
 
 
 def blocking_filter(subscription: Subscription, agent: Agent, offer: Bundle) -> Refusal | None:
-    for refusal in agent.filters.get(subscription, ()):
+    for refusal in subscription.filters.get(agent, ()):
         if refusal.blocks(agent, offer):
             return refusal
     return None

@@ -77,15 +77,24 @@ class JobLog:
             job, framework, fate, evicted_by, agents = objects
             spec = job.spec
             yield Attempt(
-                *(framework, job.role, int(number), int(count), spec.gang, job.demand.quantities),
+                framework,
+                job.role,
+                int(number),
+                int(count),
+                spec.gang,
+                job.demand.quantities,
                 spec.priority,
                 None if job.duration == math.inf else job.duration,
                 max(job.arrival, self._joins[framework]),
                 since if was_queued else None,
                 None if start < 0 else start,
-                *(stop, fate, agents),
+                stop,
+                fate,
+                agents,
                 round(waited + (stop if start < 0 else start) - since, 9),
-                *(int(restarts), int(evictions), round(lost, 9)),
+                int(restarts),
+                int(evictions),
+                lost and round(lost, 9),
                 None if self._is_scaled else spec.recorded_wait,
                 evicted_by,
             )

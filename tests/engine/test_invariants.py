@@ -46,8 +46,7 @@ def lose_an_agent(state, engine):
 def forget_filters_unnoticed(state, engine):
     engine.vacancies.refused |= engine.vacancies.open
     engine.vacancies.open.clear()
-    for agent in state.agents.values():
-        agent.filters.clear()
+    state.frameworks["web"].subscriptions["web"].filters.clear()
 
 
 def raise_a_limit_unnoticed(state, engine):

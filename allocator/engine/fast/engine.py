@@ -3,6 +3,8 @@
 docs/fast-round.md follows one agent through all of this package.
 """
 
+from collections.abc import Iterable, Iterator
+
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses
@@ -91,13 +93,14 @@ class FastRound:
 
     def share_remainder(self) -> None:
         search = Search(self.cluster, REMAINDER, self.queue, self.agent_classes, self.budget)
+        agents: Iterable[Agent] = agent_order(self.cluster, REMAINDER, self.worth_a_visit())
+        if not (self.budget.accounts or search.ticket):
+            agents = self.offer_to_front(agents)
         refused_within = self.vacancies.refused_within
-        # Quota and marks are what passes over those at the front, agent after agent.
-        tries_front = not (self.budget.accounts or search.ticket)
-        for agent in agent_order(self.cluster, REMAINDER, self.worth_a_visit()):
+        for agent in agents:
             if agent in refused_within and is_within(self.budget.spare, refused_within[agent]):
                 continue
-            if not (tries_front and self.give_to_front(agent)) and self.offer_agent(agent, search):
+            if self.offer_agent(agent, search):
                 self.remember_refusal(agent, search)
         self.budget.close()
 
@@ -108,20 +111,21 @@ class FastRound:
             return self.vacancies.open
         return self.vacancies.open.difference([a for a in refused if is_within(spare, refused[a])])
 
-    def give_to_front(self, agent: Agent) -> bool:
-        """The commonest case, without the walk: the very first in the queue takes all there is."""
-        if agent.is_gated or agent.traits & ~COUNTABLE:
-            return False
-        leaf = self.queue.front()
-        subscription, free = leaf.subscription, agent.available
-        if subscription.constraints or subscription in agent.filters:
-            return False
-        if not (free.meets is subscription.minimum or big_enough(free, subscription.minimum)):
-            return False
-        self.grants.add(subscription, agent, free)
-        self.vacancies.open.remove(agent)
-        self.queue.move_back(leaf.lineage)
-        return True
+    def offer_to_front(self, agents: Iterable[Agent]) -> Iterator[Agent]:
+        """Without quota the very first in the queue mostly takes all of an agent, and is granted
+        it here with no walk. Yields each other agent in its turn."""
+        queue, grants, open = self.queue, self.grants, self.vacancies.open
+        for agent in agents:
+            if not (agent.is_gated or agent.traits & ~COUNTABLE):
+                leaf, free = queue.front(), agent.available
+                first = leaf.subscription
+                is_wanted = free.meets is first.minimum or big_enough(free, first.minimum)
+                if is_wanted and not (first.constraints or agent in first.filters):
+                    grants.add(first, agent, free)
+                    open.remove(agent)
+                    queue.move_back(leaf.lineage)
+                    continue
+            yield agent
 
     def offer_agent(self, agent: Agent, search: Search) -> bool:
         """Grant what can be granted here. True if there was something, and nobody took any."""

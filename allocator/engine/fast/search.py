@@ -114,8 +114,8 @@ class Search:
                 continue
             elif (subscription := (end := child.end).subscription) is None:
                 taker = self.walk(end, usable, agent_class)
-            elif subscription in agent.filters and (
-                (newest := agent.filters[subscription][-1]).last_blocked[agent] is usable
+            elif agent in subscription.filters and (
+                (newest := subscription.filters[agent][-1]).last_blocked[agent] is usable
                 or newest.blocks(agent, usable)
             ):
                 self.refusals += 1
@@ -181,7 +181,7 @@ class Search:
         offer = cut[0]
         if offer.meets is not subscription.minimum and not big_enough(offer, subscription.minimum):
             self.mark(leaf, terms, agent_class)
-        elif not (subscription in agent.filters and blocking_filter(subscription, agent, offer)):
+        elif not (agent in subscription.filters and blocking_filter(subscription, agent, offer)):
             return leaf, cut
         return None
 

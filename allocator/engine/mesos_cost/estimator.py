@@ -89,7 +89,7 @@ class CostEstimator:
             return ()
         unreserved = free.unreserved
         sizes = len(unreserved), (len(free) - len(unreserved)).bit_length()
-        gates = agent.has_gpus, is_remote(config, agent), bool(agent.filters)
+        gates = agent.has_gpus, is_remote(config, agent), bool(self.cluster.filters.on(agent))
         return sizes, gates, big_enough(unreserved, config.min_allocatable)
 
 

@@ -68,7 +68,7 @@ def count_steps(
             elif not reaches_cut[alike]:
                 passed += 1
             else:
-                refused = each in agent.filters and blocking_filter(each, agent, usable)
+                refused = agent in each.filters and blocking_filter(each, agent, usable)
                 _count_cut(steps, "refused" if refused else "quota", usable)
     return MesosWork(
         roles_visited=visited, frameworks_listed=listed, frameworks_passed=passed, **steps

@@ -47,6 +47,7 @@ class Scheduler(Tenant):
         self.counts: TaskCounts = Counter()
         self.most_per_offer = spec.behavior.max_tasks_per_offer or MAX_TASKS
         self.answers_after = moment(spec.behavior.hold_offers)
+        self.suppresses_when_idle = spec.behavior.suppress_when_idle
         self.may_keep_offers = bool(spec.behavior.hold_offers or spec.behavior.gather)
         self._suppressed = False
         self._refuse = min(spec.behavior.refuse, LONGEST_REFUSAL_SECONDS)

@@ -209,8 +209,7 @@ class OfferScheduling(Scheduling[Scheduler]):
                 scheduler.revive()
                 self._timer.request()
         for scheduler in self._maybe_idle | reviving:
-            idle = scheduler.present and not scheduler.pending
-            if idle and scheduler.spec.behavior.suppress_when_idle:
+            if scheduler.suppresses_when_idle and scheduler.present and not scheduler.pending:
                 scheduler.suppress()
         self._maybe_idle.clear()
 
@@ -227,9 +226,10 @@ class OfferScheduling(Scheduling[Scheduler]):
             if held not in (scheduler := held.scheduler).unanswered:
                 continue
             self._is_settled = False
-            self._maybe_idle[scheduler] = None
-            if self._timer.on_events and scheduler.spec.behavior.suppress_when_idle:
-                self.events.add(self.events.now, Stage.REVIVE, None)
+            if scheduler.suppresses_when_idle:
+                self._maybe_idle[scheduler] = None
+                if self._timer.on_events:
+                    self.events.add(self.events.now, Stage.REVIVE, None)
             if scheduler in self._answer_jointly:
                 together[scheduler].append(held)
             else:

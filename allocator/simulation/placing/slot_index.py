@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from allocator.engine.placements import Placement, same_for_all
-from allocator.resources import Bundle, Quantities
+from allocator.resources import EMPTY, Bundle, Quantities
 from allocator.resources.kinds import COUNTABLE, RESERVED, REVOCABLE, SOURCED
 from allocator.scenario import Plan
 from allocator.scenario.demand import Demand
@@ -92,17 +92,14 @@ class SlotIndex(SiteIndex):
 
     def put(self, site: Site, grown: bool) -> None:
         super().put(site, grown)
-        self._add_slots(
-            site.agent.id, self.places_in(site.free.quantities) - self._free_slots[site.position]
-        )
+        self._set_slots(site.agent.id, self.places_in(site.free.quantities))
 
     def drop(self, agent: str) -> None:
-        self._add_slots(agent, -self._free_slots[self._positions[agent]])
+        self._set_slots(agent, 0)
         super().drop(agent)
 
     def post(self, batch: Batch, assignments: Sequence[Assignment], sign: int) -> None:
-        for each in assignments:
-            self._add_slots(each.agent, -sign * each.tasks)
+        self._take_slots(assignments, sign)
 
     def place(self, batch: Batch, seed: object) -> list[Assignment] | None:
         left = batch.job.spec.gang
@@ -121,12 +118,18 @@ class SlotIndex(SiteIndex):
             rest ^= first
         return assignments
 
-    def _add_slots(self, agent: str, slots: int) -> None:
-        position = self._positions[agent]
-        before = self._free_slots[position]
-        self._free_slots[position] = after = before + slots
-        self.places += slots
-        if (before > 0) != (after > 0):
-            self._open ^= 1 << position
-        self._recounted.add(agent)
-        self._stale.add(position)
+    def _set_slots(self, agent: str, slots: int) -> None:
+        fewer = self._free_slots[self._positions[agent]] - slots
+        self._take_slots([Assignment(agent, fewer, EMPTY)], 1)
+
+    def _take_slots(self, assignments: Sequence[Assignment], sign: int) -> None:
+        free_slots, positions, stale = self._free_slots, self._positions, self._stale
+        for each in assignments:
+            position, taken = positions[each.agent], sign * each.tasks
+            before = free_slots[position]
+            free_slots[position] = before - taken
+            self.places -= taken
+            if (before > 0) != (before > taken):
+                self._open ^= 1 << position
+            self._recounted.add(each.agent)
+            stale.add(position)
