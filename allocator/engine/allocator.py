@@ -1,6 +1,6 @@
 """The allocator as a Mesos master sees it: calls, rounds, and ways to read the state."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from time import thread_time
 from typing import NamedTuple
@@ -51,6 +51,7 @@ class Allocator:
         self.cluster = Cluster(config)
         self._engine = (FastEngine if engine == "fast" else LiteralEngine)(self.cluster)
         self._interval = nanoseconds(config.allocation_interval)
+        self.clock: Callable[[], float] = thread_time
         self.estimator: CostEstimator | None = None
         self._checked: dict[int, ConstraintGroups] = {}  # Kept, so that no id is used again.
 
@@ -66,7 +67,7 @@ class Allocator:
     def allocate(self) -> Round:
         """Run one round. It is timed in CPU time, to which a busy machine adds nothing."""
         counted = self.estimator.open_round() if self.estimator else None
-        clock = counted.clock if counted else thread_time
+        clock = counted.clock if counted else self.clock
         started = clock()
         grants = counted or Grants(self.cluster)
         if counted:

@@ -124,18 +124,20 @@ def post(ledgers: Sequence[Ledger], parts: Iterable[tuple[Agent, Bundle]], sign:
     """Add bundles that are held on agents to each ledger, or with a `sign` of -1 take them off."""
     cpus = mem = disk = gpus = 0
     for agent, bundle in parts:
-        amounts = bundle.usual_amounts or _post_unusual(ledgers, agent.id, bundle, sign)
-        cpus += amounts[0]
-        mem += amounts[1]
-        disk += amounts[2]
-        gpus += amounts[3]
+        c, m, d, g = bundle.usual_amounts or _post_unusual(ledgers, agent.id, bundle, sign)
+        cpus += c
+        mem += m
+        if d or g:
+            disk += d
+            gpus += g
     if sign < 0:
         cpus, mem, disk, gpus = -cpus, -mem, -disk, -gpus
     for ledger in ledgers:
         ledger.cpus += cpus
         ledger.mem += mem
-        ledger.disk += disk
-        ledger.gpus += gpus
+        if disk or gpus:
+            ledger.disk += disk
+            ledger.gpus += gpus
 
 
 def _post_unusual(ledgers: Sequence[Ledger], agent: str, bundle: Bundle, sign: int) -> UsualAmounts:

@@ -1,5 +1,7 @@
 """What a round gives out."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from allocator.engine.agents import Agent
@@ -7,14 +9,16 @@ from allocator.engine.cluster import Cluster
 from allocator.engine.frameworks import Subscription
 from allocator.resources import Bundle
 
-_new_tuple = tuple.__new__  # Spares the call that `Offer(...)` adds; a round makes thousands.
-
 
 class Offer(NamedTuple):
     framework: str
     role: str
     agent: str
     resources: Bundle
+
+
+new_offer: Callable[[tuple[str, str, str, Bundle]], Offer] = partial(tuple.__new__, Offer)
+"""Spares the Python call that `Offer(...)` makes; a round has thousands."""
 
 
 class Round(NamedTuple):
@@ -49,7 +53,7 @@ class Grants:
             resources = resources.filter(lambda kind: not (kind.shared and earlier.get(kind)))
             self.offers[position] = Offer(*offer[:3], earlier + resources)
         else:
-            self.offers.append(_new_tuple(Offer, offer))
+            self.offers.append(new_offer(offer))
         self._cluster.grant(subscription, agent, resources)
 
     def _position_of(self, recipient: tuple[str, str, str]) -> int | None:

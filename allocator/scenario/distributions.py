@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
-from pydantic import ConfigDict, PlainSerializer, PlainValidator, TypeAdapter, model_validator
+from pydantic import PlainSerializer, PlainValidator, TypeAdapter, model_validator
 
 from allocator.scenario.fields import AnyCase, Factor, FiniteTime, Number, Section, Time
 from allocator.scenario.times import LONGEST
@@ -24,9 +24,6 @@ PARAMETERS = {
 
 class Distribution(Section, Generic[Value]):
     """A random value. Any distribution may have `min` and `max`, to which draws are clipped."""
-
-    # No field has one, and searching the source of each generic variant slows every start.
-    model_config = ConfigDict(use_attribute_docstrings=False)
 
     distribution: AnyCase[
         Literal["exponential", "uniform", "normal", "lognormal", "pareto", "choice"]

@@ -1,6 +1,9 @@
 """The simple field types of a scenario, each with the forms it accepts and the one it writes."""
 
+import ast
+import inspect
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
@@ -9,6 +12,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetJsonSchemaHandler,
     PlainSerializer,
     PlainValidator,
     StringConstraints,
@@ -27,9 +31,30 @@ class Section(BaseModel):
         frozen=True,
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
         defer_build=True,
     )
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> Any:
+        """Fields are described only here: `use_attribute_docstrings` would slow every start."""
+        schema = handler(core)
+        described = attribute_docstrings(cls)
+        for name, field in handler.resolve_ref_schema(schema).get("properties", {}).items():
+            if name in described:
+                field["description"] = described[name]
+        return schema
+
+
+def attribute_docstrings(section: type[Section]) -> dict[str, str]:
+    """The text below each field, by the name that the field has in a file."""
+    found = {}
+    for base in reversed(section.__mro__):
+        if issubclass(base, Section) and inspect.get_annotations(base):
+            for field, below in pairwise(ast.parse(inspect.getsource(base)).body[0].body):  # type: ignore[attr-defined]
+                match field, below:
+                    case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                        found[section.model_fields[name].alias or name] = inspect.cleandoc(text)
+    return found
 
 
 def not_boolean(value: object) -> object:

@@ -22,7 +22,7 @@ SPELLINGS = {
 UNITS = {unit: Decimal(size) for size, units in SPELLINGS.items() for unit in units.split()}
 NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?"
 TERM = re.compile(rf"({NUMBER})\s*([a-zµ]*)\s*", re.ASCII)
-WHOLE_UNITS = {unit: int(UNITS[unit]) for unit in "smhd"}
+WHOLE_UNITS = {unit: float(UNITS[unit]) for unit in "smhd"}
 
 
 def parse_time(value: object) -> float:
@@ -38,9 +38,9 @@ def parse_time(value: object) -> float:
 
 def whole_seconds_in(text: str) -> float | None:
     """A short cut for a time such as `90s`, of which a trace has too many to cache."""
-    digits, unit = text[:-1], WHOLE_UNITS.get(text[-1:])
-    if unit and len(digits) <= 10 and digits.isdigit() and digits.isascii():
-        seconds = float(int(digits) * unit)
+    digits = text[:-1]
+    if digits.isdigit() and digits.isascii() and len(digits) <= 10:
+        seconds = int(digits) * WHOLE_UNITS.get(text[-1], 0.0)
         return seconds if seconds <= LONGEST else None
     return None
 

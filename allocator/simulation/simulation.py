@@ -62,9 +62,9 @@ class Simulation:
         record: bool = False,
         trace: Trace | None = None,
         jump: bool = True,
-        digests: bool = True,
+        figures_only: bool = False,
     ) -> None:
-        """Without `digests` the result cannot tell whether another run made the same offers."""
+        """With `figures_only` the run is quicker, and has no digest and no times of rounds."""
         self._started = perf_counter()
         self.plan = plan = expand(scenario, seed)
         self.engine = engine
@@ -77,6 +77,8 @@ class Simulation:
             if trace is None
             else TracingAllocator(plan.config, engine, trace)
         )
+        if figures_only:
+            self.allocator.clock = lambda: 0.0
         self.events = EventQueue()
         self.scheduling: OfferScheduling | DirectScheduling = (
             DirectScheduling(plan, self.allocator, self.events, engine)
@@ -92,7 +94,7 @@ class Simulation:
             Stage.ALLOCATE: self._run_round,
             Stage.RECORD: self._record_round,
         }
-        self._takes_digests = digests or record
+        self._takes_digests = not figures_only
         self._digests: dict[int, int] = {}
         self._costs = RoundCosts()
         self._allocated = 0
@@ -203,7 +205,8 @@ class Simulation:
             self._costs.add(self.round, self.made.mesos_seconds)
 
     def _record_round(self, _: list[object]) -> None:
-        if offers := digest(self.made.offers) if self._takes_digests and self.made.offers else 0:
+        offers = digest(self.made.offers) if self.made.offers and self._takes_digests else 0
+        if offers:
             self._digests[self.round] = offers
         if self._recorder:
             self._recorder.record(self.round, self.made, offers)

@@ -103,7 +103,7 @@ class Trials:
 
     def _start(self, scenario: Scenario, offset: int = 0) -> Simulation | None:
         try:
-            return Simulation(scenario, scenario.seed + offset, digests=False)
+            return Simulation(scenario, scenario.seed + offset, figures_only=True)
         except InputError:
             return None  # The tasks that run at the start no longer fit.
 

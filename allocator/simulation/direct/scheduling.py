@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from operator import attrgetter
-from time import thread_time
 
 from allocator.engine import Allocator, Offer, Round
+from allocator.engine.offers import new_offer
 from allocator.engine.placements import PLACEMENTS
 from allocator.resources import Quantities
 from allocator.scenario import Job, Plan, PlannedFramework
@@ -107,14 +107,14 @@ class DirectScheduling(Scheduling[Submitter]):
             self.events.include(Stage.CATCH_UP)
 
     def allocate(self, round: int) -> Round:
-        started = thread_time()
+        started = self.allocator.clock()
         self._placed, self._victims, self._round = [], [], round
         self.dispatcher.run_round()
         victims, self._victims = self._victims, None
         for victim in victims:
             self.dispatcher.note_waiting(victim, 1)
         self._has_evicted = bool(victims)
-        seconds = thread_time() - started
+        seconds = self.allocator.clock() - started
         changed = None if self._was_operated else self.jobs.activity.workloads
         self._balances.update(changed, self.dispatcher.is_fragmented())
         self._was_operated = False
@@ -127,7 +127,7 @@ class DirectScheduling(Scheduling[Submitter]):
         self.occupancy.post(batch, assignments, 1)
         self._bookings.book(batch, self.jobs.launch(batch, assignments))
         self.ranking.note_holdings(batch)
-        self._placed += [Offer(framework, role, a.agent, a.held) for a in assignments]
+        self._placed += [new_offer((framework, role, a.agent, a.held)) for a in assignments]
         self.jobs.count_offers(batch.workload, len(assignments), self._round)
         self.dispatcher.note_running(batch, 1)
 

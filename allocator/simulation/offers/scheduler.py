@@ -16,7 +16,7 @@ from allocator.simulation.scheduling import Tenant
 from allocator.simulation.tracker import JobTracker
 from allocator.simulation.workload import Assignment, Batch, TaskCounts, count_tasks
 
-BY_AGENT, BY_AGENT_AND_ROLE = attrgetter("agent"), attrgetter("agent", "role")
+ANSWER_ORDER = attrgetter("agent", "role")
 
 
 @dataclass(slots=True, eq=False)
@@ -55,7 +55,11 @@ class Scheduler(Tenant):
     @property
     def held(self) -> list[tuple[int, Offer]]:
         """Its unanswered offers, oldest first, each with the round that made it."""
-        return [(held.round, offer) for held in self.unanswered for offer in held.offers]
+        return [
+            (held.round, offer)
+            for held in self.unanswered
+            for offer in sorted(held.offers, key=ANSWER_ORDER)
+        ]
 
     @property
     def holding_since(self) -> float:
@@ -87,7 +91,6 @@ class Scheduler(Tenant):
             self.touch(self.workloads)
 
     def hold(self, offers: list[Offer], round: int) -> HeldOffers:
-        offers = sorted(offers, key=BY_AGENT if len(self.workloads) == 1 else BY_AGENT_AND_ROLE)
         held = HeldOffers(self, offers, round, self.allocator.cluster.now)
         self.unanswered[held] = None
         return held
@@ -112,7 +115,8 @@ class Scheduler(Tenant):
         """Launch what fits on each offer, and decline the rest."""
         offers = self.take(held)
         if self.pending:
-            offers = [self._launch_on(offer) if self.pending else offer for offer in offers]
+            in_order = sorted(offers, key=ANSWER_ORDER)
+            offers = [self._launch_on(offer) if self.pending else offer for offer in in_order]
         # Only those from before the run can be several on one agent, which need a filter each.
         self.decline(offers, at_once=held.round > 0)
 

@@ -73,6 +73,7 @@ class SlotIndex(SiteIndex):
         self._positions = {agent: position for position, agent in enumerate(agents)}
         self._recounted: set[str] = set()
         self._held = Multiples(demand.resources)
+        self._assignments: dict[tuple[int, int], Assignment] = {}  # At most one for each slot.
         self._fills_in_order = placement.key is same_for_all and placement.fills
 
     @property
@@ -107,13 +108,15 @@ class SlotIndex(SiteIndex):
             return None
         if not self._fills_in_order:
             return super().place(batch, seed)
-        assignments, rest = [], self._open
+        assignments, rest, made = [], self._open, self._assignments
         while left:
             first = rest & -rest
             position = first.bit_length() - 1
             free = self._free_slots[position]
             tasks = free if free < left else left
-            assignments.append(Assignment(self.agents[position], tasks, self._held[tasks]))
+            if (key := (position, tasks)) not in made:
+                made[key] = Assignment(self.agents[position], tasks, self._held[tasks])
+            assignments.append(made[key])
             left -= tasks
             rest ^= first
         return assignments
