@@ -1,6 +1,6 @@
 """What a framework may be offered. Both rounds and the explanations ask these same questions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
@@ -13,12 +13,6 @@ from allocator.resources.kinds import COUNTABLE
 
 def is_offerable(cluster: Cluster, agent: Agent) -> bool:
     return agent.active and (cluster.whitelist is None or agent.hostname in cluster.whitelist)
-
-
-def offerable_among(cluster: Cluster, agents: Iterable[Agent]) -> list[Agent]:
-    if cluster.whitelist is None:
-        return [agent for agent in agents if agent.active]
-    return [agent for agent in agents if is_offerable(cluster, agent)]
 
 
 def passes_constraints(subscription: Subscription, agent: Agent) -> bool:

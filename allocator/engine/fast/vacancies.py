@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses, Shape
-from allocator.engine.rules import offerable_among
+from allocator.engine.rules import is_offerable
 from allocator.resources import EMPTY, Bundle, Limits
 from allocator.resources.kinds import RESERVED
 
@@ -78,8 +78,10 @@ class Vacancies:
             self._seen.pop(agent, None)
         for agents in (self.open, self.refused, self.scraps):
             agents -= journal.agents
-        with_room = [agent for agent in journal.agents if agent.available is not EMPTY]
-        self.open.update(offerable_among(cluster, with_room))
+        changed = [each for each in journal.agents if each.available is not EMPTY and each.active]
+        if cluster.whitelist is not None:
+            changed = [agent for agent in changed if is_offerable(cluster, agent)]
+        self.open.update(changed)
 
     def on(self, agent: Agent) -> Vacancy:
         vacancy = self._seen.get(agent)
