@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import cache
 from math import inf
 from typing import TypeAlias
 
@@ -31,6 +32,8 @@ def as_double(thousandths: int) -> float:
 ROUNDS_ONCE = 64_000
 """From here up `as_double` equals one division: its first rounding is too fine to matter."""
 
+small_as_double = cache(as_double)
+
 
 def share_basis(total: Mapping[str, int], excluded: Collection[str] = ()) -> ShareBasis:
     counted = {name: as_double(n) for name, n in total.items() if n and name not in excluded}
@@ -40,7 +43,7 @@ def share_basis(total: Mapping[str, int], excluded: Collection[str] = ()) -> Sha
 def dominant_share(held: Mapping[str, int], basis: ShareBasis) -> float:
     largest = 0.0
     for name, n in held.items():
-        share = (n / 1000 if n >= ROUNDS_ONCE else n // 1000 + n % 1000 / 1000.0) / basis[name]
+        share = (n / 1000 if n >= ROUNDS_ONCE else small_as_double(n)) / basis[name]
         if share > largest:
             largest = share
     return largest

@@ -47,8 +47,8 @@ class Ledger:
     @classmethod
     def of(cls, quantities: Mapping[str, int], grants: int) -> Self:
         ledger = cls()
-        (ledger.cpus, ledger.mem, ledger.disk, ledger.gpus), ledger.others = split_usual(quantities)
-        ledger.grants = grants
+        (ledger.cpus, ledger.mem, ledger.disk, ledger.gpus), others = split_usual(quantities)
+        ledger.others, ledger.grants = others or None, grants
         return ledger
 
     @property
@@ -109,14 +109,13 @@ class Ledger:
 def post_grant(ledgers: Sequence[Ledger], agent: str, bundle: Bundle) -> None:
     """Add a bundle that is granted on an agent to each ledger, and count the grant."""
     cpus, mem, disk, gpus = bundle.usual_amounts or _post_unusual(ledgers, agent, bundle, 1)
+    has_more = disk + gpus > 0
     for ledger in ledgers:
         ledger.grants += 1
         ledger.mem += mem
-        if cpus:
-            ledger.cpus += cpus
-        if disk:
+        ledger.cpus += cpus
+        if has_more:
             ledger.disk += disk
-        if gpus:
             ledger.gpus += gpus
 
 

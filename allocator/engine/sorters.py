@@ -2,10 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 from typing import Any, TypeAlias, TypedDict
 
 from allocator.engine.claimant import Claimant
-from allocator.engine.fairness import ROUNDS_ONCE, Contender, ShareBasis, as_double, dominant_share
+from allocator.engine.fairness import (
+    ROUNDS_ONCE,
+    Contender,
+    ShareBasis,
+    dominant_share,
+    small_as_double,
+)
 from allocator.engine.registry import Registry
 
 SortKey: TypeAlias = float | tuple[float, ...]
@@ -82,24 +89,28 @@ def weighted_share(contender: Contender, basis: ShareBasis) -> float:
 
 def _drf_ranker(basis: ShareBasis) -> Ranker:
     """Ranks by `weighted_share`, read straight off the ledger: a grant asks at each level."""
+    counts_more = any(basis[name] < inf for name in basis.keys() - {"cpus", "mem"})
     all_cpus, all_mem, all_disk, all_gpus = (basis[n] for n in ("cpus", "mem", "disk", "gpus"))
 
     def rank_by_share(contender: Contender, tag: Any) -> Rank:
         held = contender.held
         n = held.cpus
-        share = (n / 1000 if n >= ROUNDS_ONCE else n // 1000 + n % 1000 / 1000.0) / all_cpus
-        if n := held.mem:
-            other = (n / 1000 if n >= ROUNDS_ONCE else as_double(n)) / all_mem
-            if other > share:
-                share = other
-        if n := held.disk:
-            other = (n / 1000 if n >= ROUNDS_ONCE else as_double(n)) / all_disk
-            if other > share:
-                share = other
-        if held.gpus and (other := as_double(held.gpus) / all_gpus) > share:
+        share = (n / 1000 if n >= ROUNDS_ONCE else small_as_double(n)) / all_cpus
+        n = held.mem
+        other = (n / 1000 if n >= ROUNDS_ONCE else small_as_double(n)) / all_mem
+        if other > share:
             share = other
-        if held.others:
-            share = max(share, dominant_share(held.others, basis))
+        if counts_more:
+            n = held.disk
+            other = (n / 1000 if n >= ROUNDS_ONCE else small_as_double(n)) / all_disk
+            if other > share:
+                share = other
+            if n := held.gpus:
+                other = (n / 1000 if n >= ROUNDS_ONCE else small_as_double(n)) / all_gpus
+                if other > share:
+                    share = other
+            if held.others is not None:
+                share = max(share, dominant_share(held.others, basis))
         return share / contender.weight, held.grants, contender.path, tag
 
     return rank_by_share

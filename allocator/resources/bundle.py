@@ -33,10 +33,10 @@ class Bundle:
         "_last_cut",
         "_parts",
         "_quantities",
-        "_text",
         "_traits",
         "_unreserved",
         "meets",
+        "text",
         "usual_amounts",
     )
 
@@ -46,7 +46,7 @@ class Bundle:
         self._quantities: Quantities | None = None
         self._traits = -1  # Every trait, until it is measured.
         self._unreserved: Bundle | None = None
-        self._text: str | None = None
+        self.text: str | None = None
         self._hash: int | None = None
         self._last_cut: tuple[Limits, Bundle, Bundle] | None = None
         self.usual_amounts: UsualAmounts | None = None
@@ -288,13 +288,13 @@ class Bundle:
 
     def __str__(self) -> str:
         """Mesos resource text, in a fixed order. What text cannot say is only hinted at."""
-        if self._text is None:
+        if self.text is None:
             terms = [
                 f"{kind.text or kind}:{format_amount(amount)}"
                 for kind, amount in self._parts.items()
             ]
-            self._text = ";".join(sorted(terms))
-        return self._text
+            self.text = ";".join(sorted(terms))
+        return self.text
 
     def __repr__(self) -> str:
         return f"Bundle({str(self)!r})"

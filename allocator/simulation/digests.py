@@ -1,6 +1,6 @@
 """Digests of a run's inputs, to find an equal run, and of its offers, to check a rerun."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import blake2b, sha256
 from typing import Any
 
@@ -30,12 +30,14 @@ def run_fingerprint(
     return sha256(orjson.dumps(inputs, default=repr)).hexdigest()
 
 
-def digest(offers: Iterable[Offer]) -> int:
+def digest(offers: Sequence[Offer]) -> int:
     """Of one round's offers, in any order; 0 for none. It fits a JavaScript number."""
-    lines = sorted(
-        [f"{agent}\t{role}\t{framework}\t{what!s}" for framework, role, agent, what in offers]
-    )
-    return int.from_bytes(_hash(lines, size=6)) if lines else 0
+    if not offers:
+        return 0
+    frameworks, roles, agents, bundles = zip(*offers, strict=True)
+    texts = [bundle.text or str(bundle) for bundle in bundles]
+    lines = sorted(map("\t".join, zip(agents, roles, frameworks, texts, strict=True)))
+    return int.from_bytes(_hash(lines, size=6))
 
 
 def digest_of_run(digests: Mapping[int, int]) -> str:

@@ -123,7 +123,7 @@ class FastRound:
                 if is_wanted and not (first.constraints or agent in first.filters):
                     grants.add(first, agent, free)
                     open.remove(agent)
-                    queue.move_back(leaf.lineage)
+                    queue.move_front_back(leaf)
                     continue
             yield agent
 

@@ -53,12 +53,27 @@ class OfferQueue:
         rank = self.rank
         for place in served:
             parent: Branch = place.parent  # type: ignore[assignment]  # The root is never served.
-            if keys := parent.ready:
+            if (keys := parent.ready) is not None:
                 del keys[0 if keys[0] is place.key else bisect_left(keys, place.key)]
                 place.key = key = rank(place.contender, place)
                 insort(keys, key)
             elif parent.end is parent:
                 parent.move_back(place, rank)
+
+    def move_front_back(self, place: Place) -> None:
+        """`move_back` for the front, which was first at each level and is often last now."""
+        rank = self.rank
+        while (parent := place.parent) is not None:
+            if (keys := parent.ready) is not None:
+                del keys[0]
+                place.key = key = rank(place.contender, place)
+                if keys[-1] < key:
+                    keys.append(key)
+                else:
+                    insort(keys, key)
+            elif parent.end is parent:
+                parent.move_back(place, rank)
+            place = parent
 
     def loosen(self, tops: set[Role]) -> None:
         """Clear the marks that quota caused under these top-level roles, since it has changed."""
