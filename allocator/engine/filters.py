@@ -91,6 +91,7 @@ class Filters:
             del refusal.declined[agent]
             self._count -= 1
             self._journal.agents.add(agent)
+            self._journal.unfiltered.add(refusal.subscription)
             if not refusal.declined:
                 self._drop(refusal)
         if self._by_agent:
@@ -119,4 +120,5 @@ class Filters:
             for agent in refusal.declined:
                 by_agent[agent].remove(refusal)
         self._journal.agents.update(refusal.declined)
+        self._journal.unfiltered.add(subscription)
         self._count -= len(refusal.declined)

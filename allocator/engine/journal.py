@@ -17,6 +17,7 @@ class Journal:
         # Dicts as ordered sets: going through them in the order they came is kind to the cache.
         self.moved: dict[Subscription, None] = {}  # Its rank, eligibility or parent changed.
         self.opened: dict[Subscription, None] = {}  # It may take offers that it could not before.
+        self.unfiltered: set[Subscription] = set()  # Some of its filters are gone.
         self.agents: set[Agent] = set()  # It may have more to offer, or is gone.
         self.redefined: set[Agent] = set()  # Its total or attributes changed, or it is gone.
         self.accounts: set[Role] = set()  # Quota or consumption changed under this top-level role.
@@ -24,6 +25,8 @@ class Journal:
         self.quota_changed = False
 
     def clear(self) -> None:
-        for entries in (self.moved, self.opened, self.agents, self.redefined, self.accounts):
+        for subscriptions in (self.moved, self.opened, self.unfiltered):
+            subscriptions.clear()
+        for entries in (self.agents, self.redefined, self.accounts):
             entries.clear()
         self.rescaled = self.quota_changed = False

@@ -109,13 +109,15 @@ class Ledger:
 def post_grant(ledgers: Sequence[Ledger], agent: str, bundle: Bundle) -> None:
     """Add a bundle that is granted on an agent to each ledger, and count the grant."""
     cpus, mem, disk, gpus = bundle.usual_amounts or _post_unusual(ledgers, agent, bundle, 1)
-    has_more = disk + gpus > 0
     for ledger in ledgers:
         ledger.grants += 1
-        ledger.mem += mem
         ledger.cpus += cpus
-        if has_more:
+        ledger.mem += mem
+    if disk:
+        for ledger in ledgers:
             ledger.disk += disk
+    if gpus:
+        for ledger in ledgers:
             ledger.gpus += gpus
 
 

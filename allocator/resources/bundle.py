@@ -4,7 +4,15 @@ from collections.abc import Callable, ItemsView, Iterable
 from typing import Any, TypeAlias
 
 from allocator.errors import InputError
-from allocator.resources.kinds import NOT_PLAIN, RESERVED, REVOCABLE, SHARED, SOURCED, Kind
+from allocator.resources.kinds import (
+    COUNTABLE,
+    NOT_PLAIN,
+    RESERVED,
+    REVOCABLE,
+    SHARED,
+    SOURCED,
+    Kind,
+)
 from allocator.resources.quantities import (
     USUAL_RESOURCES,
     Limits,
@@ -50,7 +58,7 @@ class Bundle:
         self._hash: int | None = None
         self._last_cut: tuple[Limits, Bundle, Bundle] | None = None
         self.usual_amounts: UsualAmounts | None = None
-        """Once it is measured, if its scalars are all plain and of the usual resources."""
+        """Once it is measured, if it has only plain scalars of the usual resources, and members."""
         self.meets: object = None
         """The last minimum that it was found to meet."""
 
@@ -203,10 +211,7 @@ class Bundle:
                 name = kind.name
                 quantities[name] = quantities[name] + amount if name in quantities else amount
         self._traits, self._quantities = traits, quantities
-        if (
-            not traits & (RESERVED | REVOCABLE | SHARED)
-            and quantities.keys() <= USUAL_RESOURCES.keys()
-        ):
+        if not traits & ~COUNTABLE and quantities.keys() <= USUAL_RESOURCES.keys():
             get = quantities.get
             self.usual_amounts = get("cpus", 0), get("mem", 0), get("disk", 0), get("gpus", 0)
         return quantities

@@ -56,8 +56,9 @@ class FastBudget(QuotaBudget):
         required = standing.required
         super().__init__(standing.by_role, required, cluster.headroom() if required else {})
         self.spare = super().surplus  # Changed in place.
-        self.floors: Quantities | None = {}
-        """For whoever rounds the surplus. It becomes None when an amount falls below its floor."""
+        self.floors = dict.fromkeys(self.spare or (), 1)
+        """How far each amount of the surplus can fall before its agent classes change."""
+        self.is_below_floors = False
         self._outdated = cluster.journal.accounts
         self._standing = standing
         self._charged: set[Role] = set()
@@ -68,7 +69,7 @@ class FastBudget(QuotaBudget):
 
     def cut(self, role: Role, terms: Terms, free: Bundle, guaranteed: bool) -> Cut:
         """The same as `cut_for_guarantee` or `cut_for_remainder`, often with no new bundle."""
-        if free.traits & SOURCED and free.plain.traits & SOURCED:
+        if not free.usual_amounts and free.traits & SOURCED and free.plain.traits & SOURCED:
             # Several disks share a name, and some cannot be divided.
             return (self.cut_for_guarantee if guaranteed else self.cut_for_remainder)(role, free)
         missing, caps = terms
@@ -78,8 +79,8 @@ class FastBudget(QuotaBudget):
             return (free.capped(dict.fromkeys(plain, 0) | kept), core) if core else NO_CUT
         if self.spare is not None:
             room, caps = caps, self.caps_on(free)
-            for name, left in room.items():
-                caps[name] = min(left, caps.get(name, left))
+            for name in room:
+                caps[name] = min(room[name], caps.get(name, room[name]))
         return free.capped(caps) if caps else free, NO_CORE
 
     def caps_on(self, free: Bundle) -> Limits:
@@ -106,14 +107,14 @@ class FastBudget(QuotaBudget):
             floors = self.floors
             for name, amount in (minus(granted, core) if core else granted).items():
                 spare[name] = left = spare[name] - amount
-                if floors and left < floors[name]:
-                    self.floors = None
-                if not left:
-                    del spare[name]
+                if left < floors[name]:
+                    self.is_below_floors = True
+                    if not left:
+                        del spare[name]
         if core:
             self.required = minus(self.required, core)
             if not self.required:
-                self.spare = self.floors = None
+                self.spare, self.is_below_floors = None, True
 
     def close(self) -> None:
         for top in self._charged:

@@ -14,6 +14,7 @@ from allocator.engine.fast.invariants import (
     check_marks,
     check_queue,
     check_refusals,
+    check_refused_branches,
     check_vacancies,
 )
 from allocator.engine.fast.queue import OfferQueue
@@ -48,6 +49,7 @@ class FastEngine:
         check_queue(self.cluster, self.queue)
         check_vacancies(self.cluster, self.vacancies)
         check_refusals(self.cluster, self.queue, self.vacancies)
+        check_refused_branches(self.cluster, self.queue)
         check_accounts(self.cluster, self.accounts)
         check_marks(self.cluster, self.queue, self.agent_classes, self.accounts)
 

@@ -82,6 +82,16 @@ def check_refusals(cluster: Cluster, queue: OfferQueue, vacancies: Vacancies) ->
                 assert not wanted or blocking_filter(subscription, agent, offer)
 
 
+def check_refused_branches(cluster: Cluster, queue: OfferQueue) -> None:
+    """A branch that is passed over for its filters has no framework that would take the bundle."""
+    changed = cluster.journal.unfiltered.union(cluster.journal.opened)
+    for subscription in queue.leaves.keys() - changed:
+        for place in queue.leaves[subscription].lineage:
+            assert place.parent
+            for agent, usable in (place.parent.refused or {}).items():
+                assert blocking_filter(subscription, agent, usable)
+
+
 def check_accounts(cluster: Cluster, accounts: StandingAccounts) -> None:
     """A standing account says what one opened afresh would."""
     outdated = cluster.journal.accounts

@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterable, Sequence
 from heapq import merge
 from itertools import dropwhile, islice
 
+from allocator.engine.agents import Agent
 from allocator.engine.fairness import Contender
 from allocator.engine.fast.ranking import FlatRanking, Key, Ranking, ranking_of
 from allocator.engine.frameworks import Subscription
 from allocator.engine.seeded_random import Lottery, ticket
 from allocator.engine.sorters import Ranker
+from allocator.resources import Bundle
 
 MOST_SHORTLISTS = 10
 SHORT = 24
@@ -67,7 +69,7 @@ class Branch(Place):
     Cost: O(log children) for each child served, and for each stale one when next walked.
     """
 
-    __slots__ = ("children", "order", "ready", "shortlists", "stale", "wasted")
+    __slots__ = ("children", "order", "ready", "refused", "shortlists", "stale", "wasted")
 
     def __init__(self, contender: Contender) -> None:
         super().__init__(contender)
@@ -76,6 +78,8 @@ class Branch(Place):
         self.order: Ranking = FlatRanking([])
         self.ready: list[Key] | None = None
         self.shortlists: dict[int, Ranking] = {}
+        # If its children are frameworks: by agent, a bundle that the filters of all of them block.
+        self.refused: dict[Agent, Bundle] | None = None
         self.wasted = 0  # Marked children stepped over since the last shortlist was drawn up.
 
     def adopt(self, child: Place) -> None:

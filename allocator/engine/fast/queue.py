@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from allocator.engine.agents import Agent
 from allocator.engine.cluster import Cluster
 from allocator.engine.fairness import Contender
 from allocator.engine.fast.places import Branch, Leaf, LotteryBranch, Place
 from allocator.engine.frameworks import Subscription
 from allocator.engine.roles import Role
+from allocator.resources import Bundle
 
 
 class OfferQueue:
@@ -29,6 +31,7 @@ class OfferQueue:
         # By top-level role: places whose marks last only while its quota stays as tight.
         self.held_back: defaultdict[Role, set[Place]] = defaultdict(set)
         self.limited: set[Role] = set()  # Top-level roles under which a search has met a limit.
+        self._any_refused = False
 
     def catch_up(self) -> None:
         journal = self._cluster.journal
@@ -36,6 +39,8 @@ class OfferQueue:
             self._move(subscription)
         self._rerank({subscription.role for subscription in journal.moved})
         self._clear_skips(filter(None, map(self.leaves.get, journal.opened)))
+        if self._any_refused:
+            self._forget_refusals(journal.unfiltered.union(journal.opened))
         if journal.rescaled:
             self.rank = self._cluster.sorter.ranker(self._cluster.share_basis)
             for branch in self.branches.values():
@@ -74,6 +79,17 @@ class OfferQueue:
             elif parent.end is parent:
                 parent.move_back(place, rank)
             place = parent
+
+    def note_refusal(self, branch: Branch, agent: Agent, usable: Bundle) -> None:
+        if branch.refused is None:
+            branch.refused, self._any_refused = {}, True
+        branch.refused[agent] = usable
+
+    def _forget_refusals(self, subscriptions: Iterable[Subscription]) -> None:
+        for leaf in filter(None, map(self.leaves.get, subscriptions)):
+            place: Place = leaf
+            while parent := place.parent:
+                parent.refused, place = None, parent
 
     def loosen(self, tops: set[Role]) -> None:
         """Clear the marks that quota caused under these top-level roles, since it has changed."""

@@ -39,6 +39,7 @@ class Search:
         self.config = cluster.config
         self.guaranteed = stage == GUARANTEES
         self.queue = queue
+        self.start = queue.root.end if isinstance(queue.root.end, Branch) else queue.root
         self.agent_classes = agent_classes
         self.budget = budget
         self.ticket = stage_ticket(cluster, stage) if cluster.sorter.drawn else None
@@ -56,7 +57,7 @@ class Search:
         self.agent, self.refusals = agent, 0
         if self.ticket:
             self.seed = lottery_seed(self.ticket, agent)
-        if self.budget.floors is None:
+        if self.budget.is_below_floors:
             self.forget_classes()
         root, usable = self.queue.root, vacancy.unreserved
         agent_class = self.classes.get(vacancy.shape) or self.class_of(vacancy.shape)
@@ -66,12 +67,12 @@ class Search:
             self.vacancy, self.owners = vacancy, self.leading[vacancy.owners]
             if not agent_class.offerable:
                 root.skip_mask |= agent_class.bit
-        elif root.skip_mask & agent_class.mask or not agent_class.offerable:
+        elif self.start.skip_mask & agent_class.mask or not agent_class.offerable:
             return None
         else:
             self.owners = None
         if last is None:
-            return self.walk(root, usable, agent_class)
+            return self.walk(root if self.owners else self.start, usable, agent_class)
         for place in last.lineage:
             branch: Branch = place.parent  # type: ignore[assignment]  # The root is in no lineage.
             if branch.end is not branch:
@@ -89,6 +90,7 @@ class Search:
     def forget_classes(self) -> None:
         self.classes.clear()
         self.budget.floors = self.agent_classes.floors(self.budget.spare or {})
+        self.budget.is_below_floors = False
 
     def class_of(self, shape: Shape) -> AgentClass:
         found = self.agent_classes.class_of(shape, self.guaranteed, self.budget.spare)
@@ -102,9 +104,12 @@ class Search:
         mask, agent = agent_class.mask, self.agent
         candidates: Iterable[Key] | None = branch.ready
         owners = self.owners and self.owners.get(branch)
+        if branch.refused is not None and branch.refused.get(agent) is usable and not owners:
+            self.refusals += len(branch.children)
+            return None
         if after or owners or not candidates:
             candidates = branch.candidates(self.queue.rank, self.seed, mask, owners or (), after)
-        marked, any_unmarked = 0, after is not None
+        marked, refusals, any_unmarked = 0, 0, after is not None
         for key in candidates:
             child = key[3]
             if owners and child in owners:
@@ -118,8 +123,7 @@ class Search:
                 (newest := subscription.filters[agent][-1]).last_blocked[agent] is usable
                 or newest.blocks(agent, usable)
             ):
-                self.refusals += 1
-                any_unmarked = True
+                refusals += 1
                 continue
             else:
                 taker = self.try_framework(end, usable, agent_class)
@@ -130,7 +134,10 @@ class Search:
             any_unmarked = any_unmarked or not child.skip_mask & mask
         else:
             taker = None
-            if not any_unmarked:
+            self.refusals += refusals
+            if refusals == len(branch.children):
+                self.queue.note_refusal(branch, agent, usable)
+            elif not (any_unmarked or refusals):
                 branch.skip_mask |= agent_class.bit
         if marked and marked > places.SHORT:
             branch.leave_out(marked, mask, after)

@@ -21,10 +21,11 @@ class Backlog:
     queue of unlike tasks is not read again for every offer that is too small for it.
     """
 
-    __slots__ = ("_blocks",)
+    __slots__ = ("_blocks", "_too_small")
 
     def __init__(self) -> None:
         self._blocks: list[_Block] = []
+        self._too_small: Bundle | None = None  # Like agents are offered the very same bundle.
 
     def __iter__(self) -> Iterator[Batch]:
         return (batch for block in self._blocks for batch in block.batches if batch.count)
@@ -33,7 +34,7 @@ class Backlog:
         if not self._blocks or len(self._blocks[-1].batches) == BLOCK:
             self._blocks.append(_Block([]))
         self._blocks[-1].batches.append(batch)
-        self._blocks[-1].smallest = None
+        self._blocks[-1].smallest = self._too_small = None
 
     def take(self, offered: Bundle, most: int) -> tuple[list[tuple[Batch, Bundle]], Bundle]:
         """Remove every task that fits, oldest first, up to `most` of them.
@@ -41,7 +42,8 @@ class Backlog:
         Returns those, in batches with what they took, and what is left of the offer.
         """
         launches: list[tuple[Batch, Bundle]] = []
-        if self._is_too_small(offered):
+        if offered is self._too_small or self._is_too_small(offered):
+            self._too_small = offered
             return launches, offered
         left: Bundle | Stock = offered
 
