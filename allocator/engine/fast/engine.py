@@ -94,8 +94,12 @@ class FastRound:
         self.queue.root.shortlists.clear()  # Stage 2 would keep them in order for nothing.
 
     def share_remainder(self) -> None:
+        if to_visit := self.worth_a_visit():
+            self.offer_remainders(agent_order(self.cluster, REMAINDER, to_visit))
+        self.budget.close()
+
+    def offer_remainders(self, agents: Iterable[Agent]) -> None:
         search = Search(self.cluster, REMAINDER, self.queue, self.agent_classes, self.budget)
-        agents: Iterable[Agent] = agent_order(self.cluster, REMAINDER, self.worth_a_visit())
         if not (self.budget.accounts or search.ticket):
             agents = self.offer_to_front(agents)
         refused_within = self.vacancies.refused_within
@@ -104,7 +108,6 @@ class FastRound:
                 continue
             if self.offer_agent(agent, search):
                 self.remember_refusal(agent, search)
-        self.budget.close()
 
     def worth_a_visit(self) -> set[Agent]:
         """The surplus only falls in stage 2, so a refusal that holds now holds to its end."""

@@ -37,7 +37,6 @@ class OfferQueue:
         journal = self._cluster.journal
         for subscription in journal.moved:
             self._move(subscription)
-        self._rerank({subscription.role for subscription in journal.moved})
         self._clear_skips(filter(None, map(self.leaves.get, journal.opened)))
         if self._any_refused:
             self._forget_refusals(journal.unfiltered.union(journal.opened))
@@ -45,6 +44,8 @@ class OfferQueue:
             self.rank = self._cluster.sorter.ranker(self._cluster.share_basis)
             for branch in self.branches.values():
                 branch.rescale()
+        else:
+            self._rerank({subscription.role for subscription in journal.moved})
 
     def front(self) -> Leaf:
         """The very first framework in offer order."""

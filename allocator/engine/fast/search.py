@@ -1,7 +1,7 @@
 """Finding the next framework in the queue that takes something from an agent."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from allocator.engine.accounts import NO_TERMS, Terms
 from allocator.engine.agents import Agent
@@ -72,18 +72,18 @@ class Search:
         else:
             self.owners = None
         if last is None:
-            return self.walk(root if self.owners else self.start, usable, agent_class)
+            if self.owners:
+                return self.walk(root, usable, agent_class)
+            return self.descend(self.start, usable, agent_class)
         for place in last.lineage:
             branch: Branch = place.parent  # type: ignore[assignment]  # The root is in no lineage.
             if branch.end is not branch:
                 continue
             if self.owners:
-                taker = self.walk(branch, *self.view_from(branch), place)
-            elif branch.skip_mask & agent_class.mask:
+                usable, agent_class = self.view_from(branch)
+            if branch.skip_mask & agent_class.mask and not (self.owners and branch in self.owners):
                 continue
-            else:
-                taker = self.walk(branch, usable, agent_class, place)
-            if taker:
+            if taker := self.walk(branch, usable, agent_class, place):
                 return taker
         return None
 
@@ -118,7 +118,7 @@ class Search:
                 marked += 1
                 continue
             elif (subscription := (end := child.end).subscription) is None:
-                taker = self.walk(end, usable, agent_class)
+                taker = (self.descend if after or owners else self.walk)(end, usable, agent_class)
             elif agent in subscription.filters and (
                 (newest := subscription.filters[agent][-1]).last_blocked[agent] is usable
                 or newest.blocks(agent, usable)
@@ -143,13 +143,27 @@ class Search:
             branch.leave_out(marked, mask, after)
         return taker
 
+    def descend(self, branch: Branch, usable: Bundle, agent_class: AgentClass) -> Taker | None:
+        """`walk`, with a short cut for the commonest case: the very first takes the offer."""
+        place: Any = branch
+        while (keys := place.ready) is not None and not keys[0][3].skip_mask & agent_class.mask:
+            place = keys[0][3].end
+            if (subscription := place.subscription) is not None:
+                is_free = self.agent not in subscription.filters
+                if is_free and (taker := self.try_framework(place, usable, agent_class)):
+                    return taker
+                break
+        return self.walk(branch, usable, agent_class)
+
     def walk_with_reservations(self, branch: Branch) -> Taker | None:
         if self.guaranteed and branch.skip_mask & NO_GUARANTEE:
             return None
         usable, agent_class = self.view_from(branch)
-        if branch.skip_mask & agent_class.mask and branch not in (self.owners or ()):
+        if self.owners and branch in self.owners:
+            return self.walk(branch, usable, agent_class)
+        if branch.skip_mask & agent_class.mask:
             return None
-        return self.walk(branch, usable, agent_class)
+        return self.descend(branch, usable, agent_class)
 
     def view_from(self, branch: Branch) -> tuple[Bundle, AgentClass]:
         """What the frameworks below a branch may use of an agent that has reservations."""
