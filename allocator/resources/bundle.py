@@ -133,11 +133,12 @@ class Bundle:
         if other is self:
             return True
         parts = self._parts
+        if len(other._parts) > len(parts):
+            return False
         for kind, amount in other._parts.items():
-            mine = parts.get(kind)
-            if mine is None:
+            if kind not in parts:
                 return False
-            if mine is not amount and not (
+            if (mine := parts[kind]) is not amount and not (
                 mine.contains(amount) if kind.type == "RANGES" else mine >= amount
             ):
                 return False

@@ -94,11 +94,7 @@ class FastRound:
         self.queue.root.shortlists.clear()  # Stage 2 would keep them in order for nothing.
 
     def share_remainder(self) -> None:
-        if to_visit := self.worth_a_visit():
-            self.offer_remainders(agent_order(self.cluster, REMAINDER, to_visit))
-        self.budget.close()
-
-    def offer_remainders(self, agents: Iterable[Agent]) -> None:
+        agents: Iterable[Agent] = agent_order(self.cluster, REMAINDER, self.vacancies.open)
         search = Search(self.cluster, REMAINDER, self.queue, self.agent_classes, self.budget)
         if not (self.budget.accounts or search.ticket):
             agents = self.offer_to_front(agents)
@@ -108,13 +104,7 @@ class FastRound:
                 continue
             if self.offer_agent(agent, search):
                 self.remember_refusal(agent, search)
-
-    def worth_a_visit(self) -> set[Agent]:
-        """The surplus only falls in stage 2, so a refusal that holds now holds to its end."""
-        spare, refused = self.budget.spare, self.vacancies.refused_within
-        if not refused:
-            return self.vacancies.open
-        return self.vacancies.open.difference([a for a in refused if is_within(spare, refused[a])])
+        self.budget.close()
 
     def offer_to_front(self, agents: Iterable[Agent]) -> Iterator[Agent]:
         """Without quota the very first in the queue mostly takes all of an agent, and is granted
