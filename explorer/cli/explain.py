@@ -21,6 +21,7 @@ from allocator.analysis.idle import idle_sentence
 from allocator.analysis.longest_waits import longest_waits
 from allocator.analysis.questions import job_to_explain
 from allocator.durations import duration
+from allocator.engine import relax_garbage_collector
 from allocator.errors import InputError
 from allocator.scenario import Scenario, dump_scenario, edit_scenario
 from allocator.scenario.assignments import read_assignments
@@ -116,6 +117,7 @@ def command(
     if bool(launch) != (size is not None) or ((role or details) and not launch):
         raise click.UsageError("To ask about more tasks, give both --launch and --size.")
     check_outputs(baseline, output)
+    relax_garbage_collector()
     scenario = open_scenario(path, changes)
     if launch:
         tasks = {"role": role, **read_assignments(details), "count": launch, "resources": size}
