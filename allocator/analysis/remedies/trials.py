@@ -1,5 +1,6 @@
 """Reruns of a scenario with one change, measured against the run as it is."""
 
+import gc
 from collections.abc import Callable
 from operator import le
 from typing import NamedTuple
@@ -102,6 +103,7 @@ class Trials:
         return examine(scenario, simulation, self.framework, self._job)
 
     def _start(self, scenario: Scenario, offset: int = 0) -> Simulation | None:
+        gc.collect(0)  # The last rerun is quickest to free while it is still in the cache.
         try:
             return Simulation(scenario, scenario.seed + offset, figures_only=True)
         except InputError:
