@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import Pipe, get_start_method
@@ -17,48 +17,39 @@ from allocator.engine import relax_garbage_collector
 from allocator.engine.plugins import LOADED_FILES, load_plugins
 from allocator.errors import InputError
 
+Key = TypeVar("Key")
 Input = TypeVar("Input")
 Output = TypeVar("Output")
 
 _function: Callable[[Any], Any]  # Set in a pool's processes only, so that it is sent just once.
 
 
-class Calls(Generic[Input, Output]):
-    """Iterate for each input's number with its output, in the order in which they are ready.
-
-    More inputs may be added meanwhile.
-    """
+class Calls(Generic[Key, Input, Output]):
+    """Inputs may be added while the outputs of earlier ones are being read."""
 
     def __init__(self, function: Callable[[Input], Output], processes: int) -> None:
         self._function, self._processes = function, processes
-        self._waiting: deque[tuple[int, Input]] = deque()
+        self._waiting: deque[tuple[Key, Input]] = deque()
 
-    def add(self, number: int, input: Input) -> None:
-        self._waiting.append((number, input))
+    def add(self, key: Key, input: Input) -> None:
+        self._waiting.append((key, input))
 
-    def __iter__(self) -> Iterator[tuple[int, Output]]:
-        return self._in_a_pool() if self._processes > 1 else self._in_this_process()
-
-    def _in_this_process(self) -> Iterator[tuple[int, Output]]:
-        while self._waiting:
-            number, input = self._waiting.popleft()
-            yield number, self._function(input)
-
-    def _in_a_pool(self) -> Iterator[tuple[int, Output]]:
+    def as_finished(self) -> Generator[tuple[Key, Output], None, None]:
+        """Each input's key with its output, in the order in which they are ready."""
         their_end, our_end = Pipe(duplex=False)
         arguments = self._function, LOADED_FILES, their_end, our_end
         pool = ProcessPoolExecutor(self._processes, initializer=_start, initargs=arguments)
-        numbers: dict[Future[Output], int] = {}
+        keys: dict[Future[Output], Key] = {}
         ready: SimpleQueue[Future[Output]] = SimpleQueue()
         with pool, their_end, our_end:  # The pipe closes first, or the pool would finish its queue.
             try:
-                while self._waiting or numbers:
+                while self._waiting or keys:
                     while self._waiting:
-                        number, input = self._waiting.popleft()
-                        numbers[call := pool.submit(_call, input)] = number
+                        key, input = self._waiting.popleft()
+                        keys[call := pool.submit(_call, input)] = key
                         call.add_done_callback(ready.put)
                     call = ready.get()
-                    yield numbers.pop(call), call.result()
+                    yield keys.pop(call), call.result()
             except BrokenProcessPool:
                 raise InputError(
                     "One of its processes was killed, perhaps for want of memory. "
@@ -69,10 +60,14 @@ class Calls(Generic[Input, Output]):
 def as_finished(
     function: Callable[[Input], Output], inputs: Mapping[int, Input], processes: int
 ) -> Iterator[tuple[int, Output]]:
-    calls = Calls(function, min(processes, len(inputs)))
+    """Each input's number with its output, in the order in which they are ready."""
+    if min(processes, len(inputs)) <= 1:
+        yield from ((number, function(each)) for number, each in inputs.items())
+        return
+    calls: Calls[int, Input, Output] = Calls(function, min(processes, len(inputs)))
     for number, input in inputs.items():
         calls.add(number, input)
-    return iter(calls)
+    yield from calls.as_finished()
 
 
 def _start(

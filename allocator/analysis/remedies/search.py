@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from multiprocessing import current_process, get_start_method
 from operator import itemgetter
 from typing import NamedTuple
@@ -11,19 +10,17 @@ from typing import NamedTuple
 import psutil
 
 from allocator.analysis.caveats import find_caveats
-from allocator.analysis.changes import DEFAULT_SEEDS
 from allocator.analysis.effects import describe_effect
 from allocator.analysis.judge import Cause
 from allocator.analysis.levers.lever import Edit, Lever
 from allocator.analysis.levers.quota import why_refused
-from allocator.analysis.processes import Calls, as_finished
 from allocator.analysis.remedies import amounts
 from allocator.analysis.remedies.catalogue import Option, options_for
 from allocator.analysis.remedies.proof import NotProven, Proof, prove
 from allocator.analysis.remedies.remedy import Remedy, Unproven
-from allocator.analysis.remedies.trials import NO_CHANGE, RemedyTrial, TrialKey, Trials, key_of
+from allocator.analysis.remedies.sharing import take_steps
+from allocator.analysis.remedies.trials import RemedyTrial, Trials
 from allocator.analysis.waiting import Wait
-from allocator.scenario.randomness import depends_on_seed
 from allocator.simulation import Progress
 
 MOST_CHANGES_AT_ONCE = 4
@@ -31,8 +28,6 @@ MOST_CHANGES_AT_ONCE = 4
 COARSE_ABOVE_JOBS = 2000
 SHORTEST_RUN_TO_SHARE = 0.03
 MEGABYTES_FOR_EACH_PROCESS = 400
-
-Reruns = dict[TrialKey, RemedyTrial]
 
 
 class _Rank(NamedTuple):
@@ -61,7 +56,7 @@ class _Findings:
 class RemedySearch:
     """Iterate over it to search. That gives each remedy as it is proven, so in no special order.
 
-    With several `processes`, each takes a lever at a time. The results are the same.
+    Several `processes` share its reruns. The results are the same.
     """
 
     def __init__(self, wait: Wait, progress: Progress | None = None, processes: int = 1) -> None:
@@ -98,11 +93,6 @@ class RemedySearch:
 
     def __iter__(self) -> Iterator[Remedy]:
         count = len(self._options)
-        if self._processes > 1 and depends_on_seed(self._trials.scenario):
-            offsets = {offset: offset for offset in range(1, DEFAULT_SEEDS)}
-            run = partial(self._trials.run, NO_CHANGE)
-            for offset, trial in as_finished(run, offsets, self._processes):
-                self._trials.done[key_of(NO_CHANGE, offset)] = trial
         yield from self._take_steps()
         self._step = self._steps_done = 2 * count
         proven = self._found.proven
@@ -120,27 +110,27 @@ class RemedySearch:
     def _take_steps(self) -> Iterator[Remedy]:
         """Smaller amounts come in a second step, so that every lever has had its turn early."""
         count, whole = len(self._options), self._found
-        calls = Calls(self._take_step, min(self._processes, count))
-        amounts_of = [option.lever.steps if self._processes > 1 else 0 for option in self._options]
-        # Long searches go first, so that no process is left to finish one alone.
-        for step in sorted(range(count), key=amounts_of.__getitem__, reverse=True):
-            calls.add(step, (step, {}))
-        for step, (found, reruns) in calls:
+        steps = list(range(count))
+        for step, found in take_steps(self._take_step, steps, self._trials, self._processes):
             if found.has_proven_amount and not self._is_coarse:
-                calls.add(count + step, (count + step, reruns))
-            self._trials.done |= reruns
+                steps.append(count + step)
             new = {text: entry for text, entry in found.proven.items() if text not in whole.proven}
             whole.proven |= new
             whole.failed = found.failed | whole.failed
-            self._found, self._steps_done = whole, self._steps_done + 1
+            self._steps_done += 1
             self._heartbeat()
             yield from (remedy for _, remedy in new.values())
 
-    def _take_step(self, task: tuple[int, Reruns]) -> tuple[_Findings, Reruns]:
-        """Perhaps in another process, so it is given earlier reruns, and gives back its own."""
-        step, earlier = task
-        self._trials.done |= earlier
-        self._step, self._found, known = step, _Findings(), set(self._trials.done)
+    def _take_step(self, step: int) -> _Findings:
+        """It may be broken off and taken again, so it has findings of its own."""
+        whole, self._step, self._found = self._found, step, _Findings()
+        try:
+            self._try_option(step)
+            return self._found
+        finally:
+            self._found = whole
+
+    def _try_option(self, step: int) -> None:
         is_second_pass, number = divmod(step, len(self._options))
         option = self._options[number]
         if is_second_pass:
@@ -151,7 +141,6 @@ class RemedySearch:
             self._found.failed[option.lever.strongest.text] = step, None
         elif self._enough(option, option.lever.steps - 1):
             self._found.has_proven_amount = True
-        return self._found, {key: one for key, one in self._trials.done.items() if key not in known}
 
     def _is_needless(self, lever: Lever) -> bool:
         if not (lever.simpler and self._trials.helps(lever.simpler)):
@@ -251,7 +240,7 @@ class RemedySearch:
 
 
 def _worthwhile(processes: int, run_seconds: float) -> int:
-    """Each is a fork, since levers cannot be pickled, and may grow as large as this process."""
+    """Each is a fork, and may grow as large as this process."""
     can_fork = get_start_method() == "fork" and not current_process().daemon
     if run_seconds < SHORTEST_RUN_TO_SHARE or not can_fork:
         return 1

@@ -1,9 +1,12 @@
 """Reruns of a scenario with one change, measured against the run as it is."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
 from operator import le
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -17,13 +20,24 @@ from allocator.scenario.randomness import depends_on_seed
 from allocator.simulation import Outcome, Result, Simulation
 
 PROMPT_ROUNDS = 5
+SCENARIOS_KEPT = 4  # A proof asks for the same one on each seed, and a few proofs take turns.
 NO_CHANGE = Edit("", {})
 
-TrialKey = tuple[bytes, int]
+
+@dataclass(unsafe_hash=True)
+class Rerun:
+    changes: dict[str, Any] = field(compare=False)
+    offset: int = 0
+    """Of its seed from the scenario's own."""
+    text: bytes = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.text = orjson.dumps(self.changes)
 
 
-def key_of(edit: Edit, offset: int) -> TrialKey:
-    return orjson.dumps(edit.fields), offset
+class NotRunYet(Exception):
+    def __init__(self, rerun: Rerun) -> None:
+        self.rerun = rerun
 
 
 class RemedyTrial(NamedTuple):
@@ -57,30 +71,42 @@ class Trials:
         self._time, self._job = wait.time, wait.number if wait.scenario.is_direct else None
         self._round = wait.simulation.round
         self._heartbeat = heartbeat
-        self._latest: tuple[object, Scenario | None] = None, None
+        self._is_deferring = False
+        self._changed = lru_cache(maxsize=SCENARIOS_KEPT)(self._change)
         self.baseline = self._finish(wait.simulation)
-        self.done = {key_of(NO_CHANGE, 0): self.baseline}
+        self.done = {Rerun({}): self.baseline}
 
     def scenario_with(self, edit: Edit) -> Scenario | None:
-        if not edit.fields:
-            return self.scenario
-        if self._latest[0] != edit.fields:  # A proof asks for the same on each seed.
-            try:
-                self._latest = edit.fields, try_changes(self.scenario, edit.fields)
-            except InputError:  # Such as a guarantee that a parent's cannot cover: that is no help.
-                self._latest = edit.fields, None
-        return self._latest[1]
+        return self._changed(Rerun(edit.fields))
 
     def run(self, edit: Edit, offset: int = 0) -> RemedyTrial:
         """On the scenario's own seed, or the one that is `offset` after it."""
-        key = key_of(edit, offset)
-        if key not in self.done:
-            scenario = self.scenario_with(edit)
-            if scenario and offset and not depends_on_seed(scenario):
+        rerun = Rerun(edit.fields, offset)
+        if rerun not in self.done:
+            if offset and (scenario := self.scenario_with(edit)) and not depends_on_seed(scenario):
                 return self.run(edit)
-            simulation = scenario and self._start(scenario, offset)
-            self.done[key] = self._finish(simulation) if simulation else self.baseline
-        return self.done[key]
+            if self._is_deferring:
+                raise NotRunYet(rerun)
+            self.done[rerun] = self.make(rerun)
+        return self.done[rerun]
+
+    def make(self, rerun: Rerun) -> RemedyTrial:
+        scenario = self._changed(Rerun(rerun.changes))
+        simulation = scenario and self._start(scenario, rerun.offset)
+        return self._finish(simulation) if simulation else self.baseline
+
+    @contextmanager
+    def deferring(self) -> Iterator[None]:
+        """Meanwhile `run` raises `NotRunYet`, for another process to `make` the rerun."""
+        self._is_deferring = True
+        try:
+            yield
+        finally:
+            self._is_deferring = False
+
+    def note(self, rerun: Rerun, trial: RemedyTrial) -> None:
+        self.done[rerun] = trial
+        self._heartbeat(0, 0)
 
     def helps(self, edit: Edit) -> bool:
         return self.run(edit).beats(self.baseline)
@@ -101,6 +127,12 @@ class Trials:
         elif not run_to_time(simulation, self._time, self._heartbeat):
             return None
         return examine(scenario, simulation, self.framework, self._job)
+
+    def _change(self, rerun: Rerun) -> Scenario | None:
+        try:
+            return try_changes(self.scenario, rerun.changes) if rerun.changes else self.scenario
+        except InputError:
+            return None  # Such as a guarantee that a parent's cannot cover: that is no help.
 
     def _start(self, scenario: Scenario, offset: int = 0) -> Simulation | None:
         gc.collect(0)  # The last rerun is quickest to free while it is still in the cache.
