@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from allocator.analysis.caveats import Caveat, find_caveats, find_notes
+from allocator.analysis.checkpoint import Checkpoint
 from allocator.analysis.culprits import Culprit, find_culprits
 from allocator.analysis.headlines import headline, nothing_pending
 from allocator.analysis.idle import Idle, idle_capacity, idle_sentence
@@ -19,7 +20,7 @@ from allocator.analysis.waiting import Wait, examine, run_to_time
 from allocator.engine import Offer
 from allocator.errors import InputError
 from allocator.scenario import Scenario, edit_scenario
-from allocator.simulation import Simulation
+from allocator.simulation import Progress, Simulation
 
 
 @dataclass(frozen=True)
@@ -101,31 +102,61 @@ def explain(
     if seed is not None:
         scenario = edit_scenario(scenario, {"seed": seed})
     simulation = Simulation(scenario)
-    tenants = simulation.scheduling.tenants
-    if framework not in tenants:
-        raise InputError(no_such_framework(framework, list(tenants)))
-    tenant = tenants[framework]
-    arrival = None if job is None else arrival_of(tenant.spec, job)
+    arrival = _arrival(simulation, framework, job)
     if round is None and arrival is not None:
         if not run_to_time(simulation, arrival, progress):
             raise InputError(f"job {job:,} of {framework} arrives after the last round.")
     else:
         simulation.run_to(simulation.rounds if round is None else round, progress)
+    explanation, wait, instead = _explain_round(scenario, simulation, framework, job)
+    if instead:
+        round, simulation = simulation.round, Simulation(scenario)
+        simulation.run_to(round, progress)
+        explanation, wait, _ = _explain_round(scenario, simulation, framework, instead)
+    if not (wait and remedies and explanation.wants_remedies):
+        return explanation
+    report = so_far or (lambda _: None)
+    report(explanation)
+    search = RemedySearch(wait, progress, processes)
+    for _ in search:
+        report(_with_remedies(explanation, search))
+    return _with_remedies(explanation, search)
+
+
+def explain_from(
+    checkpoint: Checkpoint, framework: str, round: int, job: int | None, progress: Progress
+) -> Explanation:
+    """`explain` without remedies, for a run that is asked one question after another."""
+
+    def question(simulation: Simulation) -> tuple[Explanation, int | None]:
+        _arrival(simulation, framework, job)
+        explanation, _, instead = _explain_round(checkpoint.scenario, simulation, framework, job)
+        return explanation, instead
+
+    explanation, instead = checkpoint.ask(round, question, progress)
+    return explain_from(checkpoint, framework, round, instead, progress) if instead else explanation
+
+
+def _arrival(simulation: Simulation, framework: str, job: int | None) -> float | None:
+    """Raises `InputError` if there is no such framework or job."""
+    tenants = simulation.scheduling.tenants
+    if framework not in tenants:
+        raise InputError(no_such_framework(framework, list(tenants)))
+    return None if job is None else arrival_of(tenants[framework].spec, job)
+
+
+def _explain_round(
+    scenario: Scenario, simulation: Simulation, framework: str, job: int | None
+) -> tuple[Explanation, Wait | None, int | None]:
+    """With the wait that it explains, and any job that the question should be about instead.
+
+    That is the oldest which a direct round leaves waiting, if it starts the oldest of all.
+    """
+    tenant = simulation.scheduling.tenants[framework]
     pending, launched_before = tenant.pending, tenant.launched
     wait = examine(scenario, simulation, framework, job)
     oldest_starts = scenario.is_direct and job is None and wait and wait.cause == Cause.OFFERED
-    if oldest_starts and (left := tenant.oldest()):
-        # The question is then about the oldest job that the round leaves waiting.
-        return explain(
-            scenario,
-            framework,
-            simulation.round,
-            job=left.number,
-            remedies=remedies,
-            progress=progress,
-            processes=processes,
-            so_far=so_far,
-        )
+    left = tenant.oldest() if oldest_starts else None
     explanation = Explanation(
         framework,
         simulation.round,
@@ -138,17 +169,9 @@ def explain(
         offers=tuple(simulation.allocate().offers),
         mode=scenario.allocator.mode,
     )
-    if wait is None:
-        return explanation
-    explanation = _with_cause(explanation, wait, launched_before)
-    if not (remedies and explanation.wants_remedies):
-        return explanation
-    report = so_far or (lambda _: None)
-    report(explanation)
-    search = RemedySearch(wait, progress, processes)
-    for _ in search:
-        report(_with_remedies(explanation, search))
-    return _with_remedies(explanation, search)
+    if wait and not left:
+        explanation = _with_cause(explanation, wait, launched_before)
+    return explanation, wait, left.number if left else None
 
 
 def _with_remedies(explanation: Explanation, search: RemedySearch) -> Explanation:

@@ -7,8 +7,9 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from multiprocessing import Pipe, get_start_method
+from multiprocessing import Pipe, get_context
 from multiprocessing.connection import Connection
+from multiprocessing.context import BaseContext
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
@@ -27,8 +28,14 @@ _function: Callable[[Any], Any]  # Set in a pool's processes only, so that it is
 class Calls(Generic[Key, Input, Output]):
     """Inputs may be added while the outputs of earlier ones are being read."""
 
-    def __init__(self, function: Callable[[Input], Output], processes: int) -> None:
+    def __init__(
+        self,
+        function: Callable[[Input], Output],
+        processes: int,
+        context: BaseContext | None = None,
+    ) -> None:
         self._function, self._processes = function, processes
+        self._context = context or get_context()
         self._waiting: deque[tuple[Key, Input]] = deque()
 
     def add(self, key: Key, input: Input) -> None:
@@ -37,8 +44,9 @@ class Calls(Generic[Key, Input, Output]):
     def as_finished(self) -> Generator[tuple[Key, Output], None, None]:
         """Each input's key with its output, in the order in which they are ready."""
         their_end, our_end = Pipe(duplex=False)
-        arguments = self._function, LOADED_FILES, their_end, our_end
-        pool = ProcessPoolExecutor(self._processes, initializer=_start, initargs=arguments)
+        inherits = self._context.get_start_method() == "fork"
+        arguments = self._function, [] if inherits else LOADED_FILES, their_end, our_end
+        pool = ProcessPoolExecutor(self._processes, self._context, _start, arguments)
         keys: dict[Future[Output], Key] = {}
         ready: SimpleQueue[Future[Output]] = SimpleQueue()
         with pool, their_end, our_end:  # The pipe closes first, or the pool would finish its queue.
@@ -79,8 +87,7 @@ def _start(
     threading.Thread(target=_exit_when_closed, args=[their_end], daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to handle.
     relax_garbage_collector()
-    if get_start_method() != "fork":  # Only a fork inherits them.
-        load_plugins(plugins)
+    load_plugins(plugins)
 
 
 def _exit_when_closed(pipe: Connection) -> None:

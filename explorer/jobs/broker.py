@@ -10,6 +10,8 @@ from kombu.exceptions import KombuError
 
 logger = logging.getLogger(__name__)
 
+MEGABYTES_KEPT = min(512, settings.JOB_MEGABYTES // 2)
+"""A process that has grown past this is replaced after its job."""
 TASK = "offerscope.perform_next"
 MESSAGES_AT_ONCE = 32
 
@@ -55,7 +57,7 @@ app.conf.update(
     worker_proc_alive_timeout=60,
     CELERY_DB_REUSE_MAX=1000,  # or each of a sweep's points would connect to the database anew
     # In KiB. A process that a large job has swollen is replaced before the next one.
-    worker_max_memory_per_child=min(512, settings.JOB_MEGABYTES // 2) * 1024,
+    worker_max_memory_per_child=MEGABYTES_KEPT * 1024,
 )
 
 

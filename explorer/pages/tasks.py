@@ -11,22 +11,17 @@ from allocator.simulation import Simulation, simulate
 from explorer.api.tables import Row
 from explorer.jobs.performing import Progress, performs
 from explorer.pages.models import RoundCostEstimate, RoundRerun
+from explorer.runs.checkpoints import checkpoint_of
 
 
 @performs(RoundRerun)
 def rerun_round(job: RoundRerun, progress: Progress) -> None:
     run = job.subject
     # Both engines make the same offers, so a literal run is repeated on the fast one.
-    scenario = run.load()
-
-    def run_up() -> Simulation:
-        simulation = Simulation(scenario, seed=run.seed)
-        simulation.run_to(job.round, progress=progress)
-        return simulation
-
-    steps, offers = step_through(run_up())
+    checkpoint = checkpoint_of(run)
+    steps, offers = checkpoint.ask(job.round, step_through, progress)
     if offers is None:
-        offers = run_up().allocate().offers
+        offers = checkpoint.ask(job.round, Simulation.allocate, progress).offers
     mismatch = run.mismatch(job.round, offers)
     with job.finishing():
         job.offers = [offer_row(offer) for offer in offers]

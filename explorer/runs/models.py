@@ -85,6 +85,10 @@ class Run(Job):
             return Scenario.model_validate(with_changes(scenario, self.changes))
         return edit_scenario(scenario, self.changes) if self.changes else scenario
 
+    def load_as_run(self) -> Scenario:
+        """With the seed that this run had."""
+        return edit_scenario(self.load(), {"seed": self.seed})
+
     @cached_property
     def recording(self) -> Recording:
         if self.status != Status.DONE:

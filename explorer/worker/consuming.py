@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 import warnings
-from multiprocessing import parent_process, set_start_method
+from multiprocessing import current_process, parent_process, set_start_method
 from multiprocessing.connection import Connection
 
 import django
@@ -38,6 +38,7 @@ def consume(worker: str, processes: int, readiness: Connection) -> None:
     from explorer.jobs.performing import load_performers, perform_next
 
     def perform() -> None:
+        current_process().daemon = False  # A job may start processes. They end when it does.
         if perform_next(worker) and retry_until_connected(lambda: claimable().exists()):
             wake_workers(1)
 
