@@ -58,6 +58,9 @@ def diff_sections(
             for role in old | new:
                 first, second = (side.get(role) or RoleSettings() for side in (old, new))
                 yield from diff_sections(first, second, (key, role))
+                if first == second and (role in old) != (role in new):
+                    listed = (written(side.get(role)) for side in (old, new))
+                    yield FieldChange(field_path(key, role), *listed)
         elif isinstance(old, list) and isinstance((old or new)[0], BaseModel):
             yield from diff_entries(old, new, (*path, key))
         else:

@@ -155,6 +155,10 @@ class RandomMaster:
         if self.random.random() < 0.2:
             self.call("decline_all", self.random.choice([None, 2, 1000]))
             self.offered.clear()
+        for framework in self.some(sorted({key[0] for key in self.offered}), 0.2):
+            self.call("decline_rest", framework, self.random.choice([None, 2, 1000]))
+            for key in [key for key in self.offered if key[0] == framework]:
+                del self.offered[key]
         keenness = self.random.choice([0, 0.3, 0.8])
         for key, offered in self.some(list(self.offered.items()), 0.9):
             taken = self.part_of(offered) if self.random.random() < keenness else EMPTY

@@ -182,3 +182,29 @@ def test_shuffle_makes_every_order_of_agents_equally_likely(start):
         cluster.allocator.advance(1)
 
     assert list(orders.values()) == pytest.approx([150] * 6, abs=35)
+
+
+def test_a_new_reservation_is_offered_though_everyone_has_refused_the_agent(cluster):
+    cluster.add_agents(1, "cpus:1")
+    for role in ("web", "ml"):
+        cluster.add_framework(role, role=role)
+        cluster.allocate().allocator.decline_rest(role, 3600)
+    assert not cluster.allocate().offers
+    cluster.allocator.update_agent("a1", parse_resources("cpus(absent):1"))
+    assert not cluster.allocate().offers
+
+    cluster.allocator.update_agent("a1", parse_resources("cpus(ml):2"))
+
+    assert cluster.allocate().offered_to("ml") == "cpus(ml):2"
+
+
+def test_declining_the_rest_refuses_each_agent_and_leaves_others_offers_alone(cluster):
+    cluster.add_agents(4, "cpus:1")
+    for framework in ("picky", "patient"):
+        cluster.add_framework(framework)
+
+    declined = cluster.allocate().allocator.decline_rest("picky", 5)
+
+    assert declined == [("*", [parse_resources("cpus:1")] * 2)]
+    assert cluster.allocate().offered_to("patient") == "cpus:2"
+    assert cluster.allocator.framework_status("patient", "*").offered == {"cpus": 4000}

@@ -136,3 +136,10 @@ def test_any_edit_gives_a_scenario_or_a_clear_error(rich, start, steps, value):
         value_at(rich, path)
     except InputError as error:
         assert all(problem.field and problem.message for problem in error.problems)
+
+
+def test_a_role_that_is_listed_with_no_settings_is_a_difference(rich):
+    edited = edit_scenario(rich, {"roles.empty": {}})
+
+    assert list(map(str, diff_scenarios(rich, edited))) == ["roles.empty: added {}"]
+    assert list(map(str, diff_scenarios(edited, rich))) == ["roles.empty: removed {}"]
