@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from allocator.reports.colours import role_colours
 from allocator.resources.lineage import lineage, top_of
+from allocator.scenario.phrases import natural
 from allocator.simulation import Outcome, Recording, RoleState
 from allocator.simulation.lending import Lending
 
@@ -35,5 +36,7 @@ def role_tree(recording: Recording) -> list[ReportedRole]:
         ReportedRole(
             path, colours[top_of(path)], states[path], outcomes[path], result.lending.get(path)
         )
-        for path in sorted(states, key=lambda path: path.split("/"))
+        for path in sorted(
+            states, key=lambda path: [(natural(part), part) for part in path.split("/")]
+        )
     ]

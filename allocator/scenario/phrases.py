@@ -1,7 +1,9 @@
 """Amounts, times, lists of names and spelling hints, as they read in a sentence."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from typing import Any
 
 from allocator.durations import duration as duration
 from allocator.resources import Bundle
@@ -9,6 +11,7 @@ from allocator.resources import Bundle
 NAMES_SHOWN = 3
 LONGEST_RANGES = 80  # In characters. A fragmented set of ports is counted instead.
 MEASURED_IN_MEGABYTES = ("mem", "disk")
+DIGITS = re.compile(r"[0-9]+")
 
 
 def amount(name: str, thousandths: int, exact: bool = False) -> str:
@@ -84,3 +87,10 @@ def did_you_mean(word: str, choices: Iterable[str], likeness: float = 0.65) -> s
         candidates = [choice for choice in candidates if choice[:3] == word[:3].lower()][:200]
     nearest = get_close_matches(word.lower()[:100], candidates, n=1, cutoff=likeness)
     return f' Did you mean "{known[nearest[0]]}"?' if nearest else ""
+
+
+def natural(value: Any) -> Any:
+    """A key by which node-2 comes before node-10."""
+    if not isinstance(value, str):
+        return value
+    return DIGITS.sub(lambda digits: digits[0].zfill(12), value.casefold())

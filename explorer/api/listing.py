@@ -1,6 +1,5 @@
 """Searching and sorting a table that is computed rather than stored."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.errors import InputError, Problem
+from allocator.scenario.phrases import natural
 from explorer.api.tables import TABLE_PARAMETERS, Row, table_response
 
 LIST_PARAMETERS = [
@@ -19,7 +19,6 @@ LIST_PARAMETERS = [
 ]
 LONG_COLUMNS = {"resources", "attributes", "roles", "reserved_to", "before", "after"}
 MOST_CHARACTERS = 400
-DIGITS = re.compile(r"[0-9]+")
 
 
 def listed(request: Request, rows: Sequence[Row], name: str) -> HttpResponse:
@@ -58,9 +57,3 @@ def ordered(items: Sequence[Any], value: Callable[[Any], Any], descending: bool)
     present = [item for item in items if value(item) is not None]
     present.sort(key=lambda item: natural(value(item)), reverse=descending)
     return present + [item for item in items if value(item) is None]
-
-
-def natural(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    return DIGITS.sub(lambda digits: digits[0].zfill(12), value.casefold())

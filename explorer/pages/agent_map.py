@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from allocator.analysis.agent_room import AgentRoom, room_by_resource, room_on
 from allocator.resources import Quantities, to_units
+from allocator.scenario.phrases import natural
 from allocator.simulation import Recording
 from allocator.simulation.agent_history import FEW_AGENTS, AgentRow, AgentType
-from explorer.api.listing import natural
 from explorer.pages.api import agent_replies as replies
 from explorer.pages.display import shown_resources
 

@@ -195,3 +195,11 @@ def test_a_mistake_is_named_and_leaves_the_old_file(options, message, tmp_path):
 
     assert (done.exit_code, out.read_text()) == (2, "old")
     assert message in done.stderr
+
+
+def test_numbered_roles_are_listed_in_the_order_of_their_numbers():
+    teams = [{"name": f"f{n}", "roles": [f"team-{n}"]} for n in (10, 2, 1)]
+
+    html = allocator.report(cluster(teams, duration=10), remedies=False)
+
+    assert [row[0] for row in table(html, "Roles")] == ["team-1", "team-2", "team-10"]
