@@ -25,6 +25,9 @@ from allocator.resources.ranges import Ranges
 Amount: TypeAlias = Any
 """Thousandths as an `int`, a `Ranges` or a `frozenset[str]`, as the kind's type says."""
 
+FEW_KINDS = 16
+"""Only for a bundle of so few is it worth keeping what was made from it: each is a whole copy."""
+
 
 class Bundle:
     """An immutable sum of resources.
@@ -246,8 +249,10 @@ class Bundle:
                     del kept[kind]
         if not rest:
             return self
-        self._last_cut = caps, Bundle(kept) if kept else EMPTY, Bundle(rest)
-        return self._last_cut[1]
+        part = Bundle(kept) if kept else EMPTY
+        if len(self._parts) <= FEW_KINDS:
+            self._last_cut = caps, part, Bundle(rest)
+        return part
 
     def shrink_to(self, target: Quantities) -> "Bundle":
         """These plain resources, cut down to `target`. A name that it lacks keeps nothing."""

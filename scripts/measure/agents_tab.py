@@ -2,7 +2,7 @@
 
 python scripts/measure/agents_tab.py [JOBS [FOLDER]]
 
-The run has a million jobs, unless JOBS says otherwise, and takes half an hour to make. With FOLDER
+The run has a million jobs, unless JOBS says otherwise, and takes ten minutes to make. With FOLDER
 as the data folder it is made only once. The server and the browser are new, so each first look is
 with empty caches. Processor times are given too, since they hold on a busy machine.
 """

@@ -7,6 +7,8 @@ import pytest
 from allocator.engine import Constraint, Usage
 from allocator.errors import InputError
 from allocator.resources import parse_resources
+from allocator.resources.bundle import FEW_KINDS
+from tests.engine.conftest import Master
 
 VOLUME = {
     "name": "disk",
@@ -208,3 +210,17 @@ def test_declining_the_rest_refuses_each_agent_and_leaves_others_offers_alone(cl
     assert declined == [("*", [parse_resources("cpus:1")] * 2)]
     assert cluster.allocate().offered_to("patient") == "cpus:2"
     assert cluster.allocator.framework_status("patient", "*").offered == {"cpus": 4000}
+
+
+def test_an_agent_shared_out_among_many_owners_does_not_keep_each_rest_in_memory():
+    master, roles = Master("fast"), [f"r{n}" for n in range(60)]
+    master.add_agents(1, ";".join(f"cpus({role}):1" for role in roles))
+    for role in roles:
+        master.add_framework(role, role=role)
+
+    assert len(master.allocate().offers) == 60
+
+    vacancies = master.allocator._engine.vacancies
+    (first,) = vacancies._seen.values()
+    assert first.left is None
+    assert max(len(each.available) for each in vacancies._by_content.values()) <= FEW_KINDS

@@ -7,6 +7,7 @@ from allocator.engine.cluster import Cluster
 from allocator.engine.fast.agent_classes import AgentClasses, Shape
 from allocator.engine.rules import is_offerable
 from allocator.resources import EMPTY, Bundle, Limits
+from allocator.resources.bundle import FEW_KINDS
 from allocator.resources.kinds import RESERVED
 
 
@@ -33,7 +34,8 @@ class Vacancy:
         self.shape = agent_classes.shape_of(agent, self.unreserved)
         self.is_worth_offering = self.shape.offerable or bool(self.owners)
         self.usable: dict[str, tuple[Bundle, Shape]] = {}  # For roles in an owner's lineage.
-        self.left: Bundle | None = None  # What the last grant from it left, and as a vacancy:
+        # What the last grant from it left, and the vacancy for that.
+        self.left: Bundle | None = None
         self.rest: Vacancy
 
 
@@ -94,11 +96,15 @@ class Vacancies:
     def left_of(self, vacancy: Vacancy, agent: Agent) -> Vacancy:
         """After a grant from `vacancy`."""
         if vacancy.left is not agent.available:
+            if len(agent.available) > FEW_KINDS:
+                return Vacancy(agent, self._agent_classes)
             vacancy.left, vacancy.rest = agent.available, self._shared(agent)
         agent.available = vacancy.rest.available
         return vacancy.rest
 
     def _shared(self, agent: Agent) -> Vacancy:
+        if len(agent.available) > FEW_KINDS:
+            return Vacancy(agent, self._agent_classes)
         key = agent.available, self._agent_classes.gates_of(agent)
         if (vacancy := self._by_content.get(key)) is None:
             if len(self._by_content) > 2 * len(self._cluster.agents):
