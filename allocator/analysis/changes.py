@@ -149,7 +149,7 @@ def hinted_changes(
     return _judge_all(before, after, bounds, unjudged)
 
 
-def telling(changes: Sequence[Change]) -> list[Change]:
+def worth_showing(changes: Sequence[Change]) -> list[Change]:
     """Without the figures of restarts if there were none, or of fragmentation where it is nil.
 
     Where tasks restart, more launches are no gain, so only the net figure is kept.

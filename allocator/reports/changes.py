@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from allocator.analysis.changes import Change, Scope, telling
+from allocator.analysis.changes import Change, Scope, worth_showing
 from allocator.analysis.effects import find_effects
 from allocator.analysis.sweeps.figures import CLUSTER_MEASURES, RESOURCE_MEASURES, SUBJECT_MEASURES
 from allocator.scenario.phrases import MEASURED_IN_MEGABYTES
@@ -22,13 +22,13 @@ class ChangeInWords(NamedTuple):
 
 
 def cluster_changes(changes: Sequence[Change]) -> list[ChangeInWords]:
-    return [_in_words(change) for change in telling(changes) if change.scope == "cluster"]
+    return [_in_words(change) for change in worth_showing(changes) if change.scope == "cluster"]
 
 
 def member_changes(changes: Sequence[Change], scope: Scope) -> list[ChangeInWords]:
     """The figures of frameworks or roles that clearly change. Who gains or loses most is first."""
     places = {name: place for place, name in enumerate(find_effects(changes, scope))}
-    clear = [change for change in telling(changes) if change.scope == scope and change.clear]
+    clear = [change for change in worth_showing(changes) if change.scope == scope and change.clear]
     clear.sort(key=lambda change: (places.get(change.name, len(places)), change.name))
     return [_in_words(change) for change in clear]
 

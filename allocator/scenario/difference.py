@@ -27,6 +27,11 @@ class FieldChange(NamedTuple):
         return f"{self.path}: {brief(self.before)} → {brief(self.after)}"
 
 
+def in_full(value: object) -> str | None:
+    """A field's whole value as text: JSON, unless it is text already."""
+    return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()
+
+
 def brief(value: Any) -> str:
     text = (value or "none") if isinstance(value, str) else orjson.dumps(value).decode()
     return text if len(text) <= 160 else f"{text[:159]}…"

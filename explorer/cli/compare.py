@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import click
-import orjson
 
 from allocator.analysis import Change, Comparison, compare
-from allocator.analysis.changes import DEFAULT_SEEDS, telling
+from allocator.analysis.changes import DEFAULT_SEEDS, worth_showing
 from allocator.analysis.comparison import Timing, switch_mode
 from allocator.durations import duration
 from allocator.scenario import edit_scenario
+from allocator.scenario.difference import in_full
 from allocator.scenario.phrases import number, plural
 from explorer.cli.options import INPUT, json_option, plugin_option, set_option
 from explorer.cli.reading import open_scenario
@@ -66,11 +66,11 @@ def command(
     for note in found.notes:
         say(f"Note: {note}")
     most = None if everything else ROWS_SHOWN
-    differences = [(one.path, _text(one.before), _text(one.after)) for one in found.differences]
+    differences = [(one.path, in_full(one.before), in_full(one.after)) for one in found.differences]
     _print_some(["field", "before", "after"], differences, "What differs", most)
     rows = [
         _row(change)
-        for change in (found.changes if everything else telling(found.changes))
+        for change in (found.changes if everything else worth_showing(found.changes))
         if everything or change.scope == "cluster" or change.verdict != "no clear change"
     ]
     columns = ["", "figure", "before", "after", "change", "95% interval>", "verdict"]
@@ -99,10 +99,6 @@ def _pace(timing: Timing) -> str:
     if timing.verdict == "no clear change":
         return ""
     return f" The allocator is {max(timing.ratio, 1 / timing.ratio):.3g}× {timing.verdict}."
-
-
-def _text(value: object) -> str | None:
-    return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()
 
 
 def _row(change: Change) -> tuple[object, ...]:

@@ -30,9 +30,9 @@ def read_file_or_dash(path: Path) -> bytes:
     return sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if path == DASH else read_bytes(path)
 
 
-def text_of(data: bytes, path: Path, limit: int = MAX_FILE_BYTES) -> str:
+def text_of(data: bytes, path: Path) -> str:
     """A file's text. Any warning about its encoding goes to standard error."""
-    text, warnings = read_text(data, limit)
+    text, warnings = read_text(data, MAX_FILE_BYTES)
     for warning in warnings:
         warn(f"warning: {path}: {warning}")
     return text

@@ -3,13 +3,12 @@
 from datetime import datetime
 from functools import cached_property, lru_cache
 
-from django.shortcuts import get_object_or_404
-
 from allocator.analysis.breaches import Breach, breaches_of
 from allocator.errors import InputError, Problem
 from allocator.resources.lineage import children_by_parent
 from allocator.simulation import Recording, Result
 from explorer.api.listing import ordered
+from explorer.runs.finding import find_run
 from explorer.runs.models import Run
 
 
@@ -50,10 +49,6 @@ class Results:
         if round is not None and not 1 <= round <= last:
             raise InputError(Problem(f"This run has rounds 1 to {last}.", field="round"))
         return round or last
-
-
-def find_run(pk: int) -> Run:
-    return get_object_or_404(Run.objects.defer("summary"), pk=pk)
 
 
 def find_results(pk: int, part: str = "") -> Results:

@@ -1,7 +1,6 @@
 """The routes that find or make the profiles of a run."""
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
@@ -19,11 +18,12 @@ from explorer.profiles.models import Profiling
 from explorer.profiles.open_profiles import opened
 from explorer.profiles.serializers import RoundRange, RunProfileState
 from explorer.profiles.store import run_profile
+from explorer.runs.finding import find_run
 from explorer.runs.models import Run
 
 
 def finished_run(pk: int) -> Run:
-    run = get_object_or_404(Run.objects.defer("summary"), pk=pk)
+    run = find_run(pk)
     if run.status != Status.DONE:
         raise Conflict(f"Run {pk} is {run.status}, so it has no profile.")
     return run

@@ -2,7 +2,6 @@
 
 from django.db import transaction
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -11,6 +10,7 @@ from rest_framework.response import Response
 from explorer.api.errors import Conflict
 from explorer.jobs.api import JobSerializer
 from explorer.jobs.queue import retry, submit
+from explorer.runs.finding import find_run
 from explorer.runs.models import Rerecording, Run
 
 
@@ -24,7 +24,7 @@ class RerecordingSerializer(JobSerializer):
 @api_view(["GET", "POST"])
 def rerecording(request: Request, pk: int) -> Response:
     """The job that records an older run again, with its jobs and agents. POST starts it."""
-    run = get_object_or_404(Run.objects.defer("summary"), pk=pk)
+    run = find_run(pk)
     if request.method == "POST":
         if run.recording.has_agents:
             raise Conflict(f"Run {pk} has recorded its jobs and agents itself.")

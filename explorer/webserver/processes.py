@@ -58,7 +58,7 @@ class RequestPool:
         # Or the fork server would import modules from the current folder.
         os.environ["PYTHONSAFEPATH"] = "1"
         FORK_SERVER.set_forkserver_preload(["explorer.webserver.preload", "explorer.cli"])
-        threading.Thread(target=self._look_after, daemon=True).start()
+        threading.Thread(target=self._trim_periodically, daemon=True).start()
 
     @contextmanager
     def lend(self, subject: str) -> Iterator[RequestProcess]:
@@ -86,7 +86,7 @@ class RequestPool:
                     each.stop()
         return None
 
-    def _look_after(self) -> None:
+    def _trim_periodically(self) -> None:
         with self.lend(""):  # starts the fork server
             pass
         while True:

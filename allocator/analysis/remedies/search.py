@@ -134,12 +134,12 @@ class RemedySearch:
         is_second_pass, number = divmod(step, len(self._options))
         option = self._options[number]
         if is_second_pass:
-            self._a_little(option, option.lever.steps - 1)
+            self._smallest_helpful(option, option.lever.steps - 1)
         elif self._is_needless(option.lever):
             pass
         elif not self._trials.helps(option.lever.strongest):
             self._found.failed[option.lever.strongest.text] = step, None
-        elif self._enough(option, option.lever.steps - 1):
+        elif self._smallest_sufficient(option, option.lever.steps - 1):
             self._found.has_proven_amount = True
 
     def _is_needless(self, lever: Lever) -> bool:
@@ -147,14 +147,17 @@ class RemedySearch:
             return False
         return self._trials.run(lever.simpler).matches(self._trials.run(lever.strongest))
 
-    def _enough(self, option: Option, top: int) -> Remedy | None:
-        """The least that does all that step `top` does; or more, if other seeds need it."""
+    def _smallest_sufficient(self, option: Option, top: int) -> Remedy | None:
+        """The lever's smallest setting that does as much as step `top`.
+
+        If other seeds do not bear that one out, two larger settings are tried.
+        """
         least = amounts.least_that_is_enough(self._trials, option.lever, top)
         steps = dict.fromkeys([least, (3 * least + top + 3) // 4, top])
         return self._first_proven([option.lever.at(step) for step in steps], [option.cause])
 
-    def _a_little(self, option: Option, top: int) -> Remedy | None:
-        """The least that helps, if that does less than step `top`."""
+    def _smallest_helpful(self, option: Option, top: int) -> Remedy | None:
+        """The lever's smallest setting that helps at all, unless it does as much as step `top`."""
         edit = option.lever.at(amounts.least_that_helps(self._trials, option.lever, top))
         if self._trials.run(edit).matches(self._trials.run(option.lever.at(top))):
             return None
@@ -164,9 +167,10 @@ class RemedySearch:
         """Where a lever fails at full strength, a gentler setting may work, or several at once."""
         for option in _affordable(self._options, may_add_agents):
             for top in (option.lever.steps // 2, 0):
-                if self._trials.helps(option.lever.at(top)) and (one := self._enough(option, top)):
+                helps = self._trials.helps(option.lever.at(top))
+                if helps and (one := self._smallest_sufficient(option, top)):
                     yield one
-                    yield from filter(None, [self._a_little(option, top)])
+                    yield from filter(None, [self._smallest_helpful(option, top)])
                     if not self._found.proven[one.change][0].refused:
                         return
         if chain := self._chain_that_helps(self._cause, self._options, [], may_add_agents):

@@ -17,7 +17,7 @@ class DirectWait(Wait):
         scheduling = simulation.scheduling
         assert isinstance(scheduling, DirectScheduling)
         self.batch = batch
-        self._take_stock(scenario, simulation, number, DirectJudge(scheduling))
+        self._read_state(scenario, simulation, number, DirectJudge(scheduling))
         before = dict.fromkeys(each for jobs in self.running.values() for each in jobs)
         placed = simulation.allocate().offers
         self.head = scheduling.dispatcher.head
@@ -30,12 +30,12 @@ class DirectWait(Wait):
             self._settle(Cause.BLOCKED)
         elif self._has(None) and {each.framework for each in placed} == {self.framework.id}:
             # Its framework's own jobs took the room, so what they ran into says more.
-            self._take_stock(scenario, simulation, number, afterwards)
+            self._read_state(scenario, simulation, number, afterwards)
             self._settle_outranked(placed, afterwards)
         else:
             self._settle_outranked(placed, afterwards)
 
-    def _take_stock(
+    def _read_state(
         self, scenario: Scenario, simulation: Simulation, number: int, judge: DirectJudge
     ) -> None:
         super().__init__(scenario, simulation, batch := self.batch, number, judge)

@@ -12,7 +12,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from allocator.analysis.changes import DEFAULT_SEEDS, OUTCOME_FIGURES, Change, Scope, telling
+from allocator.analysis.changes import DEFAULT_SEEDS, OUTCOME_FIGURES, Change, Scope, worth_showing
 from allocator.analysis.effects import find_effects
 from allocator.errors import InputError, Problem
 from allocator.limits import MAX_COMPARISON_SEEDS
@@ -196,7 +196,7 @@ class ComparisonViewSet(
         """One row for each figure, with its interval and verdict."""
         rows = self._changes(request.query_params.get("scope"))
         if request.query_params.get("brief") == "true" and not wants_csv(request):
-            rows = [asdict(change) for change in telling([Change(**row) for row in rows])]
+            rows = [asdict(change) for change in worth_showing([Change(**row) for row in rows])]
         return listed(request, rows, "changes")
 
     @extend_schema(

@@ -6,7 +6,6 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action, api_view
@@ -30,6 +29,7 @@ from explorer.api.tables import CSV_PARAMETER, csv_response, wants_csv
 from explorer.jobs.api import JobActions, JobSerializer
 from explorer.jobs.models import Status
 from explorer.jobs.queue import cancel, retry, submit
+from explorer.runs.finding import find_run
 from explorer.runs.models import Run
 
 
@@ -139,7 +139,7 @@ class ExplanationViewSet(
 @api_view(["POST"])
 def inquire(request: Request, pk: int) -> Response:
     """Ask for a cause, remedies or an offer order. What was asked before is not run again."""
-    run, asked = _run(pk), validated(InquirySerializer, request.data)
+    run, asked = find_run(pk), validated(InquirySerializer, request.data)
     if asked["job_number"] and "framework" not in asked:
         raise InputError(Problem("Jobs are numbered by framework, so give one.", field="framework"))
     if asked["job_number"] and "round" not in asked:
@@ -170,7 +170,7 @@ def inquire(request: Request, pk: int) -> Response:
 @api_view()
 def waiting(request: Request, pk: int) -> HttpResponse:
     """Each framework's pending tasks at the end of a round, most first."""
-    run = _run(pk)
+    run = find_run(pk)
     pending = _pending(run, _round(run, validated(RoundSerializer, request.query_params)))
     rows = [{"framework": name, "pending": count} for name, count in pending.most_common()]
     return listed(request, rows, "waiting")
@@ -180,12 +180,8 @@ def waiting(request: Request, pk: int) -> HttpResponse:
 @api_view()
 def findings(request: Request, pk: int) -> HttpResponse:
     """What matters in a finished run, most important first."""
-    found = run_findings(_run(pk))
+    found = run_findings(find_run(pk))
     return csv_response(found, "findings") if wants_csv(request) else Response({"findings": found})
-
-
-def _run(pk: int) -> Run:
-    return get_object_or_404(Run.objects.defer("summary"), pk=pk)
 
 
 def _round(run: Run, asked: dict[str, Any]) -> int:

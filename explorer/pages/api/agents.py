@@ -23,7 +23,8 @@ from explorer.jobs.offloading import leave_web_process, request_progress
 from explorer.pages.agent_map import AgentMap
 from explorer.pages.api import agent_replies as replies
 from explorer.pages.api.asking import RoundQuery, data_route, table_route
-from explorer.pages.results import Results, find_detailed, find_run
+from explorer.pages.results import Results, find_detailed
+from explorer.runs.finding import find_run
 from explorer.runs.models import Run
 
 MOST_AGENTS_IN_WEB_PROCESS = 2000

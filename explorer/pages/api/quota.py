@@ -19,7 +19,8 @@ from explorer.api.parameters import validated
 from explorer.pages.api import replies
 from explorer.pages.api.asking import RoleQuery, RoundQuery, data_route, table_route
 from explorer.pages.display import in_units, resources_in_order
-from explorer.pages.results import find_results, find_run
+from explorer.pages.results import find_results
+from explorer.runs.finding import find_run
 
 
 @table_route(replies.QuotaRow, RoundQuery)

@@ -28,7 +28,8 @@ from explorer.jobs.models import Status
 from explorer.jobs.queue import retry, submit
 from explorer.pages.api.asking import RoundQuery, data_route
 from explorer.pages.models import RoundCostEstimate
-from explorer.pages.results import find_results, find_run
+from explorer.pages.results import find_results
+from explorer.runs.finding import find_run
 
 
 @dataclass(frozen=True)

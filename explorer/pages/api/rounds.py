@@ -19,7 +19,8 @@ from explorer.jobs.queue import retry, submit
 from explorer.pages.api import replies
 from explorer.pages.api.asking import RoundQuery, data_route, table_route
 from explorer.pages.models import RoundRerun
-from explorer.pages.results import find_results, find_run
+from explorer.pages.results import find_results
+from explorer.runs.finding import find_run
 
 ONE_ROUND = "single rounds"  # a part of a run that is quick to read, which the slider waits for
 ROUND_FIGURES = (

@@ -1,6 +1,5 @@
 """The scenario page: one revision's totals, tables and changes."""
 
-import orjson
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter
@@ -8,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from allocator.scenario import diff_scenarios
+from allocator.scenario.difference import in_full
 from explorer.api.listing import listed
 from explorer.pages.api.asking import data_route, table_route
 from explorer.pages.contents import contents_of
@@ -53,13 +53,9 @@ def table(request: Request, pk: int, number: int, name: str) -> HttpResponse:
     if name == "changes":
         changes = diff_scenarios(revision_of(pk, max(1, number - 1)).load(), revision.load())
         rows = [
-            {"field": path, "before": written(old), "after": written(new)}
+            {"field": path, "before": in_full(old), "after": in_full(new)}
             for path, old, new in changes
         ]
     else:
         rows = getattr(contents_of(revision, revision.digest), name)
     return listed(request, rows, f"scenario-{pk}-{name}")
-
-
-def written(value: object) -> str | None:
-    return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()

@@ -3,7 +3,7 @@ import { api } from "../ui/api.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { number, percent } from "../ui/format.js";
-import { roleChip } from "../ui/roles.js";
+import { ROLE_COLUMN } from "../ui/roles.js";
 import { table } from "../ui/table.js";
 import { explained, term } from "../ui/terms.js";
 import { causeChip } from "./causes.js";
@@ -39,7 +39,7 @@ export async function agentDetail(element, explanation, agent, { run, onClose, s
       { key: "stage", title: "Stage", format: (stage) => explained(stage, STAGES[stage]) },
       { key: "place", title: "Place", numeric: true, sortable: false },
       { key: "framework", title: "Framework", format: memberName },
-      { key: "role", title: "Role", format: (role) => roleChip(role) },
+      ROLE_COLUMN,
       {
         key: "role_share",
         title: "Role's share",

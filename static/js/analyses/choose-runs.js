@@ -1,18 +1,14 @@
 // The Compare page before there is a comparison: pick two runs, or open an earlier one.
-import { api } from "../ui/api.js";
+import { startComparison } from "../pages/start-run.js";
 import { clipped } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { onSubmit } from "../ui/form.js";
 import { ago } from "../ui/format.js";
 import { statusBadge } from "../ui/jobs.js";
 import { table } from "../ui/table.js";
-import { url } from "../ui/url.js";
 
 const form = document.getElementById("choose-runs");
-const compare = async () => {
-  const comparison = await api.post("comparisons/", Object.fromEntries(new FormData(form)));
-  url.open(comparison.url);
-};
+const compare = () => startComparison(Object.fromEntries(new FormData(form)));
 form?.after(onSubmit(form, form.querySelector("button"), compare));
 
 const side = (run) => [

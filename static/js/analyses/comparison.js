@@ -2,6 +2,7 @@
 import { changeText, intervalTerm, VERDICT_TONES } from "../benchmarks/wording.js";
 import { keepButton } from "../pages/keep.js";
 import { reportButton } from "../pages/report.js";
+import { startComparison } from "../pages/start-run.js";
 import { api } from "../ui/api.js";
 import { answer, badge, button, card, notice, stats } from "../ui/controls.js";
 import { fill, h, pageData } from "../ui/dom.js";
@@ -9,7 +10,6 @@ import { number, ratio, seconds } from "../ui/format.js";
 import { finished } from "../ui/jobs.js";
 import { load } from "../ui/states.js";
 import { table } from "../ui/table.js";
-import { url } from "../ui/url.js";
 import { clusterCard, outcomesCard } from "./change-tables.js";
 import { profilesSection } from "./profiles-section.js";
 import { byHandCard, requestsCard } from "./requests-card.js";
@@ -56,10 +56,7 @@ function showHeading(text) {
 }
 
 function outdatedNotice({ before, after, seeds }) {
-  const again = async () => {
-    const runs = { before_run: before.id, after_run: after.id, seeds };
-    url.open((await api.post("comparisons/", runs)).url);
-  };
+  const again = () => startComparison({ before_run: before.id, after_run: after.id, seeds });
   const why =
     "An earlier version of Offerscope made this comparison. Its summing-up may say that a framework loses though it launches more.";
   return notice("warn", h(".row", h("p", why), button("Compare again", again, "small")));

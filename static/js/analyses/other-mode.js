@@ -1,16 +1,13 @@
 // One click from a run to a comparison with the same scenario, scheduled the other way.
-import { api } from "../ui/api.js";
+import { startComparison } from "../pages/start-run.js";
 import { button } from "../ui/controls.js";
-import { url } from "../ui/url.js";
 
 /**
  * @param {{id: number, direct: boolean}} run
  * @returns {HTMLElement}
  */
 export function otherModeButton({ id, direct: isDirect }) {
-  const compare = async () => {
-    url.open((await api.post("comparisons/", { run: id, other_mode: true, keep: false })).url);
-  };
+  const compare = () => startComparison({ run: id, other_mode: true, keep: false });
   const control = button(isDirect ? "Compare with offers" : "Compare with direct", compare);
   control.title = isDirect
     ? "Run the same cluster and jobs through Mesos's offers, and compare"

@@ -1,11 +1,10 @@
 // Changes that were proven to help on several seeds, each one click from a comparison.
-import { api } from "../ui/api.js";
+import { startComparison } from "../pages/start-run.js";
 import { button, card } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { downloadButton, downloadJson } from "../ui/download.js";
 import { number, plural, seconds } from "../ui/format.js";
 import { load } from "../ui/states.js";
-import { url } from "../ui/url.js";
 import { conditionalBadge } from "./causes.js";
 import { inquire } from "./inquiry.js";
 
@@ -90,10 +89,7 @@ function remedyList(job) {
 }
 
 function remedyRow({ id, result: baseline }, remedy, index) {
-  const apply = async () => {
-    const choice = { explanation: id, change: remedy.change, keep: false };
-    url.open((await api.post("comparisons/", choice)).url);
-  };
+  const apply = () => startComparison({ explanation: id, change: remedy.change, keep: false });
   const control = button("Apply and compare", apply, index ? "small" : "primary small");
   control.title = "Run it, and compare it with this run. The scenario changes only if you keep it.";
   const seeds = remedy.seeds > 1 ? `On each of ${remedy.seeds} seeds, ` : "Over the whole run, ";

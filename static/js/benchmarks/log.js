@@ -1,7 +1,7 @@
 // An imported Mesos benchmark log: its series side by side, with a ratio for each round.
 import { api, apiUrl } from "../ui/api.js";
 import { answer, button, card, notice, select } from "../ui/controls.js";
-import { deleteAfterAsking } from "../ui/deletion.js";
+import { deleteButton } from "../ui/deletion.js";
 import { fill, h, pageData } from "../ui/dom.js";
 import { keepingFocus } from "../ui/focus.js";
 import { number, plural, seconds } from "../ui/format.js";
@@ -146,11 +146,7 @@ fill(
     { href: apiUrl(`${path}measurements/`, { format: "csv" }), download: "" },
     "Download CSV",
   ),
-  button(
-    "Delete",
-    () => deleteAfterAsking({ path, what: "this log", then: "/benchmarks/" }),
-    "quiet",
-  ),
+  deleteButton({ path, what: "this log", then: "/benchmarks/" }),
 );
 url.watch(["comparison", "baseline", "setting"], () =>
   keepingFocus(view, () => load(view, show, { keep: true })),

@@ -1,7 +1,7 @@
 // One benchmark run: its progress, and then what it measured.
 import { api, apiUrl } from "../ui/api.js";
 import { button, card } from "../ui/controls.js";
-import { deleteAfterAsking } from "../ui/deletion.js";
+import { deleteButton } from "../ui/deletion.js";
 import { fill, h, pageData } from "../ui/dom.js";
 import { dateTime } from "../ui/format.js";
 import { finished } from "../ui/jobs.js";
@@ -30,12 +30,7 @@ function showActions({ benchmark, engine, size, repeats, warmups, grow, versus, 
       () => startRun({ benchmark, engine, size, repeats, warmups, grow, versus }),
       "primary",
     ),
-    button(
-      "Delete",
-      () =>
-        deleteAfterAsking({ path, what: `run ${id}`, then: `/benchmarks/history/${benchmark}/` }),
-      "quiet",
-    ),
+    deleteButton({ path, what: `run ${id}`, then: `/benchmarks/history/${benchmark}/` }),
   );
 }
 

@@ -1,7 +1,7 @@
 // What each framework did, worst first.
 import { badge, card, clipped } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { number, seconds } from "../ui/format.js";
+import { seconds } from "../ui/format.js";
 import { table } from "../ui/table.js";
 
 /** @type {(name: string, row: {id: string}) => HTMLElement} */
@@ -10,13 +10,7 @@ const named = (name, { id }) => Object.assign(clipped(name), { title: `${name}\n
 const badges = (concerns) =>
   h(".concerns", concerns && concerns.split(", ").map((text) => badge(text, "warn")));
 /** @type {(key: string, title: string, minor?: boolean) => object} */
-const count = (key, title, minor) => ({
-  key,
-  title,
-  minor,
-  numeric: true,
-  format: (/** @type {number} */ value) => number(value),
-});
+const count = (key, title, minor) => ({ key, title, minor, numeric: true });
 /** @type {(key: string, title: string) => object} */
 const time = (key, title) => ({ key, title, numeric: true, minor: true, format: seconds });
 

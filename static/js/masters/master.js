@@ -1,7 +1,7 @@
 // Why is my master slow?
 import { api } from "../ui/api.js";
 import { answer, badge, button, card, notice, stats } from "../ui/controls.js";
-import { deleteAfterAsking } from "../ui/deletion.js";
+import { deleteButton } from "../ui/deletion.js";
 import { fill, h, pageData } from "../ui/dom.js";
 import { number, percent, seconds } from "../ui/format.js";
 import { scenarioUrl } from "../ui/links.js";
@@ -124,6 +124,6 @@ async function content() {
   ];
 }
 
-const remove = () => deleteAfterAsking({ path, what: "this report", then: "/masters/" });
-fill(document.getElementById("master-actions"), button("Delete", remove, "quiet"));
+const actions = document.getElementById("master-actions");
+fill(actions, deleteButton({ path, what: "this report", then: "/masters/" }));
 load(document.getElementById("master"), content, { label: "Loading the figures" });

@@ -1,4 +1,4 @@
-// Starting a run, at once or after asking how, or the runs that compare two revisions.
+// Starting a run, at once or after asking how, or the runs of a comparison.
 import { api } from "../ui/api.js";
 import { field, select } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
@@ -10,10 +10,13 @@ export async function startRun(options) {
   url.open(`/runs/${run.id}/`);
 }
 
-export async function compareRevisions(scenario, before, after) {
-  const comparison = await api.post("comparisons/", { scenario, before, after });
+export async function startComparison(options) {
+  const comparison = await api.post("comparisons/", options);
   url.open(comparison.url);
 }
+
+export const compareRevisions = (scenario, before, after) =>
+  startComparison({ scenario, before, after });
 
 export function askHowToRun({ scenario, revision, changes, seed, engine = "fast" }) {
   const seedInput = h("input", {

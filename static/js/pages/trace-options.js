@@ -8,7 +8,7 @@ import { h } from "../ui/dom.js";
  */
 function choice(name, labels) {
   const options = Object.entries(labels).map(([value, label]) => ({ value, label }));
-  return Object.assign(select(options, "", undefined, undefined), { name });
+  return Object.assign(select(options, ""), { name });
 }
 
 /**
@@ -28,11 +28,11 @@ export function traceOptionsForm() {
   const qos = choice("qos", { "": "Roles", priorities: "Also priorities" });
   return h(
     "form.form-row",
-    field("Scheduling", mode, undefined),
-    field("Estimates", estimates, undefined),
-    field("QoS classes", qos, undefined),
-    field("Round interval", interval, undefined),
-    field("From", time("from", "the start, or 2h"), undefined),
-    field("Until", time("until", "the end, or 3d"), undefined),
+    field("Scheduling", mode),
+    field("Estimates", estimates),
+    field("QoS classes", qos),
+    field("Round interval", interval),
+    field("From", time("from", "the start, or 2h")),
+    field("Until", time("until", "the end, or 3d")),
   );
 }

@@ -1,7 +1,7 @@
 // The page of one stored profile.
 import { api } from "../ui/api.js";
 import { button, field, select } from "../ui/controls.js";
-import { deleteAfterAsking } from "../ui/deletion.js";
+import { deleteButton } from "../ui/deletion.js";
 import { formDialog } from "../ui/dialog.js";
 import { h, pageData } from "../ui/dom.js";
 import { mountProfile } from "./viewer.js";
@@ -31,10 +31,6 @@ if (events.length > 1) {
 }
 actions.append(
   button("Rename", rename),
-  button(
-    "Delete",
-    () => deleteAfterAsking({ path, what: "this profile", then: "/profiles/" }),
-    "quiet",
-  ),
+  deleteButton({ path, what: "this profile", then: "/profiles/" }),
 );
 mountProfile(document.getElementById("viewer"), { id });

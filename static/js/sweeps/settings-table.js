@@ -1,10 +1,9 @@
 // A row for each setting, with a link to the run on each seed.
-import { api } from "../ui/api.js";
+import { startComparison } from "../pages/start-run.js";
 import { badge, button, clipped } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { amount, inUnit, percent, resourceName, timeUnit } from "../ui/format.js";
 import { table } from "../ui/table.js";
-import { url } from "../ui/url.js";
 import { figureText, valueText } from "./grid.js";
 
 const MOST_LINKS = 10;
@@ -93,8 +92,7 @@ export function settingsTable(element, { axes, seeds }) {
 function compareButton(runs) {
   if (!runs) return null;
   const [before, after] = runs.split(" ");
-  const compare = async () =>
-    url.open((await api.post("comparisons/", { before_run: before, after_run: after })).url);
+  const compare = () => startComparison({ before_run: before, after_run: after });
   const title = "With the starred setting, or else the first: who gains and who loses";
   return Object.assign(button("Compare", compare, "small"), { title });
 }

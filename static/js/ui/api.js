@@ -27,7 +27,6 @@ export function apiUrl(path, params = {}) {
 export const api = {
   get: (path, params, options) => send("GET", apiUrl(path, params), undefined, options),
   post: (path, body = {}, options) => send("POST", apiUrl(path), body, options),
-  put: (path, body, options) => send("PUT", apiUrl(path), body, options),
   patch: (path, body, options) => send("PATCH", apiUrl(path), body, options),
   delete: (path, options) => send("DELETE", apiUrl(path), undefined, options),
 };

@@ -1,5 +1,6 @@
 // Deleting asks first, and says what goes with it.
 import { api } from "./api.js";
+import { button } from "./controls.js";
 import { formDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { number } from "./format.js";
@@ -21,3 +22,5 @@ export async function deleteAfterAsking({ path, what, then }) {
   const submit = () => api.delete(path).then(() => url.open(then, { replace: true }));
   await formDialog({ title: `Delete ${what}?`, body, confirm: "Delete", danger: true, submit });
 }
+
+export const deleteButton = (target) => button("Delete", () => deleteAfterAsking(target), "quiet");

@@ -30,6 +30,8 @@ export function roleChip(path, text = path) {
   return h("span.role-chip", { title: path }, swatch, name);
 }
 
+export const ROLE_COLUMN = { key: "role", title: "Role", format: (role) => roleChip(role) };
+
 /** A colour follows from a role's name. Among `paths`, siblings whose colours clash move apart. */
 export function useRoles(paths) {
   const everyRole = [...new Set(paths.flatMap(lineage))].sort();

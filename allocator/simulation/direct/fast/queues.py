@@ -88,7 +88,6 @@ class Queues:
         self._keeps_estimates = keeps_estimates
         batches = [queue.example for queue in self.all]
         self._latest: tuple[Batch, JobQueue] | None = None
-        self.demands = {batch.job.demand for batch in batches}
         self.priorities = FixedColumn([batch.job.spec.priority for batch in batches])
         self.gangs = FixedColumn([batch.job.spec.gang for batch in batches])
         self.tasks = _columns([batch.job.demand.quantities for batch in batches])

@@ -194,10 +194,7 @@ function showControls(element, { attributes, group, tiles }, { resources }) {
 /** @param {any} view */
 function agentTable({ run, round, signal }) {
   /** @type {(key: string, title: string, minor: boolean) => object} */
-  const amounts = (key, title, minor) => ({
-    ...{ key, title, minor, sortable: false },
-    format: (/** @type {object} */ value) => quantities(value),
-  });
+  const amounts = (key, title, minor) => ({ key, title, minor, sortable: false, format: quantities });
   return table({
     label: "Agents",
     source: `runs/${run.id}/agents/`,

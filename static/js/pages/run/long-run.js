@@ -1,7 +1,7 @@
 // Steps and an agent's contents come from repeating the run, which is too slow to do unasked for some.
 import { number, seconds } from "../../ui/format.js";
 
-const PATIENCE_SECONDS = 30;
+const SLOW_RUN_SECONDS = 30;
 
 /** @typedef {{started: string, finished: string}} TimedRun */
 
@@ -9,7 +9,7 @@ const PATIENCE_SECONDS = 30;
 const secondsTaken = (run) => (Date.parse(run.finished) - Date.parse(run.started)) / 1000;
 
 /** @param {TimedRun} run */
-export const isSlowToRepeat = (run) => secondsTaken(run) > PATIENCE_SECONDS;
+export const isSlowToRepeat = (run) => secondsTaken(run) > SLOW_RUN_SECONDS;
 
 /**
  * @param {TimedRun} run

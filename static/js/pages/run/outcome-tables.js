@@ -1,7 +1,7 @@
 // How each framework and each role fared over the whole run.
 import { card, clipped } from "../../ui/controls.js";
 import { number, percent, seconds } from "../../ui/format.js";
-import { roleChip } from "../../ui/roles.js";
+import { ROLE_COLUMN } from "../../ui/roles.js";
 import { table } from "../../ui/table.js";
 import { term } from "../../ui/terms.js";
 import { stateLink } from "../tabs.js";
@@ -75,7 +75,7 @@ export function outcomeCards({ run, signal }, outcome) {
     label: "Roles",
     source: `runs/${run.id}/role-outcomes/`,
     columns: [
-      { key: "role", title: "Role", format: (/** @type {string} */ path) => roleChip(path) },
+      ROLE_COLUMN,
       ...figures,
     ],
     params: { distinct: true },

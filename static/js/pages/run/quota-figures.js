@@ -2,7 +2,7 @@
 import { badge, clipped, stats } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { amount, clock, number, quantities, seconds, work } from "../../ui/format.js";
-import { roleChip, roleColor } from "../../ui/roles.js";
+import { ROLE_COLUMN, roleChip, roleColor } from "../../ui/roles.js";
 import { table } from "../../ui/table.js";
 import { explained, term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
@@ -43,7 +43,7 @@ export function breachTable({ run, signal }, onPage) {
   const rounds = (first, { last_round: last }) =>
     first === last ? number(first) : `${number(first)} to ${number(last)}`;
   const columns = [
-    { key: "role", title: "Role", format: (role) => roleChip(role) },
+    ROLE_COLUMN,
     { key: "kind", title: "Breach", format: (kind) => stateBadge(BREACHES[kind]) },
     { key: "size", title: "By up to", numeric: true, format: (_, row) => quantities(row.amount) },
     { key: "start", title: "From", numeric: true, format: clock },
@@ -88,7 +88,7 @@ export function quotaTable({ run, round, signal }, chosen) {
     { key: "unmet", title: "Unmet", numeric: true, term: "unmet guarantee", format: inUnits },
   ];
   const columns = [
-    { key: "role", title: "Role", format: (role) => roleChip(role) },
+    ROLE_COLUMN,
     { key: "resource", title: "Resource", format: (name) => clipped(name) },
     { key: "consumed", title: "Consumed", numeric: true, term: "consumed", format: inUnits },
     {
@@ -166,7 +166,7 @@ export function roleFigures(row, run) {
 export function lendingTable({ run, signal }, resource) {
   const inWork = (value) => work(resource, value);
   const columns = [
-    { key: "role", title: "Role", format: (role) => roleChip(role) },
+    ROLE_COLUMN,
     { key: "lent", title: "Lent", numeric: true, term: "lent", format: inWork },
     { key: "borrowed", title: "Borrowed", numeric: true, term: "borrowed", format: inWork },
     { key: "evictions", title: "Jobs evicted", numeric: true, term: "evicted" },

@@ -2,7 +2,7 @@
 import { button, card, clipped } from "../../ui/controls.js";
 import { fill } from "../../ui/dom.js";
 import { percent, quantities } from "../../ui/format.js";
-import { roleChip } from "../../ui/roles.js";
+import { ROLE_COLUMN, roleChip } from "../../ui/roles.js";
 import { table } from "../../ui/table.js";
 import { term } from "../../ui/terms.js";
 import { url } from "../../ui/url.js";
@@ -34,7 +34,7 @@ function frameworkCard(role, view) {
     pending > 0 && stateLink("a", { tab: "why", framework }, "Why?");
   const columns = [
     { key: "framework", title: "Framework", term: "framework", format: (name) => clipped(name) },
-    { key: "role", title: "Role", format: (path) => roleChip(path) },
+    ROLE_COLUMN,
     { key: "status", title: "Status" },
     {
       key: "share",

@@ -8,7 +8,9 @@ import { fill, h } from "../../ui/dom.js";
 import { number, percent, plural, seconds } from "../../ui/format.js";
 import { followJob } from "../../ui/jobs.js";
 import { load } from "../../ui/states.js";
+import { capitalised } from "../../ui/text.js";
 import { url } from "../../ui/url.js";
+import { startComparison } from "../start-run.js";
 import { stateLink } from "../tabs.js";
 
 /**
@@ -104,7 +106,7 @@ function costChart({ rounds, values, slowest_seconds: slowest }, signal) {
     url.set({ round: Math.min(Math.max(Math.round(x), 1), Math.max(...rounds)) });
   };
   const label = "Estimated time per round on Mesos";
-  const figure = chart(/** @type {any} */ ({ label, height: 190, onClickAt, signal }));
+  const figure = chart({ label, height: 190, onClickAt, signal });
   const line = { color: seriesColor(1), shape: "hv" };
   const y = values.map((time) => time * scale);
   figure.draw([{ name: "Mesos", x: rounds, y, mode: "lines", fill: "tozeroy", line }], {
@@ -127,7 +129,7 @@ function causes(parts, ofRound, round) {
       h("a", { href: `/benchmarks/cases/${part.case_study}/` }, "Case study"),
     ];
     const now = ofRound.find(({ label }) => label === part.label);
-    const title = part.label[0].toUpperCase() + part.label.slice(1);
+    const title = capitalised(part.label);
     return h(
       "tr",
       h("td", h("strong", title), h("p.note", part.meaning, study)),
@@ -169,7 +171,7 @@ function remedyList({ run }, { remedies, tried }) {
   const item = (/** @type {Remedy} */ remedy, /** @type {number} */ place) => {
     const apply = async () => {
       const after = await api.post(`runs/${run.id}/round-cost/remedies/${place}/`);
-      url.open((await api.post("comparisons/", { before_run: run.id, after_run: after.run })).url);
+      await startComparison({ before_run: run.id, after_run: after.run });
     };
     const proof = remedy.seeds > 1 ? `reruns on ${plural(remedy.seeds, "seed")}` : "a rerun";
     return h(

@@ -5,7 +5,7 @@ import { badge, card, clipped, notice } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { number, quantities, seconds } from "../../ui/format.js";
 import { followJob } from "../../ui/jobs.js";
-import { roleChip } from "../../ui/roles.js";
+import { ROLE_COLUMN } from "../../ui/roles.js";
 import { load } from "../../ui/states.js";
 import { table } from "../../ui/table.js";
 import { stateLink } from "../tabs.js";
@@ -14,7 +14,7 @@ const TONES = { started: "good", evicted: "bad", displaced: "warn" };
 const COLUMNS = [
   { key: "agent", title: "Agent", term: "agent", format: (name) => clipped(name) },
   { key: "framework", title: "Framework", term: "framework", format: whyLink },
-  { key: "role", title: "Role", term: "role", format: (role) => roleChip(role) },
+  { ...ROLE_COLUMN, term: "role" },
   { key: "amounts", title: "Amounts", sortable: false, format: quantities },
   {
     key: "resources",
@@ -55,7 +55,7 @@ export function jobEvents({ run, signal }, round) {
     { key: "event", title: "Event", format: event },
     { key: "framework", title: "Framework", term: "framework", format: whyLink },
     { key: "job", title: "Job", numeric: true, term: "job" },
-    { key: "role", title: "Role", term: "role", format: (role) => roleChip(role) },
+    { ...ROLE_COLUMN, term: "role" },
     { key: "tasks", title: "Tasks", numeric: true },
     { key: "resources", title: "Each of", sortable: false, format: quantities },
     { key: "agents", title: "Agents", term: "agent", format: (names) => clipped(names) },

@@ -126,7 +126,7 @@ export function stepsCard(view) {
   view.onRound(isSlow ? (round) => void showRound(round) : showRound);
   url.watch(["step"], showStep, signal);
   void showRound(view.round);
-  return card({ title, actions, note: undefined }, body);
+  return card({ title, actions }, body);
 }
 
 /**

@@ -2,7 +2,7 @@
 import { otherModeButton } from "../../analyses/other-mode.js";
 import { api, apiUrl } from "../../ui/api.js";
 import { answer, button, card, notice } from "../../ui/controls.js";
-import { deleteAfterAsking } from "../../ui/deletion.js";
+import { deleteButton } from "../../ui/deletion.js";
 import { fill, h, pageData } from "../../ui/dom.js";
 import { plural } from "../../ui/format.js";
 import { followJob, isActive } from "../../ui/jobs.js";
@@ -152,10 +152,6 @@ async function showResults() {
 document.getElementById("run-actions").append(
   whenDone,
   button("Run again…", () => askHowToRun(stored)),
-  button(
-    "Delete",
-    () => deleteAfterAsking({ path, what: `run ${stored.id}`, then: "/runs/" }),
-    "quiet",
-  ),
+  deleteButton({ path, what: `run ${stored.id}`, then: "/runs/" }),
 );
 follow(stored);

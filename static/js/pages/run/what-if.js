@@ -1,10 +1,9 @@
 // The form that opens in the role tree: another weight or quota, compared with this run.
-import { api } from "../../ui/api.js";
 import { button, field } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { actionForm } from "../../ui/form.js";
 import { number } from "../../ui/format.js";
-import { url } from "../../ui/url.js";
+import { startComparison } from "../start-run.js";
 
 const asText = (amounts) =>
   Object.entries(amounts)
@@ -44,13 +43,12 @@ export function whatIfForm(run, round, row, close) {
       name,
       name === "weight" ? input.valueAsNumber : input.value.trim(),
     ]);
-    const comparison = await api.post("comparisons/", {
+    await startComparison({
       run: run.id,
       round,
       keep: false,
       changes: [{ role: row.role, ...Object.fromEntries(values) }],
     });
-    url.open(comparison.url);
   }
 
   const form = actionForm(

@@ -2,14 +2,14 @@
 import { clipped } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { quantities, seconds } from "../../ui/format.js";
-import { roleChip } from "../../ui/roles.js";
+import { ROLE_COLUMN, roleChip } from "../../ui/roles.js";
 
 const orNone = (format) => (value) =>
   value && Object.keys(value).length ? format(value) : h("span.muted", "–");
 const later = (time) => (time > 0 ? seconds(time) : h("span.muted", "at the start"));
 
 export const ROLE_COLUMNS = [
-  { key: "role", title: "Role", format: (role) => roleChip(role) },
+  ROLE_COLUMN,
   { key: "weight", title: "Weight", numeric: true, term: "weight" },
   { key: "frameworks", title: "Frameworks", numeric: true },
   {

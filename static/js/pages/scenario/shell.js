@@ -1,7 +1,7 @@
 // The scenario page: what can be done with a revision, and its tabs.
 import { api, apiUrl } from "../../ui/api.js";
 import { button, field } from "../../ui/controls.js";
-import { deleteAfterAsking } from "../../ui/deletion.js";
+import { deleteButton } from "../../ui/deletion.js";
 import { formDialog } from "../../ui/dialog.js";
 import { h, pageData } from "../../ui/dom.js";
 import { url } from "../../ui/url.js";
@@ -78,11 +78,7 @@ document.getElementById("scenario-actions").append(
   link("Sweep", `/sweeps/new/?scenario=${id}&revision=${revision}`),
   action("Fork", "Fork", fork),
   link("Download", apiUrl(`${path}download/`, { revision })),
-  button(
-    "Delete",
-    () => deleteAfterAsking({ path, what: "this scenario", then: "/scenarios/" }),
-    "quiet",
-  ),
+  deleteButton({ path, what: "this scenario", then: "/scenarios/" }),
 );
 
 const viewFor = (signal) => ({ scenario, path, drafts, signal });

@@ -3,7 +3,7 @@ import { api, isAbort } from "../../../ui/api.js";
 import { badge, button, card, clipped, notice } from "../../../ui/controls.js";
 import { debounce, fill, h } from "../../../ui/dom.js";
 import { clock, number, percent, plural, quantities } from "../../../ui/format.js";
-import { roleChip } from "../../../ui/roles.js";
+import { ROLE_COLUMN } from "../../../ui/roles.js";
 import { failedState, load } from "../../../ui/states.js";
 import { table } from "../../../ui/table.js";
 import { term } from "../../../ui/terms.js";
@@ -86,7 +86,7 @@ function runningJobs(run, round, signal) {
     params: { round, agent: url.get("agent"), state: "running" },
     columns: [
       { key: "framework", title: "Framework", sortable: false, format: cell(clipped) },
-      { key: "role", title: "Role", minor: true, format: cell(roleChip) },
+      { ...ROLE_COLUMN, minor: true },
       { key: "job", title: "Job", numeric: true },
       { key: "resources", title: "Each task", sortable: false, format: cell(quantities) },
       { key: "arrival", title: "Arrived", numeric: true, minor: true, format: cell(clock) },
@@ -106,7 +106,6 @@ function fits({ status, usable }) {
 /** @param {{contents: any, left_out: number, mismatch: string | null}} reply */
 function listsOf({ contents, left_out: leftOut, mismatch }) {
   const framework = { key: "framework", title: "Framework", format: cell(clipped) };
-  const role = { key: "role", title: "Role", format: cell(roleChip) };
   const size = { key: "amounts", title: "Resources", sortable: false, format: cell(quantities) };
   /** @type {(key: string, title: string) => object} */
   const time = (key, title) => ({
@@ -126,7 +125,7 @@ function listsOf({ contents, left_out: leftOut, mismatch }) {
     contents.cards.length > 0 && gpuCards(contents.cards),
     list("Tasks", "Tasks", contents.tasks, [
       framework,
-      { ...role, minor: true },
+      { ...ROLE_COLUMN, minor: true },
       { key: "job", title: "Job", numeric: true, format: cell((job) => job ?? "executor") },
       { key: "tasks", title: "Tasks", numeric: true, minor: true },
       size,
@@ -134,13 +133,13 @@ function listsOf({ contents, left_out: leftOut, mismatch }) {
       time("started", "Started"),
       time("ends", "Ends"),
     ]),
-    list("Offers", term("offer", "Unanswered offers"), contents.offers, [framework, role, size]),
+    list("Offers", term("offer", "Unanswered offers"), contents.offers, [framework, ROLE_COLUMN, size]),
     list("Filters", term("filter", "Filters"), contents.filters, [
-      ...[framework, { ...role, minor: true }, { ...size, title: "Refused" }],
+      ...[framework, { ...ROLE_COLUMN, minor: true }, { ...size, title: "Refused" }],
       time("until", "Until"),
     ]),
     list("Reservations", term("reserved", "Reservations"), contents.reservations, [
-      ...[role, size],
+      ...[ROLE_COLUMN, size],
       { ...size, key: "free", title: "Of which free" },
     ]),
   ].filter(Boolean);

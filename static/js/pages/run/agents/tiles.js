@@ -71,7 +71,7 @@ export function tiles(picture, colouring, resources) {
         style: cause ? { "--cause": colouring.colourOf(cause) } : {},
         onclick: () => url.set({ agent: agent.agent }),
       },
-      h("span.agent-name", h("strong", clipped(agent.agent)), status && h("small", status)),
+      h("span.agent-tile-name", h("strong", clipped(agent.agent)), status && h("small", status)),
       cause && colouring.chip(cause),
       resourceBars(agent, resources, colouring.by === "holder"),
     );

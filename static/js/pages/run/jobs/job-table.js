@@ -2,7 +2,7 @@
 import { badge, card, segmented } from "../../../ui/controls.js";
 import { debounce, h } from "../../../ui/dom.js";
 import { clock, number, quantities, seconds } from "../../../ui/format.js";
-import { roleChip } from "../../../ui/roles.js";
+import { ROLE_COLUMN } from "../../../ui/roles.js";
 import { table } from "../../../ui/table.js";
 import { url } from "../../../ui/url.js";
 import { stateLink } from "../../tabs.js";
@@ -34,7 +34,7 @@ export function jobTable(view, { whole, restarted }, selection) {
     params: params(),
     columns: [
       { key: "job", title: "Job", format: name },
-      { key: "role", title: "Role", minor: true, format: (/** @type {string} */ role) => roleChip(role) },
+      { ...ROLE_COLUMN, minor: true },
       { key: "resources", title: "Asks for", minor: true, sortable: false, format: demand },
       { key: "arrival", title: "Arrived", numeric: true, minor: true, format: moment },
       { key: "wait", title: "Waited", numeric: true, format: seconds },

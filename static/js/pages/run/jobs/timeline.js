@@ -1,5 +1,5 @@
 // A lane for each job: a thin line while it waits, and a bar in its role's colour while it runs.
-import { api, isAbort } from "../../../ui/api.js";
+import { api } from "../../../ui/api.js";
 import { button, card } from "../../../ui/controls.js";
 import { reportFailure } from "../../../ui/dialog.js";
 import { fill, h } from "../../../ui/dom.js";
@@ -45,7 +45,7 @@ export function timelineCard(view, selection) {
   const show = () => load(holder, produce, { signal, keep: true });
   url.watch(["span"], show, signal);
   view.onRound(count);
-  show().then(() => count(view.round).catch((error) => isAbort(error) || reportFailure(error)));
+  show().then(() => count(view.round).catch(reportFailure));
   return card({ title: "Jobs against time", note: now, actions: zoomOut }, holder);
 }
 
