@@ -11,7 +11,7 @@ from multiprocessing import Pipe, get_context
 from multiprocessing.connection import Connection
 from multiprocessing.context import BaseContext
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from allocator.engine import relax_garbage_collector
@@ -22,7 +22,12 @@ Key = TypeVar("Key")
 Input = TypeVar("Input")
 Output = TypeVar("Output")
 
-_function: Callable[[Any], Any]  # Set in a pool's processes only, so that it is sent just once.
+HEARTBEAT_SECONDS = 0.25
+SECONDS_TO_SEND = 2
+
+# These two are set in a pool's processes only, so that the function is sent just once.
+_function: Callable[[Any], Any]
+_may_exit: threading.Semaphore
 
 
 class Calls(Generic[Key, Input, Output]):
@@ -41,8 +46,13 @@ class Calls(Generic[Key, Input, Output]):
     def add(self, key: Key, input: Input) -> None:
         self._waiting.append((key, input))
 
-    def as_finished(self) -> Generator[tuple[Key, Output], None, None]:
-        """Each input's key with its output, in the order in which they are ready."""
+    def as_finished(
+        self, heartbeat: Callable[[], None] = lambda: None
+    ) -> Generator[tuple[Key, Output], None, None]:
+        """Each input's key with its output, in the order in which they are ready.
+
+        `heartbeat` is called while none is, and may raise to stop them all.
+        """
         their_end, our_end = Pipe(duplex=False)
         inherits = self._context.get_start_method() == "fork"
         arguments = self._function, [] if inherits else LOADED_FILES, their_end, our_end
@@ -56,12 +66,16 @@ class Calls(Generic[Key, Input, Output]):
                         key, input = self._waiting.popleft()
                         keys[call := pool.submit(_call, input)] = key
                         call.add_done_callback(ready.put)
-                    call = ready.get()
-                    yield keys.pop(call), call.result()
+                    try:
+                        call = ready.get(timeout=HEARTBEAT_SECONDS)
+                    except Empty:
+                        heartbeat()
+                    else:
+                        yield keys.pop(call), call.result()
             except BrokenProcessPool:
+                advice = " Try it with fewer." if self._processes > 1 else ""
                 raise InputError(
-                    "One of its processes was killed, perhaps for want of memory. "
-                    "Try it with fewer."
+                    f"One of its processes was killed, perhaps for want of memory.{advice}"
                 ) from None
 
 
@@ -81,8 +95,8 @@ def as_finished(
 def _start(
     function: Callable[[Any], Any], plugins: list[Path], their_end: Connection, our_end: Connection
 ) -> None:
-    global _function
-    _function = function
+    global _function, _may_exit
+    _function, _may_exit = function, threading.Semaphore(0)
     our_end.close()
     threading.Thread(target=_exit_when_closed, args=[their_end], daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to handle.
@@ -91,9 +105,15 @@ def _start(
 
 
 def _exit_when_closed(pipe: Connection) -> None:
+    """Not while an output is being sent, or the pool would wait forever for the rest of it."""
     pipe.poll(None)
+    _may_exit.acquire(timeout=SECONDS_TO_SEND)
     os._exit(0)
 
 
 def _call(each: Any) -> Any:
-    return _function(each)
+    _may_exit.release()
+    try:
+        return _function(each)
+    finally:
+        _may_exit.acquire()

@@ -44,15 +44,19 @@ def offer_order(
 
     Shares move with every grant, so the order differs from agent to agent within one round.
     """
+    check_has_offers(scenario)
     simulation = Simulation(scenario)
     simulation.run_to(simulation.rounds if round is None else round, progress)
     return turns_at(simulation, agent)
 
 
+def check_has_offers(scenario: Scenario) -> None:
+    if scenario.is_direct:
+        raise InputError("Direct scheduling makes no offers, so an agent has no offer order.")
+
+
 def turns_at(simulation: Simulation, agent: str) -> tuple[Turn, ...]:
     """In the round that `run_to` has reached. The simulation cannot go on after."""
-    if simulation.plan.settings.mode == "direct":
-        raise InputError("Direct scheduling makes no offers, so an agent has no offer order.")
     cluster = simulation.allocator.cluster
     if agent not in cluster.agents:
         hint = phrases.did_you_mean(agent, cluster.agents)

@@ -1,6 +1,6 @@
 """The allocator as a Mesos master sees it: calls, rounds, and ways to read the state."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from time import thread_time
 from typing import NamedTuple
@@ -54,6 +54,7 @@ class Allocator:
         self.clock: Callable[[], float] = thread_time
         self.estimator: CostEstimator | None = None
         self._checked: dict[int, ConstraintGroups] = {}  # Kept, so that no id is used again.
+        self._minimums: dict[Hashable, Sequence[Quantities]] = {}
 
     # Time and rounds
 
@@ -426,10 +427,19 @@ class Allocator:
             if subscription.suppressed and role not in suppressed:
                 self.cluster.filters.drop_for_subscription(subscription)
             subscription.subscribed, subscription.suppressed = True, role in suppressed
-            subscription.minimum = minimums.get(role, self.cluster.config.min_allocatable)
+            subscription.minimum = (
+                self._shared_copy(minimums[role])
+                if role in minimums
+                else self.cluster.config.min_allocatable
+            )
             subscription.constraints = constraints.get(role, ())
             self.cluster.update_standing(subscription)
             self.cluster.journal.opened[subscription] = None
+
+    def _shared_copy(self, minimum: Sequence[Quantities]) -> Sequence[Quantities]:
+        """The round knows a minimum by its identity, so the caller must not be able to alter it."""
+        key = tuple(frozenset(alternative.items()) for alternative in minimum)
+        return self._minimums.setdefault(key, [dict(alternative) for alternative in minimum])
 
     def _unsubscribe(self, subscription: Subscription) -> None:
         subscription.subscribed = subscription.suppressed = False

@@ -39,8 +39,8 @@ def parse_time(value: object) -> float:
 def whole_seconds_in(text: str) -> float | None:
     """A short cut for a time such as `90s`, of which a trace has too many to cache."""
     digits = text[:-1]
-    if digits.isdigit() and digits.isascii() and len(digits) <= 10:
-        seconds = int(digits) * WHOLE_UNITS.get(text[-1], 0.0)
+    if digits.isdigit() and digits.isascii() and len(digits) <= 10 and text[-1] in WHOLE_UNITS:
+        seconds = int(digits) * WHOLE_UNITS[text[-1]]
         return seconds if seconds <= LONGEST else None
     return None
 

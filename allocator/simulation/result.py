@@ -78,11 +78,11 @@ class Result:
     consumed: dict[str, Quantities]
     round_seconds: float = field(compare=False)
     seconds: float = field(compare=False)
+    digests: dict[int, int] = field(default_factory=dict, compare=False)
+    chunks: dict[str, bytes] = field(default_factory=dict, compare=False)
     mode: str = "offers"
     lending: dict[str, Lending] = field(default_factory=dict)
     attempts: Iterable[Attempt] = field(default=(), compare=False)
-    digests: dict[int, int] = field(default_factory=dict, compare=False)
-    chunks: dict[str, bytes] = field(default_factory=dict, compare=False)
     total: Quantities = field(default_factory=dict)
     """The most that the cluster had of each resource."""
     round_costs: RoundCosts = field(default_factory=RoundCosts)

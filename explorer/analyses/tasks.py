@@ -11,7 +11,7 @@ from allocator import analysis
 from allocator.analysis import compare, explain
 from allocator.analysis.explanation import explain_from
 from allocator.analysis.longest_waits import longest_waits
-from allocator.analysis.turns import turns_at
+from allocator.analysis.turns import check_has_offers, turns_at
 from explorer.analyses.models import VERSION, Comparison, Explanation, Topic
 from explorer.jobs.performing import Progress, performs
 from explorer.runs.checkpoints import checkpoint_of
@@ -82,6 +82,8 @@ def _remedies(job: Explanation, progress: Progress) -> Answer:
 
 
 def _order(job: Explanation, progress: Progress) -> Answer:
-    turns = checkpoint_of(job.subject).ask(job.round, partial(turns_at, agent=job.agent), progress)
+    checkpoint = checkpoint_of(job.subject)
+    check_has_offers(checkpoint.scenario)
+    turns = checkpoint.ask(job.round, partial(turns_at, agent=job.agent), progress)
     first = {turn.role: turn.place for turn in reversed(turns) if turn.framework == job.framework}
     return {"places": first}, [asdict(turn) for turn in turns]

@@ -10,7 +10,8 @@ from kombu.exceptions import KombuError
 
 logger = logging.getLogger(__name__)
 
-MEGABYTES_KEPT = min(512, settings.JOB_MEGABYTES // 2)
+# A question forks the process, and a job's limit on memory counts both.
+MEGABYTES_KEPT = min(512, settings.JOB_MEGABYTES // 3)
 """A process that has grown past this is replaced after its job."""
 TASK = "offerscope.perform_next"
 MESSAGES_AT_ONCE = 32

@@ -9,10 +9,10 @@ from explorer.runs.models import Run
 
 
 def checkpoint_of(run: Run) -> Checkpoint:
-    return _checkpoint_of(run, run.finished)
+    return _checkpoint_of(run.pk, run.finished)
 
 
 @lru_cache(maxsize=1)
-def _checkpoint_of(run: Run, finished: datetime | None) -> Checkpoint:
+def _checkpoint_of(pk: int, finished: datetime | None) -> Checkpoint:
     """A deleted run's id may be given again, but not its time of finishing."""
-    return Checkpoint(run.load_as_run(), MEGABYTES_KEPT)
+    return Checkpoint(Run.objects.get(pk=pk).load_as_run(), MEGABYTES_KEPT)

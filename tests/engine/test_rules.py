@@ -224,3 +224,16 @@ def test_an_agent_shared_out_among_many_owners_does_not_keep_each_rest_in_memory
     (first,) = vacancies._seen.values()
     assert first.left is None
     assert max(len(each.available) for each in vacancies._by_content.values()) <= FEW_KINDS
+
+
+def test_a_minimum_that_the_caller_raises_in_the_same_list_is_tested_afresh(cluster):
+    allocator, minimum = cluster.allocator, [{"cpus": 1000}]
+    cluster.add_agents(1, "cpus:2;mem:1024")
+    allocator.add_framework("f", ["r"], (), (), {"r": minimum})
+    assert len(allocator.allocate().offers) == 1
+    allocator.decline_all(0)
+
+    minimum[0] = {"cpus": 4000}
+    allocator.update_framework("f", ["r"], (), (), {"r": minimum})
+
+    assert not allocator.allocate().offers

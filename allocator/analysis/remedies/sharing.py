@@ -27,7 +27,7 @@ def take_steps(
     taken: set[int] = set()
     waiting: dict[int, Rerun] = {}
     running: set[Rerun] = set()
-    with closing(calls.as_finished()) as finished:
+    with closing(calls.as_finished(trials.beat)) as finished:
         while True:
             for step in steps:
                 if step in taken or (step in waiting and waiting[step] not in trials.done):
@@ -52,7 +52,8 @@ def take_steps(
                         calls.add(rerun, rerun)
             rerun, trial = next(finished)
             running.remove(rerun)
-            trials.note(rerun, trial)
+            trials.done[rerun] = trial
+            trials.beat()
 
 
 def _likely_next(needed: list[Rerun]) -> Iterator[Rerun]:

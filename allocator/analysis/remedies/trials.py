@@ -104,8 +104,8 @@ class Trials:
         finally:
             self._is_deferring = False
 
-    def note(self, rerun: Rerun, trial: RemedyTrial) -> None:
-        self.done[rerun] = trial
+    def beat(self) -> None:
+        """The heartbeat, for a process that only waits for others' reruns."""
         self._heartbeat(0, 0)
 
     def helps(self, edit: Edit) -> bool:
