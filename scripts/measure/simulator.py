@@ -67,7 +67,7 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self.seconds = 0.0
-        for name in CALLS.keys() - {"configure"}:
+        for name in CALLS.keys() - {"configure"} | {"decline_rest"}:
             setattr(Allocator, name, self._timed(getattr(Allocator, name)))
 
     def _timed(self, method: Callable[..., Any]) -> Callable[..., Any]:
