@@ -1,4 +1,4 @@
-"""Importing much code at once, as a process does when it starts."""
+"""Loading much at once, as a process does when it starts: its code, or a command's scenario."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collecting_garbage() -> Iterator[None]:
-    """Importing leaves no garbage, and looking for it takes a fifth of the time."""
+    """Loading leaves next to no garbage, and looking for it takes up to a fifth of the time."""
     gc.disable()
     try:
         yield

@@ -161,7 +161,7 @@ class OfferJudge(Judge):
         found, subscription = self._obstacle_to_a_place(batch, agent), self.subscription(batch)
         if found.cause:
             return found
-        if batch.job.spec.gang > 1 and self.places(batch) < batch.job.spec.gang:
+        if batch.gang > 1 and self.places(batch) < batch.gang:
             return found._replace(cause=Cause.GANG)
         if self.blocker(batch):
             return found._replace(cause=Cause.BLOCKED)
@@ -239,7 +239,7 @@ class OfferJudge(Judge):
             if other is batch:
                 break
             if (shape := (other.job.entry, other.demand)) not in placeable:
-                if self.places(other) < other.job.spec.gang:
+                if self.places(other) < other.gang:
                     return other
                 placeable.add(shape)
         return None
@@ -334,10 +334,10 @@ class DirectJudge(Judge):
 
 def _places(batch: Batch, sites: Iterable[Site], counts: TaskCounts) -> int:
     """How many of one job's tasks these sites could take together."""
-    left, counts = batch.job.spec.gang, Overlay(counts)
+    left, counts = batch.gang, Overlay(counts)
     for site in sites:
         if assignment := fit(batch, site, counts, left):
             count_tasks(counts, [assignment], 1)
             if not (left := left - assignment.tasks):
                 break
-    return batch.job.spec.gang - left
+    return batch.gang - left

@@ -45,7 +45,7 @@ class Job(NamedTuple):
 
     @property
     def estimate(self) -> float:
-        return self.duration if self.spec.estimate is None else self.spec.estimate
+        return self.duration if (stated := self.spec.estimate) is None else stated
 
 
 class Running(NamedTuple):

@@ -52,17 +52,13 @@ def past_limits(scenario: Scenario) -> Iterator[Fault]:
         if sum(len(level.name) + 8 for level in tree.levels) > limits.MAX_NAME_LENGTH:
             message = f"its roles' paths pass the limit of {limits.MAX_NAME_LENGTH:,} characters."
             yield ("role_trees", position, "levels"), message
-    counts = scenario.counts()
+    counts, jobs = scenario.counts(), scenario.jobs
     written = sum(group.count for group in scenario.agents)
     sizes = {
         "agents": (max(counts["agents"], written), limits.MAX_AGENTS, "agents"),
         "frameworks": (counts["frameworks"], limits.MAX_FRAMEWORKS, "frameworks"),
         "roles": (counts["roles"], limits.MAX_ROLES, "roles" if scenario.roles else "role_trees"),
-        "tasks" if scenario.jobs == counts["tasks"] else "jobs": (
-            scenario.jobs,
-            limits.MAX_TASKS,
-            "frameworks",
-        ),
+        "tasks" if jobs == counts["tasks"] else "jobs": (jobs, limits.MAX_TASKS, "frameworks"),
         "events": (len(scenario.events), limits.MAX_EVENTS, "events"),
         "rounds": (0 if scenario.is_direct else counts["rounds"], limits.MAX_ROUNDS, "duration"),
     }

@@ -215,18 +215,18 @@ def misspelt_roles(scenario: Scenario) -> Iterator[Fault]:
 
 
 def too_late(scenario: Scenario) -> Iterator[Fault]:
-    settings = scenario.allocator
-    last = (scenario.rounds - 1) * (settings.interval + settings.least_round_time) + 1e-9
-    message = f"this comes after the last round, at {format_time(round(last, 6))}."
+    settings, rate = scenario.allocator, scenario.scale.arrival_rate
     if scenario.is_direct or settings.event_rounds or settings.round_time == "mesos":
         last = scenario.duration - 1e-9
         message = f"this does not come before the run ends, at {format_time(scenario.duration)}."
+    else:
+        last = (scenario.rounds - 1) * (settings.interval + settings.least_round_time) + 1e-9
+        message = f"this comes after the last round, at {format_time(round(last, 6))}."
     for position, event in enumerate(scenario.events):
         if event.at > last:
             yield ("events", position, "at"), message
     for position, group in enumerate(scenario.frameworks):
-        arrivals = (tasks.arrival / scenario.scale.arrival_rate for tasks in group.tasks)
-        if late := [index for index, arrival in enumerate(arrivals) if arrival > last]:
+        if late := [n for n, tasks in enumerate(group.tasks) if tasks.arrival / rate > last]:
             yield ("frameworks", position, "tasks", late[0], "arrival"), message
 
 

@@ -79,7 +79,7 @@ class Tally:
     def _outcome(self, workloads: Sequence[Workload]) -> Outcome:
         jobs = self._jobs_of(workloads)
         first_offers = [each.first_offer_round for each in workloads if each.first_offer_round]
-        waits, recorded = jobs.waits_summary(), jobs.against_recorded()
+        waits, recorded = jobs.waits_summary(), jobs.recorded_summary()
         return Outcome(
             launched=sum([each.launched for each in workloads]),
             pending=sum([each.pending for each in workloads]),
@@ -96,8 +96,8 @@ class Tally:
             evictions=sum([each.evictions for each in workloads]),
             requeued=sum([each.requeued for each in workloads]),
             lost_seconds=round(sum([each.lost_seconds for each in workloads], 0.0), DECIMALS),
-            recorded_median_wait=recorded and recorded["recorded"]["median"],
-            recorded_p95_wait=recorded and recorded["recorded"]["p95"],
+            recorded_median_wait=recorded and recorded["median"],
+            recorded_p95_wait=recorded and recorded["p95"],
         )
 
     def _jobs_of(self, workloads: Iterable[Workload]) -> JobFigures:

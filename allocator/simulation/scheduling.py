@@ -25,6 +25,7 @@ Handler = Callable[[list[Any]], None]
 
 # A double holds up to this many nanoseconds, as seconds, without losing one.
 LONGEST_ADVANCE = 10**15
+STAGES_OF_A_ROUND = Stage.ALLOCATE, Stage.RECORD
 
 
 class Tenant(ABC):
@@ -140,7 +141,7 @@ class Scheduling(ABC, Generic[T]):
 
     def open_round(self) -> None:
         self.round_start = self.events.now
-        self.events.include(Stage.ALLOCATE, Stage.RECORD)
+        self.events.include(*STAGES_OF_A_ROUND)
 
     @property
     @abstractmethod

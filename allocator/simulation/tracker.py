@@ -105,11 +105,13 @@ class JobTracker:
         del workload.started[batch]
         workload.running -= tasks
         self.activity.workloads[workload] = None
-        holdings, touched, lasted = [], self.activity.agents, now - batch.start
+        holdings, touched = [], self.activity.agents
+        usage, lasted = workload.usage, now - batch.start
         for agent, count, held, _, executor, _ in batch.assignments:
             del self._on_agent[agent][batch]
             touched.add(agent)
-            _add_use(workload.usage, held, lasted)
+            for name, amount in held.quantities.items():
+                usage[name] = usage.get(name, 0) + amount * lasted
             holdings.append((workload.role, agent, held))
             if executor:
                 holdings += self._leave_executor(workload.framework, agent, count, now)

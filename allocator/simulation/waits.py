@@ -35,7 +35,9 @@ class JobFigures:
     count: int = 0
     waits: list[float] = field(default_factory=list)
     """Of each job that was ever queued. One that still is counts with its wait so far."""
-    recorded: list[tuple[float, float]] = field(default_factory=list)
+    recorded: list[float] = field(default_factory=list)
+    simulated: list[float] = field(default_factory=list)
+    """The real wait and this run's, of each job for which a trace has the real one."""
     timed: int = 0
     slowdowns: float = 0.0
     finished: int = 0
@@ -60,7 +62,8 @@ class JobFigures:
                 self.timed += count
                 self.slowdowns += count * (1 + wait / max(run, shortest_run))
             if last.recorded_wait is not None:
-                self.recorded += [(last.recorded_wait, wait)] * count
+                self.recorded += [last.recorded_wait] * count
+                self.simulated += [wait] * count
         if last.fate == "finished" and run is not None:
             self.finished += count
             self.bounded_slowdowns += count * max(1, (wait + run) / max(run, SHORTEST_BOUNDED_RUN))
@@ -76,10 +79,13 @@ class JobFigures:
     def waits_summary(self) -> WaitSummary | None:
         return summarise(self.waits) if self.waits else None
 
+    def recorded_summary(self) -> WaitSummary | None:
+        return summarise(self.recorded) if self.recorded else None
+
     def against_recorded(self) -> AgainstRecorded | None:
         if not self.recorded:
             return None
-        recorded, simulated = map(summarise, zip(*self.recorded, strict=True))
+        recorded, simulated = summarise(self.recorded), summarise(self.simulated)
         return {"jobs": len(self.recorded), "recorded": recorded, "simulated": simulated}
 
 

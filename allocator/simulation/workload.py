@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from allocator.engine.attributes import Value
@@ -38,6 +39,9 @@ class Assignment(NamedTuple):
     def plus(self, more: "Assignment") -> "Assignment":
         cards = tuple(map(sum, zip_longest(self.cards, more.cards, fillvalue=0)))
         return self._replace(tasks=self.tasks + more.tasks, held=self.held + more.held, cards=cards)
+
+
+_agent_of = attrgetter("agent")
 
 
 def count_tasks(counts: TaskCounts, assignments: Iterable[Assignment], sign: int) -> None:
@@ -98,6 +102,13 @@ class Batch:
     assignments: tuple[Assignment, ...] = ()
     was_queued: bool = True
     """False if it was running when the run began."""
+    gang: int = field(init=False)
+    """The tasks of each job."""
+    tasks: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.gang = self.job.spec.gang
+        self.tasks = self.count * self.gang
 
     @property
     def role(self) -> str:
@@ -108,12 +119,8 @@ class Batch:
         return self.job.demand
 
     @property
-    def tasks(self) -> int:
-        return self.count * self.job.spec.gang
-
-    @property
     def agents(self) -> tuple[str, ...]:
-        return tuple([assignment.agent for assignment in self.assignments])
+        return tuple(map(_agent_of, self.assignments))
 
     @property
     def is_running(self) -> bool:
@@ -125,4 +132,5 @@ class Batch:
         first = Batch(self.job, self.workload, self.number, count, *history)
         self.number += count
         self.count -= count
+        self.tasks -= first.tasks
         return first

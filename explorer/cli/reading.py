@@ -8,6 +8,7 @@ from allocator.files import read_bytes, read_text
 from allocator.limits import MAX_FILE_BYTES
 from explorer.cli.options import DASH
 from explorer.cli.terminal import warn
+from explorer.importing import without_collecting_garbage
 
 if TYPE_CHECKING:
     from allocator.scenario import Scenario
@@ -18,7 +19,8 @@ def open_scenario(path: Path, changes: dict[str, Any] | None = None) -> "Scenari
     from allocator.scenario import review_scenario  # slow to import, for `bench-log`
     from allocator.scenario.footprint import TOO_LARGE
 
-    scenario, warnings = review_scenario(read_bytes(path), str(path), changes)
+    with without_collecting_garbage():
+        scenario, warnings = review_scenario(read_bytes(path), str(path), changes)
     for warning in warnings:
         if not warning.message.startswith(TOO_LARGE):  # a run gives that as its error
             warn(f"warning: {warning}")

@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 
 from allocator.resources import parse_resources
 from allocator.scenario import Job
+from allocator.scenario.placement import HELD
 from allocator.simulation import Batch, Demand
 from allocator.simulation.offers import backlog
 
@@ -15,7 +16,7 @@ def test_a_long_backlog_launches_what_reading_all_of_it_would(steps):
     for arriving, (cpus, mem) in steps:
         for shape in arriving * 4:
             demand = Demand(parse_resources("cpus:{};mem:{}".format(*shape)))
-            batch = Batch(Job(None, 0, "*", demand, 1, 1, 0.0, 1.0), None, len(sizes), 1, 0.0)
+            batch = Batch(Job(HELD, 0, "*", demand, 1, 1, 0.0, 1.0), None, len(sizes), 1, 0.0)
             queue.add(batch)
             plain.append((batch.number, shape))
             sizes.append(shape)

@@ -1,6 +1,6 @@
 """Entering jobs in the cluster's ledgers, at once or only when somebody is going to read them."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -20,7 +20,7 @@ class Bookings:
         self._cluster = cluster
         self._is_deferring = False
         self._unbooked: dict[Batch, Holdings] = {}
-        self._uncounted: Counter[Workload] = Counter()
+        self._uncounted: defaultdict[Workload, int] = defaultdict(int)
         """The grants of jobs that ended without being entered."""
 
     @contextmanager

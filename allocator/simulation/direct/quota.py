@@ -17,7 +17,7 @@ ROOT = ""
 
 def size_of_job(batch: Batch) -> Quantities:
     """What all the tasks of one job ask for."""
-    each, gang = batch.job.demand.quantities, batch.job.spec.gang
+    each, gang = batch.job.demand.quantities, batch.gang
     return each if gang == 1 else times(each, gang)
 
 

@@ -127,7 +127,8 @@ class DirectScheduling(Scheduling[Submitter]):
         self.occupancy.post(batch, assignments, 1)
         self._bookings.book(batch, self.jobs.launch(batch, assignments))
         self.ranking.note_holdings(batch)
-        self._placed += [new_offer((framework, role, a.agent, a.held)) for a in assignments]
+        for each in assignments:
+            self._placed.append(new_offer((framework, role, each.agent, each.held)))
         self.jobs.count_offers(batch.workload, len(assignments), self._round)
         self.dispatcher.note_running(batch, 1)
 

@@ -97,7 +97,7 @@ class JointAnswer:
             yield from merge(*searches, key=attrgetter("order"))
 
     def _useful_to_gangs(self) -> set[tuple[str, str]]:
-        waiting = (batch for batch in self._scheduler.waiting() if batch.job.spec.gang > 1)
+        waiting = (batch for batch in self._scheduler.waiting() if batch.gang > 1)
         gangs = {(batch.job.entry, batch.demand): batch for batch in waiting}
         return {
             (gang.role, site.agent.id)

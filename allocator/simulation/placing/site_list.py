@@ -201,7 +201,7 @@ class _Gang:
 
     def __init__(self, batch: Batch, counts: TaskCounts) -> None:
         self.batch = batch
-        self.left = batch.job.spec.gang
+        self.left = batch.gang
         self.assignments: dict[str, Assignment] = {}
         self._sites: dict[str, Site] = {}
         self._counts = Overlay(counts) if batch.job.spec.max_per else counts

@@ -20,7 +20,7 @@ class CountingTrial(Trial):
 
     def __init__(self, job: Batch, present: Occupancy, traits: int) -> None:
         super().__init__(job, present)
-        self._gang = job.job.spec.gang
+        self._gang = job.gang
         self._places: dict[str, int] = {}
         self.places = 0
         self._has_all = True

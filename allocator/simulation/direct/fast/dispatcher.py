@@ -149,7 +149,7 @@ class FastDispatcher(Dispatcher):
             and expected_end(job, self.cluster.now) > head.time
         ):
             self._only_delays_head = True
-            if job.job.spec.gang > head.future.spare:
+            if job.gang > head.future.spare:
                 return False
         return super().backfill(job, head)
 
@@ -183,7 +183,7 @@ class FastDispatcher(Dispatcher):
             return
         below = None if self.reclaims else job.job.spec.priority
         for count, victim in enumerate(victims.in_order(trial, self.may_evict, below)):
-            if from_outsiders and count == LONG_SEARCH * job.job.spec.gang:
+            if from_outsiders and count == LONG_SEARCH * job.gang:
                 self._reclaimable = Reclaimable(self.occupancy, self._sites, victims, self._queues)
             yield victim
 

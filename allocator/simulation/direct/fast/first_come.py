@@ -105,7 +105,7 @@ class FirstComeDispatcher(Dispatcher):
         """How many more tasks would fit, if what agents have beyond their slots were pooled."""
 
     def note_waiting(self, batch: Batch, sign: int) -> None:
-        width = batch.job.spec.gang
+        width = batch.gang
         line = self._lines.get(width)
         if line is None:
             line = self._lines[width] = Line()
@@ -140,13 +140,13 @@ class FirstComeDispatcher(Dispatcher):
         elif previous_head and previous_head.workload.pending:  # Unless its framework has left.
             yield previous_head, False
             if not (self.head or previous_head.is_running):
-                widest = previous_head.job.spec.gang - 1
+                widest = previous_head.gang - 1
         while not (head := self.head):
             if not (job := self._oldest(sites.places if blocked == "skip" else widest)):
                 return
             yield job, False
             if not job.is_running:
-                widest = job.job.spec.gang - 1
+                widest = job.gang - 1
         while blocked == "backfill" and sites.places and (job := self._oldest_harmless(head)):
             yield job, False
 
@@ -161,13 +161,13 @@ class FirstComeDispatcher(Dispatcher):
         return (batch for _, _, batch in self._ends)
 
     def reserve_for(self, job: Batch) -> Head | None:
-        places, width, time = self._sites.places, job.job.spec.gang, self._now
+        places, width, time = self._sites.places, job.gang, self._now
         for end, _, running in self._ends:
             if end > time:
                 if places >= width or end == NEVER:
                     break
                 time = end
-            places += running.job.spec.gang
+            places += running.gang
         future = UniformTrial(job, self.occupancy, places)
         self._reservation = Head(job, time, future) if places >= width else None
         return self._reservation

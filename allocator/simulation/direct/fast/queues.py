@@ -89,7 +89,7 @@ class Queues:
         batches = [queue.example for queue in self.all]
         self._latest: tuple[Batch, JobQueue] | None = None
         self.priorities = FixedColumn([batch.job.spec.priority for batch in batches])
-        self.gangs = FixedColumn([batch.job.spec.gang for batch in batches])
+        self.gangs = FixedColumn([batch.gang for batch in batches])
         self.tasks = _columns([batch.job.demand.quantities for batch in batches])
         self.sizes = _columns([size_of_job(batch) for batch in batches])
 
@@ -133,14 +133,14 @@ class Queues:
 
     def at_least_as_large(self, batch: Batch) -> Bits:
         """In their number of tasks, and in every resource of a task."""
-        found = self.gangs.at_least(batch.job.spec.gang)
+        found = self.gangs.at_least(batch.gang)
         for name, amount in batch.job.demand.quantities.items():
             found &= self.tasks[name].at_least(amount)
         return found
 
     def at_most_as_large(self, batch: Batch) -> Bits:
         larger = self.too_large(self.tasks, batch.job.demand.quantities)
-        return ~(larger | self.gangs.above(batch.job.spec.gang))
+        return ~(larger | self.gangs.above(batch.gang))
 
     def _lay_out(self, node: Node, examples: dict[Workload, dict[Hashable, Batch]]) -> int:
         """Returns how many frameworks with jobs are at or below the node."""

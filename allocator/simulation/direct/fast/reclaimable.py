@@ -61,7 +61,7 @@ class Reclaimable:
         self._catch_up()
         sites, wanted = self._sites, job.job.demand.quantities
         useful = self._reach.covering(wanted) & sites.admitting(job)
-        count, gang = useful.bit_count(), job.job.spec.gang
+        count, gang = useful.bit_count(), job.gang
         if count < gang and wanted:
             reaches = (self._reach[position] for position in members(useful))
             if sum(min(each[n] // a for n, a in wanted.items()) for each in reaches) < gang:

@@ -68,7 +68,7 @@ class SpaceSets:
 
 def depends_on_order(job: Batch) -> bool:
     """With caps on two attributes, where a gang's first tasks go decides if the rest fit."""
-    return job.job.spec.gang > 1 and len(job.job.spec.max_per) > 1
+    return job.gang > 1 and len(job.job.spec.max_per) > 1
 
 
 def largest_amounts(several: list[Quantities]) -> Quantities:

@@ -10,7 +10,7 @@ from allocator.simulation.workload import Assignment, Batch
 
 class UniformTrial(CountingTrial):
     def __init__(self, job: Batch, present: Occupancy, places: int) -> None:
-        self.job, self.places, self._gang = job, places, job.job.spec.gang
+        self.job, self.places, self._gang = job, places, job.gang
         self._has_all = self._count_decides = True
         self._has_quota = bool(present.quota.used)
         self.occupancy = present.draft() if self._has_quota else present
@@ -21,7 +21,7 @@ class UniformTrial(CountingTrial):
         return self.places - self._gang
 
     def post(self, batch: Batch, assignments: Sequence[Assignment], sign: int) -> None:
-        self.places -= sign * batch.job.spec.gang
+        self.places -= sign * batch.gang
         if self._has_quota:
             self.occupancy.quota.charge(batch.role, size_of_job(batch), sign)
 
