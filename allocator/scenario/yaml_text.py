@@ -23,7 +23,7 @@ TOO_DEEP = f"Lists and maps are nested deeper than the limit of {MAX_NESTING}."
 NULLS = {"", "~", "null", "Null", "NULL"}
 PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "bool"))}
 # JSON writes an emoji as two escapes, which YAML does not pair up.
-SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+SURROGATE_PAIR = re.compile(r"\\(?<!\\\\)ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
 class Document:

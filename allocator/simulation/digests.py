@@ -34,9 +34,11 @@ def digest(offers: Sequence[Offer]) -> int:
     """Of one round's offers, in any order; 0 for none. It fits a JavaScript number."""
     if not offers:
         return 0
-    frameworks, roles, agents, bundles = zip(*offers, strict=True)
-    texts = [bundle.text or str(bundle) for bundle in bundles]
-    lines = sorted(map("\t".join, zip(agents, roles, frameworks, texts, strict=True)))
+    lines = [
+        f"{agent}\t{role}\t{framework}\t{bundle.text or bundle}"
+        for framework, role, agent, bundle in offers
+    ]
+    lines.sort()
     return int.from_bytes(_hash(lines, size=6))
 
 

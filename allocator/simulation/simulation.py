@@ -12,6 +12,7 @@ from allocator.errors import InputError
 from allocator.limits import MAX_ROUNDS
 from allocator.scenario import Scenario, expand
 from allocator.simulation.digests import digest, digest_of_run
+from allocator.simulation.direct.cpu_clock import CpuClock
 from allocator.simulation.direct.scheduling import DirectScheduling
 from allocator.simulation.events import EventQueue, Stage, moment
 from allocator.simulation.offers.scheduler import Scheduler
@@ -79,6 +80,8 @@ class Simulation:
         )
         if figures_only:
             self.allocator.clock = lambda: 0.0
+        elif scenario.is_direct:
+            self.allocator.clock = CpuClock().read
         self.events = EventQueue()
         self.scheduling: OfferScheduling | DirectScheduling = (
             DirectScheduling(plan, self.allocator, self.events, engine)

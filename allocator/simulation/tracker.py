@@ -87,17 +87,18 @@ class JobTracker:
         workload.running += batch.tasks
         self._events.add(now + moment(batch.job.duration), Stage.FINISH_JOBS, batch)
         holdings, touched = [], self.activity.agents
-        for agent, tasks, held, _, executor, _ in assignments:
+        for each in assignments:
+            agent = each.agent
             self._on_agent[agent][batch] = None
             touched.add(agent)
-            holdings.append((workload.role, agent, held))
-            if executor:
+            holdings.append((workload.role, agent, each.held))
+            if executor := each.executor:
                 key = workload.framework, agent
                 if key not in self.executors:
                     owner = self.workloads[workload.framework, executor.role]
                     self.executors[key] = RunningExecutor(executor, owner, now)
                     holdings.append((executor.role, agent, executor.held))
-                self.executors[key].tasks += tasks
+                self.executors[key].tasks += each.tasks
         return holdings
 
     def stop(self, batch: Batch, fate: Fate, now: int) -> Holdings:
@@ -107,14 +108,15 @@ class JobTracker:
         self.activity.workloads[workload] = None
         holdings, touched = [], self.activity.agents
         usage, lasted = workload.usage, now - batch.start
-        for agent, count, held, _, executor, _ in batch.assignments:
+        for each in batch.assignments:
+            agent, held = each.agent, each.held
             del self._on_agent[agent][batch]
             touched.add(agent)
             for name, amount in held.quantities.items():
                 usage[name] = usage.get(name, 0) + amount * lasted
             holdings.append((workload.role, agent, held))
-            if executor:
-                holdings += self._leave_executor(workload.framework, agent, count, now)
+            if each.executor:
+                holdings += self._leave_executor(workload.framework, agent, each.tasks, now)
         if fate == "finished":
             workload.finished += tasks
             self.activity.finished += tasks

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from allocator.engine.attributes import Value
@@ -26,8 +25,9 @@ class Executor(NamedTuple):
     held: Bundle
 
 
-class Assignment(NamedTuple):
-    """Some tasks on one agent, with all that they hold between them."""
+@dataclass(slots=True)
+class Assignment:
+    """Some tasks on one agent, with all that they hold between them. Jobs share one unchanged."""
 
     agent: str
     tasks: int
@@ -38,10 +38,8 @@ class Assignment(NamedTuple):
 
     def plus(self, more: "Assignment") -> "Assignment":
         cards = tuple(map(sum, zip_longest(self.cards, more.cards, fillvalue=0)))
-        return self._replace(tasks=self.tasks + more.tasks, held=self.held + more.held, cards=cards)
-
-
-_agent_of = attrgetter("agent")
+        tasks, held = self.tasks + more.tasks, self.held + more.held
+        return Assignment(self.agent, tasks, held, cards, self.executor, self.groups)
 
 
 def count_tasks(counts: TaskCounts, assignments: Iterable[Assignment], sign: int) -> None:
@@ -120,7 +118,7 @@ class Batch:
 
     @property
     def agents(self) -> tuple[str, ...]:
-        return tuple(map(_agent_of, self.assignments))
+        return tuple([assignment.agent for assignment in self.assignments])
 
     @property
     def is_running(self) -> bool:

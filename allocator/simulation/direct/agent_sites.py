@@ -1,6 +1,7 @@
 """Keeping each agent's site true to the agent, as it joins and changes."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from allocator.engine.agents import Agent
 from allocator.errors import InputError
@@ -45,7 +46,7 @@ class AgentSites:
         placed = []
         for each in assignments:
             free = sites.sites[each.agent].cards
-            placed.append(each._replace(cards=cards.take(free, gpus, each.tasks)) if free else each)
+            placed.append(replace(each, cards=cards.take(free, gpus, each.tasks)) if free else each)
         sites.post(job, placed, 1)
         return placed
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from operator import attrgetter
 
 from allocator.engine import Allocator, Offer, Round
@@ -270,6 +271,6 @@ def _one_task_each(batch: Batch, together: Assignment) -> list[list[Assignment]]
     left, parts = together.held, []
     for remaining in range(batch.count, 0, -1):
         held = (remaining > 1 and batch.job.demand.take(left)) or left
-        parts.append([together._replace(tasks=1, held=held)])
+        parts.append([replace(together, tasks=1, held=held)])
         left -= held
     return parts
