@@ -439,7 +439,9 @@ class Allocator:
     def _shared_copy(self, minimum: Sequence[Quantities]) -> Sequence[Quantities]:
         """The round knows a minimum by its identity, so the caller must not be able to alter it."""
         key = tuple(frozenset(alternative.items()) for alternative in minimum)
-        return self._minimums.setdefault(key, [dict(alternative) for alternative in minimum])
+        if key not in self._minimums:
+            self._minimums[key] = [dict(alternative) for alternative in minimum]
+        return self._minimums[key]
 
     def _unsubscribe(self, subscription: Subscription) -> None:
         subscription.subscribed = subscription.suppressed = False

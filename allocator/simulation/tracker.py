@@ -106,14 +106,12 @@ class JobTracker:
         del workload.started[batch]
         workload.running -= tasks
         self.activity.workloads[workload] = None
-        holdings, touched = [], self.activity.agents
-        usage, lasted = workload.usage, now - batch.start
+        holdings, touched, lasted = [], self.activity.agents, now - batch.start
         for each in batch.assignments:
             agent, held = each.agent, each.held
             del self._on_agent[agent][batch]
             touched.add(agent)
-            for name, amount in held.quantities.items():
-                usage[name] = usage.get(name, 0) + amount * lasted
+            _add_use(workload.usage, held, lasted)
             holdings.append((workload.role, agent, held))
             if each.executor:
                 holdings += self._leave_executor(workload.framework, agent, each.tasks, now)

@@ -27,7 +27,10 @@ class Executor(NamedTuple):
 
 @dataclass(slots=True)
 class Assignment:
-    """Some tasks on one agent, with all that they hold between them. Jobs share one unchanged."""
+    """Some tasks on one agent, with all that they hold between them.
+
+    Never change one: several jobs may share it. It is not frozen only because that is slower.
+    """
 
     agent: str
     tasks: int
