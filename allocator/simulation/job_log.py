@@ -62,9 +62,10 @@ class JobLog:
         self._agents: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     def add(self, batch: Batch, fate: Fate, stop: float, evicted_by: str | None = None) -> None:
-        times = [batch.since, batch.start / SECOND, stop]
-        history = [batch.waited, batch.restarts, batch.evictions, batch.lost]
-        self._numbers.fromlist([batch.number, batch.count, batch.was_queued, *times, *history])
+        self._numbers.fromlist(
+            [batch.number, batch.count, batch.was_queued, batch.since, batch.start / SECOND]
+        )
+        self._numbers.fromlist([stop, batch.waited, batch.restarts, batch.evictions, batch.lost])
         agents = batch.agents
         agents = self._agents.setdefault(agents, agents)
         self._objects += batch.job, batch.workload.framework, fate, evicted_by, agents

@@ -106,12 +106,15 @@ class JobTracker:
         del workload.started[batch]
         workload.running -= tasks
         self.activity.workloads[workload] = None
-        holdings, touched, lasted = [], self.activity.agents, now - batch.start
+        holdings, touched = [], self.activity.agents
+        usage, lasted = workload.usage, now - batch.start
         for each in batch.assignments:
             agent, held = each.agent, each.held
             del self._on_agent[agent][batch]
             touched.add(agent)
-            _add_use(workload.usage, held, lasted)
+            # This is `_add_use`, without a call for every agent of every job.
+            for name, amount in held.quantities.items():
+                usage[name] = usage.get(name, 0) + amount * lasted
             holdings.append((workload.role, agent, held))
             if each.executor:
                 holdings += self._leave_executor(workload.framework, agent, each.tasks, now)

@@ -65,20 +65,17 @@ class Dispatcher(ABC):
         self.reclaims = settings.unused_guarantees == "reclaim"
         self.inactive: set[str] = set()
         """Frameworks, whose jobs are no candidates."""
+        self.seed = cluster.config.seed, 0
+        """The run's seed and the number of starts. Random choices depend on it alone, so they stay
+        the same until a job starts."""
         self._jobs = jobs
-        self._starts = 0
         self._now = 0
         self._evicted_at_this_instant: set[int] = set()
-
-    @property
-    def seed(self) -> tuple[int, int]:
-        """Random choices depend on it alone, so they stay the same until a job starts."""
-        return self.cluster.config.seed, self._starts
 
     def take_over_from(self, other: "Dispatcher") -> None:
         """Carry on with what the rules remember from one round to the next."""
         self.head, self.inactive = other.head, other.inactive
-        self._starts, self._now = other._starts, other._now
+        self.seed, self._now = other.seed, other._now
         self._evicted_at_this_instant = other._evicted_at_this_instant
 
     @abstractmethod
@@ -205,7 +202,7 @@ class Dispatcher(ABC):
             self.head.future.post(job, assignments, 1)
             if expected_end(job, self._now) <= self.head.time:
                 self.head.future.post(job, assignments, -1)
-        self._starts += 1
+        self.seed = self.seed[0], self.seed[1] + 1
         self._jobs.start(job, assignments)
         self.ranking.refresh(self.seed)
 

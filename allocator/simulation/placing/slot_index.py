@@ -59,7 +59,7 @@ class SlotIndex(SiteIndex):
     """Starting and stopping a job only counts slots. A site is brought up to date when it is read.
 
     Invariant: `places` is the sum of the free slots, `_open` has the positions with any, and
-    `_sites` is true of every agent that is not in `_recounted`.
+    `_sites` is true of every position that is not in `_recounted`.
     """
 
     def __init__(
@@ -71,7 +71,7 @@ class SlotIndex(SiteIndex):
         self._open: Bits = 0
         self._free_slots = [0] * len(agents)
         self._positions = {agent: position for position, agent in enumerate(agents)}
-        self._recounted: set[str] = set()
+        self._recounted: set[int] = set()
         self._held = Multiples(demand.resources)
         self._assignments: dict[tuple[int, int], Assignment] = {}  # At most one for each slot.
         self._fills_in_order = placement.key is same_for_all and placement.fills
@@ -79,7 +79,7 @@ class SlotIndex(SiteIndex):
     @property
     def sites(self) -> dict[str, Site]:
         while self._recounted:
-            agent, position = self._sites[self._recounted.pop()][:2]
+            agent, position = self._sites[self.agents[self._recounted.pop()]][:2]
             used = self.places_in(agent.total.quantities) - self._free_slots[position]
             self._sites[agent.id] = Site(agent, position, agent.total - self._held[used])
         return self._sites
@@ -126,7 +126,8 @@ class SlotIndex(SiteIndex):
         self._take_slots([Assignment(agent, fewer, EMPTY)], 1)
 
     def _take_slots(self, assignments: Sequence[Assignment], sign: int) -> None:
-        free_slots, positions, stale = self._free_slots, self._positions, self._stale
+        free_slots, positions = self._free_slots, self._positions
+        recounted, stale = self._recounted, self._stale
         for each in assignments:
             position, taken = positions[each.agent], sign * each.tasks
             before = free_slots[position]
@@ -134,5 +135,5 @@ class SlotIndex(SiteIndex):
             self.places -= taken
             if (before > 0) != (before > taken):
                 self._open ^= 1 << position
-            self._recounted.add(each.agent)
+            recounted.add(position)
             stale.add(position)

@@ -20,12 +20,13 @@ class CountingTrial(Trial):
 
     def __init__(self, job: Batch, present: Occupancy, traits: int) -> None:
         super().__init__(job, present)
+        self._gang = job.gang
         self._places: dict[str, int] = {}
         self.places = 0
         self._has_all = True
         for site in present.sites.candidates(job):
             self._count(site)
-            if self.places >= self.job.gang:
+            if self.places >= self._gang:
                 self._has_all = False
                 break
         is_charge_fixed = not (traits & (RESERVED | REVOCABLE | SOURCED) or job.workload.executor)
@@ -40,18 +41,18 @@ class CountingTrial(Trial):
 
     @property
     def lacks_space(self) -> bool:
-        return self._has_all and self.places < self.job.gang
+        return self._has_all and self.places < self._gang
 
     def can_start(self, seed: object) -> bool:
         if self.lacks_space:
             return False
-        if self.places < self.job.gang or not self._count_decides:
+        if self.places < self._gang or not self._count_decides:
             return super().can_start(seed)
         occupancy, job = self.occupancy, self.job
         return not (occupancy.limit_in_the_way(job) or occupancy.kept_from(job, size_of_job(job)))
 
     def _count(self, site: Site) -> None:
-        assignment = fit(self.job, site, NO_TASKS, self.job.gang)
+        assignment = fit(self.job, site, NO_TASKS, self._gang)
         places = assignment.tasks if assignment else 0
         self.places += places - self._places.get(site.agent.id, 0)
         self._places[site.agent.id] = places

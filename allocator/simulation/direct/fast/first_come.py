@@ -138,7 +138,10 @@ class FirstComeDispatcher(Dispatcher):
         if self._reservation and self._now <= self._reservation.time:
             self.head = self._reservation  # Its turn would come to the same.
         elif previous_head and previous_head.workload.pending:  # Unless its framework has left.
-            yield previous_head, False
+            if previous_head.gang > sites.places:  # Its turn could only make it the head again.
+                self.head = self.reserve_for(previous_head)
+            else:
+                yield previous_head, False
             if not (self.head or previous_head.is_running):
                 widest = previous_head.gang - 1
         while not (head := self.head):

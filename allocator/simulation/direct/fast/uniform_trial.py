@@ -10,7 +10,7 @@ from allocator.simulation.workload import Assignment, Batch
 
 class UniformTrial(CountingTrial):
     def __init__(self, job: Batch, present: Occupancy, places: int) -> None:
-        self.job, self.places = job, places
+        self.job, self.places, self._gang = job, places, job.gang
         self._has_all = self._count_decides = True
         self._has_quota = bool(present.quota.used)
         self.occupancy = present.draft() if self._has_quota else present
@@ -18,7 +18,7 @@ class UniformTrial(CountingTrial):
     @property
     def spare(self) -> int:
         """The places that its job would leave."""
-        return self.places - self.job.gang
+        return self.places - self._gang
 
     def post(self, batch: Batch, assignments: Sequence[Assignment], sign: int) -> None:
         self.places -= sign * batch.gang
@@ -26,4 +26,4 @@ class UniformTrial(CountingTrial):
             self.occupancy.quota.charge(batch.role, size_of_job(batch), sign)
 
     def can_start(self, seed: object) -> bool:
-        return self.places >= self.job.gang and (not self._has_quota or super().can_start(seed))
+        return self.places >= self._gang and (not self._has_quota or super().can_start(seed))
