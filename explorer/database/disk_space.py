@@ -9,6 +9,7 @@ import errno
 import os
 import shutil
 import sqlite3
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from itertools import chain
@@ -22,6 +23,7 @@ RESERVE_BYTES = 16 * 2**20  # or a tenth of a smaller disk
 NEARLY_FULL_BYTES = 64 * 2**20
 SMALL_WRITE_BYTES = 4096
 PAGES_AT_ONCE = 32
+SECONDS_FOR_A_CHECKPOINT = 2
 # Without these, nobody could log in to delete anything, and workers would count as dead.
 ALWAYS_STORED = ('INSERT INTO "django_session"', 'INSERT INTO "jobs_worker"')
 
@@ -93,7 +95,10 @@ def shrink_database() -> None:
             roomy = shutil.disk_usage(file).free > NEARLY_FULL_BYTES
             database.executescript(f"PRAGMA incremental_vacuum({2048 if roomy else PAGES_AT_ONCE})")
             make_room()
-        pragma(database, "wal_checkpoint(PASSIVE)")
+        # Only a checkpoint shortens the file, and SQLite skips ours while another is under way.
+        deadline = time.monotonic() + SECONDS_FOR_A_CHECKPOINT
+        while pragma(database, "wal_checkpoint(PASSIVE)") and time.monotonic() < deadline:
+            time.sleep(0.02)
     make_room()
 
 

@@ -1,8 +1,10 @@
 """A real server whose data folder is a file system of 6 MB."""
 
+import fcntl
 import json
 import shutil
 import subprocess
+import threading
 from contextlib import suppress
 
 import pytest
@@ -16,6 +18,7 @@ from tests.services import wait_until
 BULKY = SMALL_SCENARIO + "".join(
     f"  - {{name: f{pow(7, 5000 + n, 10**900 + 9)}}}\n" for n in range(0, 600_000, 1000)
 )
+CHECKPOINT_LOCK = 121  # The byte of SQLite's -shm file that a checkpoint locks.
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +58,25 @@ def test_runs_that_fill_the_disk_fail_with_that_reason_and_deleting_frees_it(sma
     assert small.request(f"scenarios/{scenario}/", method="DELETE")[0] == 204
     assert free(small) > before + 2**20
     assert ends_well(small, submit(small)) == 1
+
+
+def test_deleting_frees_the_disk_though_another_process_is_checkpointing(small):
+    scenario = small.upload(BULKY)
+    assert small.run(scenario)["status"] == "done"
+    database = small.data / "offerscope.sqlite3"
+    wait_until(lambda: database.stat().st_size > 2**20)
+    before = database.stat().st_size
+
+    with (small.data / "offerscope.sqlite3-shm").open("r+b") as locks:
+        fcntl.lockf(locks, fcntl.LOCK_EX, 1, CHECKPOINT_LOCK)
+        unlock = threading.Timer(0.5, fcntl.lockf, [locks, fcntl.LOCK_UN, 1, CHECKPOINT_LOCK])
+        unlock.start()
+        status, _ = small.request(f"scenarios/{scenario}/", method="DELETE")
+        after = database.stat().st_size
+        unlock.join()
+
+    assert status == 204
+    assert after < before - 2**19
 
 
 @pytest.mark.parametrize("restarted", [False, True])
